@@ -9,6 +9,7 @@ import dev.tufa.streaming.batch.DoubleVector;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
+import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.ArrayList;
@@ -65,6 +66,15 @@ public final class ForecastOperator implements Operator {
       }
     }
     return output.take();
+  }
+
+  @Override
+  public void allowFor(Outage outage) {
+    synchronized (forecast) {
+      if (forecast.clock.standStillFor(outage)) {
+        state.slots().intStream().forEach(state::changed);
+      }
+    }
   }
 
   /** Any thread may ask. */

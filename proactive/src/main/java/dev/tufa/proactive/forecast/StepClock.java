@@ -1,5 +1,6 @@
 package dev.tufa.proactive.forecast;
 
+import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.time.KeyClock;
 import it.unimi.dsi.fastutil.longs.LongAVLTreeSet;
@@ -51,6 +52,10 @@ final class StepClock {
     while (!open.isEmpty() && closingTime(open.firstLong()) <= time) {
       closeFirst(close);
     }
+  }
+
+  boolean standStillFor(Outage outage) {
+    return newest.standStillFor(outage);
   }
 
   void tick(long wallClock, LongConsumer close) {

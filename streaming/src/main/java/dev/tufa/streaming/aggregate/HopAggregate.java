@@ -11,6 +11,7 @@ import dev.tufa.streaming.operator.FrameLimit;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Operator;
+import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.time.KeyClock;
@@ -198,8 +199,8 @@ public final class HopAggregate implements Operator {
   }
 
   @Override
-  public void awaitBacklog(long clock, int idleTimeouts) {
-    KeyClock.holdAll(state, panes -> panes.clock, clock, idleTimeouts, layout.idleTimeoutMillis());
+  public void allowFor(Outage outage) {
+    KeyClock.holdAll(state, panes -> panes.clock, outage, layout.idleTimeoutMillis());
   }
 
   @Override

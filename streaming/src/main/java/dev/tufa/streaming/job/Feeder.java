@@ -6,6 +6,7 @@ import dev.tufa.streaming.log.LogEntry;
 import dev.tufa.streaming.log.LogReader;
 import dev.tufa.streaming.log.Position;
 import dev.tufa.streaming.log.Signal;
+import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
@@ -93,7 +94,7 @@ public final class Feeder {
     if (entry.signal() != null) {
       signals.accept(entry.signal());
       if (entry.signal().restartDepth() > 0) {
-        pipeline.awaitBacklog(clock, entry.signal().restartDepth());
+        pipeline.allowFor(new Outage(clock, clock, 0, true, entry.signal().restartDepth()));
       }
     }
     return pipeline.tick(clock, problems);

@@ -26,11 +26,8 @@ public interface Operator {
   /** Sets the most rows that one key may hold. Past it, {@link #process} throws. */
   default void limitFrameRows(int maxRows) {}
 
-  /**
-   * Says, before the tick at which Tufa started again, that no key is to be taken for idle until so
-   * many idle timeouts have passed: its rows could not arrive while Tufa was down.
-   */
-  default void awaitBacklog(long clock, int idleTimeouts) {}
+  /** Tells of an outage, before the first tick that follows it. Every timer must allow for it. */
+  default void allowFor(Outage outage) {}
 
   /** Whether no further input can bring output, as when a LIMIT is reached. */
   default boolean isDone() {

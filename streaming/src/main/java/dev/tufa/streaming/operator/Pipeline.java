@@ -134,11 +134,11 @@ public final class Pipeline {
     return node instanceof JunctionNode meeting && meeting.inputs.stream().allMatch(this::isDone);
   }
 
-  /** See {@link Operator#awaitBacklog}. */
-  public void awaitBacklog(long clock, int idleTimeouts) {
+  /** See {@link Operator#allowFor}. */
+  public void allowFor(Outage outage) {
     for (Node node : nodes) {
       if (node instanceof OperatorNode stage) {
-        stage.operator.awaitBacklog(clock, idleTimeouts);
+        stage.operator.allowFor(outage);
       }
     }
   }

@@ -236,7 +236,8 @@ final class KeyTimeline {
     wave.cause = 0;
     release(key);
     if (step.kind() == Step.Kind.TICK && step.clock() >= whenIdle(key, key.clock)) {
-      long idleUntil = key.clock + (step.clock() - key.arrival - settings.idleMillis());
+      long idleUntil =
+          key.clock + (step.clock() - key.arrival - key.lostMillis - settings.idleMillis());
       if (wave.runLapses(key, idleUntil, key.clock)) {
         Reading pause = Reading.pause(key.clock, key.tie, idleUntil);
         pause.expiry = key.clock + network.horizon;
@@ -257,13 +258,14 @@ final class KeyTimeline {
       deadline = Math.min(deadline, whenIdle(key, key.nextLapse + 1));
     }
     if (key.arrival != Step.NO_CLOCK && key.alternatives != null && key.alternatives.holdsAny()) {
-      deadline = Math.min(deadline, key.arrival + settings.idleMillis());
+      deadline = Math.min(deadline, key.arrival + key.lostMillis + settings.idleMillis());
     }
     key.deadline = deadline;
   }
 
   private long whenIdle(PatternKey key, long time) {
-    return KeyClock.whenReaches(key.clock, key.arrival, time, settings.idleMillis());
+    return KeyClock.whenReaches(
+        key.clock, key.arrival, Math.max(time, key.clock) + key.lostMillis, settings.idleMillis());
   }
 
   /** Until then, a backlog that still counts as live may complete the key's partial matches. */

@@ -229,6 +229,7 @@ final class Lane {
     }
     key.isOpen = false;
     key.arrival = step.clock();
+    key.lostMillis = 0;
     timeline.schedule(key);
   }
 }

@@ -2,6 +2,7 @@ package dev.tufa.streaming.pattern;
 
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.operator.KeyState;
+import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * shared, and the keys of two matchers can be merged.
  */
 final class PatternKey implements KeyState {
-  private static final int OWN_BYTES = 140;
+  private static final int OWN_BYTES = 148;
 
   /** The time of the newest row. */
   long clock = Long.MIN_VALUE;
@@ -33,6 +34,9 @@ final class PatternKey implements KeyState {
 
   /** The wall clock when the newest row came. */
   long arrival = Step.NO_CLOCK;
+
+  /** The outages since then, in which the key's clock stood still. */
+  long lostMillis;
 
   /** No absence ends earlier. */
   long nextLapse = Long.MAX_VALUE;
@@ -72,6 +76,16 @@ final class PatternKey implements KeyState {
     return nextLapse;
   }
 
+  /** Says whether the outage concerned this key. */
+  boolean standStillFor(Outage outage) {
+    if (!outage.cutOff(arrival) || outage.lostMillis() == 0 || deadline == Long.MAX_VALUE) {
+      return false;
+    }
+    lostMillis += outage.lostMillis();
+    deadline += outage.lostMillis();
+    return true;
+  }
+
   void remember(Reading reading) {
     history.add(reading);
     historyBytes += reading.memoryBytes();
@@ -99,6 +113,7 @@ final class PatternKey implements KeyState {
       clock = other.clock;
       tie = other.tie;
       arrival = other.arrival;
+      lostMillis = other.lostMillis;
       alternatives = other.alternatives;
     }
     TreeMap<Reading, Reading> merged = new TreeMap<>(Reading.IN_ORDER);
@@ -114,7 +129,10 @@ final class PatternKey implements KeyState {
   @Override
   public void write(DataOutput out) throws IOException {
     out.writeLong(clock);
-    out.writeInt(tie);
+    out.writeInt(lostMillis == 0 ? tie : ~tie);
+    if (lostMillis != 0) {
+      out.writeLong(lostMillis);
+    }
     out.writeLong(arrival);
     out.writeLong(deadline);
     writeAll(out, history);
@@ -133,6 +151,10 @@ final class PatternKey implements KeyState {
   public void read(DataInput in) throws IOException {
     clock = in.readLong();
     tie = in.readInt();
+    if (tie < 0) {
+      tie = ~tie;
+      lostMillis = in.readLong();
+    }
     arrival = in.readLong();
     deadline = in.readLong();
     readAll(in).forEach(this::remember);

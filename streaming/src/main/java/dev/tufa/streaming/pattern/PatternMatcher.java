@@ -9,6 +9,7 @@ import dev.tufa.streaming.batch.RowSelector;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
+import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.List;
@@ -146,6 +147,15 @@ public final class PatternMatcher implements Operator {
   @Override
   public KeyedState<?> state() {
     return keys;
+  }
+
+  @Override
+  public void allowFor(Outage outage) {
+    for (int slot : keys.slots().toIntArray()) {
+      if (keys.get(slot).standStillFor(outage)) {
+        keys.changed(slot);
+      }
+    }
   }
 
   @Override

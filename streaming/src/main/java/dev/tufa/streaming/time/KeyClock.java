@@ -4,6 +4,7 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.operator.KeyState;
 import dev.tufa.streaming.operator.KeyedState;
+import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -20,6 +21,8 @@ public final class KeyClock implements KeyState {
 
   private long newest = Long.MIN_VALUE;
   private long arrival = Step.NO_CLOCK;
+
+  /** If later than the arrival, the clock runs on as if the newest row had come then. */
   private long idleFrom = Long.MIN_VALUE;
 
   /** The stored values of a TIMESTAMP or DATE column are milliseconds when multiplied by this. */
@@ -46,19 +49,36 @@ public final class KeyClock implements KeyState {
    * The wall clock reading at which the key, left idle, reaches a time; Long.MAX_VALUE if never.
    */
   public long whenReaches(long time, long idleTimeoutMillis) {
-    return Math.max(idleFrom, whenReaches(newest, arrival, time, idleTimeoutMillis));
+    long postponed = idleFrom > arrival && arrival != Step.NO_CLOCK ? idleFrom - arrival : 0;
+    return whenReaches(newest, arrival, Math.max(time, newest) + postponed, idleTimeoutMillis);
   }
 
-  /** Keeps the clocks of all keys from running on for some idle timeouts from {@code now}. */
+  /** Makes the clock stand still for an outage, and says whether that concerned this key. */
+  public boolean standStillFor(Outage outage) {
+    if (!outage.cutOff(arrival) || outage.lostMillis() == 0) {
+      return false;
+    }
+    postpone(outage.lostMillis());
+    return true;
+  }
+
+  private void postpone(long millis) {
+    idleFrom = Math.max(idleFrom, arrival) + millis;
+  }
+
+  /**
+   * Holds back the clocks of all keys until the rows that an outage held up can have come. That is
+   * enough where a timer only finishes rows; where it reports that none came, the clock must {@link
+   * #standStillFor} the outage.
+   */
   public static <S extends KeyState> void holdAll(
-      KeyedState<S> state,
-      Function<S, KeyClock> clockOf,
-      long now,
-      int timeouts,
-      long idleTimeoutMillis) {
-    long until = now + timeouts * Math.min(idleTimeoutMillis, LIVE_WITHIN_MILLIS);
+      KeyedState<S> state, Function<S, KeyClock> clockOf, Outage outage, long idleTimeoutMillis) {
+    long until = outage.backlogBy(idleTimeoutMillis);
     for (int slot : state.due(until).toIntArray()) {
-      clockOf.apply(state.get(slot)).idleFrom = until;
+      KeyClock clock = clockOf.apply(state.get(slot));
+      if (outage.cutOff(clock.arrival)) {
+        clock.postpone(Math.max(0, until - state.get(slot).deadline()));
+      }
       state.changed(slot);
     }
   }

@@ -6,6 +6,7 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.operator.FrameLimit;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
+import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -237,8 +238,8 @@ public final class TimeGate implements Operator {
   }
 
   @Override
-  public void awaitBacklog(long clock, int idleTimeouts) {
-    KeyClock.holdAll(state, key -> key.clock, clock, idleTimeouts, shared.idleTimeoutMillis);
+  public void allowFor(Outage outage) {
+    KeyClock.holdAll(state, key -> key.clock, outage, shared.idleTimeoutMillis);
   }
 
   @Override
