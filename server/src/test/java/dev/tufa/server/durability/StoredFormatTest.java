@@ -1,30 +1,20 @@
 package dev.tufa.server.durability;
 
+import static dev.tufa.server.durability.StoredFolder.SINK_FILE;
+import static dev.tufa.server.durability.StoredFolder.awaitConnectors;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.engine.EngineConfig;
 import dev.tufa.adapter.jdbc.EmbeddedDriver;
-import dev.tufa.adapter.parse.Scripts;
-import dev.tufa.adapter.session.Access;
-import dev.tufa.adapter.session.Role;
-import dev.tufa.adapter.session.Session;
 import dev.tufa.streaming.job.Job;
-import dev.tufa.streaming.storage.Backups;
-import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.Store;
-import dev.tufa.testing.Prerequisites;
 import dev.tufa.testing.Sql;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
@@ -32,8 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,10 +33,6 @@ import org.junit.jupiter.params.provider.ValueSource;
  * released version's folder is never written again.
  */
 class StoredFormatTest {
-  private static final Path VERSIONS =
-      Prerequisites.projectRoot().resolve("server/src/test/resources/stored");
-  private static final String DATABASE = "tufa.db";
-  private static final String SINK_FILE = "saved.jsonl";
   private static final Instant NOW = Instant.parse("2025-01-01T00:00:00Z");
   private static final int HALF = 300;
   private static final List<String> RULES =
@@ -73,9 +57,7 @@ class StoredFormatTest {
   @ParameterizedTest
   @ValueSource(strings = "1")
   void everyObjectGoesOnFromItsSnapshotAsAnUnbrokenRunDoes(String version) throws Exception {
-    Path data = unpack(version, root.resolve("data"));
-    Files.copy(VERSIONS.resolve(version).resolve(SINK_FILE), root.resolve(SINK_FILE));
-    moveSink(data, root.resolve(SINK_FILE));
+    Path data = folder(version).unpack(root);
     Path other = Files.createDirectory(root.resolve("unbroken"));
     try (Engine restored = open(data);
         Sql tufa = new Sql(EmbeddedDriver.connect(restored));
@@ -132,23 +114,11 @@ class StoredFormatTest {
       addRows(tufa, 0);
       awaitConnectors(tufa);
     }
-    moveSink(data, Path.of(SINK_FILE));
-    Backups.copy(data, root.resolve("compact"));
-    Path target = VERSIONS.resolve(version);
-    try (OutputStream out =
-        new GZIPOutputStream(Files.newOutputStream(target.resolve(DATABASE + ".gz")))) {
-      Files.copy(root.resolve("compact").resolve(DATABASE), out);
-    }
-    Files.copy(
-        root.resolve(SINK_FILE), target.resolve(SINK_FILE), StandardCopyOption.REPLACE_EXISTING);
+    folder(version).pack(data, root);
   }
 
-  private static Path unpack(String version, Path folder) throws IOException {
-    Path packed = VERSIONS.resolve(version).resolve(DATABASE + ".gz");
-    try (InputStream in = new GZIPInputStream(Files.newInputStream(packed))) {
-      Files.copy(in, Files.createDirectory(folder).resolve(DATABASE));
-    }
-    return folder;
+  private static StoredFolder folder(String version) {
+    return new StoredFolder(version, () -> NOW);
   }
 
   private static Engine open(Path data) {
@@ -157,30 +127,8 @@ class StoredFormatTest {
 
   private static Engine create(String version, Path data, Path files) throws IOException {
     Engine engine = open(data);
-    try (Session session = engine.session(new Access("", Role.ADMIN, files::resolve))) {
-      Scripts.split(Files.readString(VERSIONS.resolve(version).resolve("objects.sql")))
-          .forEach(session::execute);
-    }
+    folder(version).createObjects(engine, files);
     return engine;
-  }
-
-  /** A sink remembers its file's full path, which no other machine has. */
-  private static void moveSink(Path data, Path file) {
-    try (Store store = Store.open(data, () -> NOW)) {
-      for (CatalogEntry entry : store.entries()) {
-        entry.definition().properties().keySet().stream()
-            .filter(name -> name.startsWith("path "))
-            .forEach(name -> store.addProperties(entry, Map.of(name, file.toString())));
-      }
-    }
-  }
-
-  private static void awaitConnectors(Sql tufa) {
-    String busy =
-        "SELECT name, status, last_error FROM sys.connectors WHERE status <> 'running' OR lag_rows > 0";
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .untilAsserted(() -> assertThat(tufa.lines(busy)).isEmpty());
   }
 
   /** A reading a second, with gaps, a few late rows, and last of all one from the future. */
