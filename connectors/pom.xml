@@ -25,6 +25,16 @@
       <version>1.2.5</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+      <version>5.5</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.angus</groupId>
+      <artifactId>angus-mail</artifactId>
+      <version>2.0.5</version>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>42.7.15</version>
@@ -53,6 +63,12 @@
         <dependency>
           <groupId>dev.tufa</groupId>
           <artifactId>tufa-testing-servers</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.github.davidmoten</groupId>
+          <artifactId>subethasmtp</artifactId>
+          <version>7.2.2</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

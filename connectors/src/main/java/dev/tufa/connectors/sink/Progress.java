@@ -13,6 +13,9 @@ public interface Progress {
   /** Durable on return. */
   void save(long offset, String note);
 
-  /** Lists a row that the target will never take, so that it does not hold up those behind it. */
+  /**
+   * Lists a row that the target will never take, so that it does not hold up those behind it. That
+   * is known only once it has taken another: until then, throw a {@code Refusal}.
+   */
   void reject(Batch rows, int row, String cause);
 }

@@ -2,6 +2,7 @@ package dev.tufa.connectors.sink;
 
 import dev.tufa.streaming.batch.Batch;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Where a stream's rows go. Making one only checks its options. */
 public interface Sink {
@@ -19,6 +20,14 @@ public interface Sink {
   /** The time between two deliveries while rows only trickle. It bounds the cost of commits. */
   default long paceMillis() {
     return 100;
+  }
+
+  /**
+   * Sends a made-up row, on any thread, and returns the target's answer. Null if the sink sends
+   * none, because the row would stay among the real ones.
+   */
+  default @Nullable String test(Batch sample) throws Exception {
+    return null;
   }
 
   /** Connects, and moves the progress to what the target really holds if the target can tell. */

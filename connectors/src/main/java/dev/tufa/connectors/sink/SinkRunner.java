@@ -190,6 +190,7 @@ public final class SinkRunner implements Connector {
           entry,
           text.toString().substring(0, Math.min(text.length(), EXCERPT_CHARS)),
           worker.hide(cause));
+      worker.noteRejection(cause);
     }
   }
 }

@@ -28,6 +28,7 @@ public final class Worker {
   private @Nullable Thread thread;
   private boolean abandoned;
   private long backOffMillis = FIRST_BACK_OFF_MILLIS;
+  private long quietUntilNanos = System.nanoTime();
   private volatile Health health = new Health("starting", null, null);
 
   /** Connects and works until it fails or the worker is stopped. */
@@ -35,7 +36,7 @@ public final class Worker {
     void run() throws Exception;
   }
 
-  /** The status is {@code starting}, {@code running} or {@code retrying}. */
+  /** The status is {@code starting}, {@code running}, {@code retrying} or {@code failing}. */
   public record Health(
       String status, @Nullable String lastError, @Nullable Instant lastErrorTime) {}
 
@@ -67,17 +68,28 @@ public final class Worker {
       return;
     }
     String message = describe(failure);
-    if (!isRetrying()) {
-      LOG.warn("The {} is retrying: {}", name, message);
+    String status = failure instanceof Refusal ? "failing" : "retrying";
+    if (!health.status().equals(status)) {
+      LOG.warn("The {} is {}: {}", name, status, message);
     }
-    health = new Health("retrying", message, Instant.now());
+    health = new Health(status, message, Instant.now());
     tried.countDown();
-    pause(backOffMillis);
+    pause(Math.max(backOffMillis, failure instanceof Postponement asked ? asked.millis : 0));
     backOffMillis = Math.min(backOffMillis * 2, LONGEST_BACK_OFF_MILLIS);
   }
 
+  /** Records why one row was given up, while the task goes on. */
+  public void noteRejection(String cause) {
+    String message = describe(new Refusal(cause));
+    if (!message.equals(health.lastError()) && System.nanoTime() - quietUntilNanos >= 0) {
+      LOG.warn("The {} has put a row in sys.rejected_rows: {}", name, message);
+      quietUntilNanos = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+    }
+    health = new Health(health.status(), message, Instant.now());
+  }
+
   /** The messages of a failure and its causes, without secrets. */
-  private String describe(Throwable failure) {
+  public String describe(Throwable failure) {
     StringBuilder text = new StringBuilder();
     for (Throwable cause = failure;
         cause != null && text.length() < LONGEST_ERROR_CHARS;
@@ -127,8 +139,10 @@ public final class Worker {
     return health;
   }
 
+  /** Whether the last attempt failed. */
   public boolean isRetrying() {
-    return health.status().equals("retrying");
+    String status = health.status();
+    return status.equals("retrying") || status.equals("failing");
   }
 
   public boolean isStopped() {
