@@ -1,0 +1,136 @@
+package dev.tufa.adapter.notice;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row, as something to tell a person.
+ *
+ * @param rule the name of the rule or the stream that it comes from
+ * @param keys the text of each key column, in their order
+ * @param time in milliseconds, as is {@code since}
+ * @param details a JSON object
+ * @param stream the stream whose chart shows it, if there is one
+ * @param row the whole row as a JSON object
+ */
+public record Notice(
+    String rule,
+    Map<String, @Nullable String> keys,
+    State state,
+    long time,
+    long since,
+    @Nullable String severity,
+    String details,
+    String message,
+    @Nullable String stream,
+    String row) {
+
+  /** The names that {@link #values} has for every notice. */
+  public static final List<String> NAMES =
+      List.of("name", "key", "state", "raised", "cleared", "severity", "time", "since", "details");
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  public enum State {
+    RAISED,
+    CLEARED,
+    /** Says again that an incident is open. */
+    REMINDER,
+    /** A row that begins no incident, such as a detector's. */
+    EVENT
+  }
+
+  /** The same for all that is told of one key of one rule. */
+  public String id() {
+    return digest(rule + JSON.valueToTree(keys));
+  }
+
+  /** The same from an incident's raise to its clear, and for no other incident. */
+  public String incidentId() {
+    return digest(id() + since);
+  }
+
+  public static String digest(String text) {
+    return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
+  }
+
+  /** As in {@code sys.open_alerts}: "host=db1, disk=sda". */
+  public String key() {
+    return keys.entrySet().stream()
+        .map(key -> key.getKey() + "=" + Objects.requireNonNullElse(key.getValue(), "NULL"))
+        .collect(joining(", "));
+  }
+
+  public Notice withState(State other) {
+    return new Notice(rule, keys, other, time, since, severity, details, message, stream, row);
+  }
+
+  public Notice withSeverity(@Nullable String other) {
+    return new Notice(rule, keys, state, time, since, other, details, message, stream, row);
+  }
+
+  public Notice withMessage(String other) {
+    return new Notice(rule, keys, state, time, since, severity, details, other, stream, row);
+  }
+
+  /** The end of this incident, for a reason other than its rule's condition. */
+  public Notice ended(long now, String reason) {
+    String why = JSON.createObjectNode().put("reason", reason).toString();
+    Notice clear =
+        new Notice(
+            rule, keys, State.CLEARED, Math.max(now, time), since, severity, why, "", stream, row);
+    return clear.withMessage(Sentences.of(clear, ""));
+  }
+
+  /**
+   * What a template may name, in lower case. The rule's own names come before the fixed ones: the
+   * keys, then the details.
+   */
+  public Map<String, JsonNode> values() {
+    ObjectNode measured = object(details);
+    ObjectNode all =
+        object(row)
+            .put("name", rule)
+            .put("key", key())
+            .put("severity", severity)
+            .put("time", Instant.ofEpochMilli(time).toString())
+            .put("since", Instant.ofEpochMilli(since).toString());
+    all.set("state", TextNode.valueOf(state.name()));
+    all.set("raised", BooleanNode.valueOf(state != State.CLEARED));
+    all.set("cleared", BooleanNode.valueOf(state == State.CLEARED));
+    all.set("details", measured);
+    if (measured.isEmpty() && state == State.EVENT) {
+      all.setAll(object(row));
+    }
+    all.setAll(measured);
+    keys.forEach(all::put);
+    Map<String, JsonNode> values = new HashMap<>();
+    all.properties()
+        .forEach(value -> values.put(value.getKey().toLowerCase(Locale.ROOT), value.getValue()));
+    return values;
+  }
+
+  /** Empty for a text that is no JSON object, as a plain stream's column may hold. */
+  public static ObjectNode object(String json) {
+    try {
+      return JSON.readTree(json) instanceof ObjectNode object ? object : JSON.createObjectNode();
+    } catch (JsonProcessingException e) {
+      return JSON.createObjectNode();
+    }
+  }
+}
