@@ -1,11 +1,16 @@
 package dev.tufa.adapter.alert;
 
+import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Companions;
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.notice.Incidents;
+import dev.tufa.adapter.notice.Notice;
+import dev.tufa.adapter.notice.Wording;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.rule.Derived;
 import dev.tufa.adapter.rule.RuleFactory;
+import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.streaming.alert.OpenIncidents;
 import dev.tufa.streaming.alert.Shelves;
@@ -16,28 +21,32 @@ import dev.tufa.streaming.job.PipelineFactory;
 import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.Store;
+import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An alert at work. Its job runs its SQL. A second job, in a companion entry, takes those rows past
  * the shelves into the log that sinks read.
  */
-final class Alert extends Derived {
+final class Alert extends Derived implements Incidents {
   private final Store store;
   private final RuleFactory rule;
   private final KeyConditions conditions;
   private final Job deliveries;
-
-  /** The row that raised an incident, and until when its key is shelved. */
-  record Incident(@Nullable Object[] raise, @Nullable Long shelvedUntil) {}
+  private final Notifications notifications;
+  private final Acknowledgements acknowledgements;
+  private final InstantSource clock;
 
   static Alert open(
       Creation creation,
       CatalogEntry entry,
       RuleFactory rule,
+      Notifications notifications,
       int foreignStates,
       JobOptions options) {
     Store store = creation.catalog().store();
@@ -45,7 +54,6 @@ final class Alert extends Derived {
         new StreamRelation(creation.name(), store.log(entry), StreamRelation.Timing.DEFAULT, false);
     KeyConditions conditions =
         new KeyConditions(rows, rule.source().keyNames(), creation.scope().functions());
-    Job deliveries = store.job(Companions.of(store, entry));
     if (!creation.restoring() && continuesOldRows(creation, rows)) {
       // The new rule warms up silently, so it may differ from the old one on what is open.
       store.job(entry).command(IncidentControl.REPLACED);
@@ -55,7 +63,7 @@ final class Alert extends Derived {
           JobPlan plan = rule.create(facts);
           return plan == null ? null : IncidentControl.addTo(plan, foreignStates, conditions);
         };
-    return new Alert(store, entry, rule, factory, options, conditions, deliveries);
+    return new Alert(creation.catalog(), entry, rule, notifications, factory, options, conditions);
   }
 
   private static boolean continuesOldRows(Creation creation, StreamRelation rows) {
@@ -69,18 +77,22 @@ final class Alert extends Derived {
   }
 
   private Alert(
-      Store store,
+      Catalog catalog,
       CatalogEntry entry,
       RuleFactory rule,
+      Notifications notifications,
       PipelineFactory factory,
       JobOptions options,
-      KeyConditions conditions,
-      Job deliveries) {
-    super(store, entry, rule.program(), rule.source().keyNames(), factory, options);
-    this.store = store;
+      KeyConditions conditions) {
+    super(catalog.store(), entry, rule.program(), rule.source().keyNames(), factory, options);
+    store = catalog.store();
+    clock = catalog.surroundings().clock();
     this.rule = rule;
     this.conditions = conditions;
-    this.deliveries = deliveries;
+    this.notifications = notifications;
+    CatalogEntry companion = Companions.of(store, entry);
+    acknowledgements = new Acknowledgements(store, companion);
+    deliveries = store.job(companion);
     deliveries.start(facts -> ShelfControl.newPlan(conditions), job().options());
   }
 
@@ -93,6 +105,34 @@ final class Alert extends Derived {
   @Override
   public StreamLog logForSinks() {
     return deliveries.output();
+  }
+
+  @Override
+  public Wording wording() {
+    return notifications.wording();
+  }
+
+  @Override
+  public long repeatMillis() {
+    return notifications.repeatMillis();
+  }
+
+  @Override
+  public Result.Updated alter(SqlReader reader, Access access) {
+    if (!reader.accept("ACKNOWLEDGE")) {
+      return alter(reader);
+    }
+    Predicate<List<@Nullable Object>> picked = conditions.compile(conditions.read(reader));
+    reader.end();
+    List<@Nullable Object[]> raises = open().stream().map(Open::raise).toList();
+    long count =
+        acknowledgements.add(
+            wording().notices(raises),
+            i -> picked.test(keyOf(raises.get(i))),
+            new Acknowledgement(
+                access.user().isEmpty() ? "anonymous" : access.user(), clock.millis()));
+    return new Result.Updated(
+        count, count > 0 ? List.of() : List.of("No open incident was left to acknowledge."));
   }
 
   @Override
@@ -114,7 +154,7 @@ final class Alert extends Derived {
       deliveries.configure(job().options());
       return result;
     }
-    throw reader.expected("SHELVE, UNSHELVE, FORGET, SET or RESUME");
+    throw reader.expected("ACKNOWLEDGE, SHELVE, UNSHELVE, FORGET, SET or RESUME");
   }
 
   private static Result.Updated run(SqlReader reader, Job target, String command) {
@@ -134,21 +174,33 @@ final class Alert extends Derived {
         .orElseGet(() -> reader.apply(IncidentControl.published(relation())));
   }
 
-  /** The open incidents, after every write so far. */
-  List<Incident> openIncidents() {
+  @Override
+  public List<Open> open() {
     store.catchUp(deliveries.output(), () -> false);
     List<@Nullable Object[]> raises = inspect(OpenIncidents::raises);
-    return deliveries
-        .inspect(plan -> withShelves(raises, ((ShelfControl) plan.commands()).shelves()))
-        .orElseGet(() -> withShelves(raises, new Shelves(conditions::compile)));
+    List<@Nullable Long> shelvedUntil =
+        deliveries
+            .inspect(plan -> until(raises, ((ShelfControl) plan.commands()).shelves()))
+            .orElseGet(() -> until(raises, new Shelves(conditions::compile)));
+    List<Notice> notices = acknowledgements.isEmpty() ? null : wording().notices(raises);
+    List<Open> open = new ArrayList<>();
+    for (int i = 0; i < raises.size(); i++) {
+      @Nullable Object[] raise = raises.get(i).clone();
+      raise[relation().schema().indexOf("severity")] = notifications.severity();
+      open.add(
+          new Open(
+              raise,
+              shelvedUntil.get(i),
+              notices == null ? null : acknowledgements.of(notices.get(i))));
+    }
+    return open;
   }
 
-  private List<Incident> withShelves(List<@Nullable Object[]> raises, Shelves shelves) {
-    return raises.stream()
-        .map(
-            raise ->
-                new Incident(
-                    raise, shelves.until(Arrays.asList(raise).subList(1, 1 + keys().size()))))
-        .toList();
+  private List<@Nullable Long> until(List<@Nullable Object[]> raises, Shelves shelves) {
+    return raises.stream().<@Nullable Long>map(raise -> shelves.until(keyOf(raise))).toList();
+  }
+
+  private List<@Nullable Object> keyOf(@Nullable Object[] row) {
+    return Arrays.asList(row).subList(1, 1 + keys().size());
   }
 }

@@ -57,7 +57,7 @@ public final class AlertKind implements ObjectKind {
     Condition clear = reader.accept("CLEAR", "WHEN") ? Condition.read(reader) : null;
     WithClause options = reader.options();
     options.allowOnly(
-        Stream.of(List.of("severity"), Windowing.OPTIONS, Derived.OPTIONS)
+        Stream.of(List.of("severity"), Notifications.OPTIONS, Windowing.OPTIONS, Derived.OPTIONS)
             .flatMap(List::stream)
             .toArray(String[]::new));
     reader.end();
@@ -67,7 +67,8 @@ public final class AlertKind implements ObjectKind {
     Schema output = source.output(List.of(text("state"), since, text("severity"), text("details")));
     List<Fragment> metrics =
         Stream.of(raise, clear).filter(Objects::nonNull).map(Condition::metric).toList();
-    AlertSql sql = new AlertSql(source, options.text("severity").orElse(DEFAULT_SEVERITY));
+    String severity = options.text("severity").orElse(DEFAULT_SEVERITY);
+    AlertSql sql = new AlertSql(source, severity);
 
     RuleFactory rule;
     try {
@@ -85,10 +86,11 @@ public final class AlertKind implements ObjectKind {
       throw e;
     }
     int foreignStates = foreignStates(creation, rule, metrics);
+    Notifications notifications = Notifications.of(rule, output, raise, silence, severity, options);
     return new Blueprint(
         LogSpec.derived(output, 0, rule.program().stream().log()),
         Set.of(source.relation().name()),
-        entry -> Alert.open(creation, entry, rule, foreignStates, jobOptions),
+        entry -> Alert.open(creation, entry, rule, notifications, foreignStates, jobOptions),
         rule::preview);
   }
 

@@ -2,21 +2,18 @@ package dev.tufa.adapter.alert;
 
 import static dev.tufa.adapter.catalog.SystemTables.number;
 import static dev.tufa.adapter.catalog.SystemTables.text;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.SystemTables;
+import dev.tufa.adapter.notice.Incidents;
+import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.job.JobStats;
-import dev.tufa.streaming.time.KeyClock;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** {@code sys.alerts} and {@code sys.open_alerts}. */
 final class AlertTables {
@@ -38,7 +35,10 @@ final class AlertTables {
           new Column("since", DataType.TIMESTAMP),
           text("severity"),
           text("details"),
-          new Column("shelved_until", DataType.TIMESTAMP));
+          new Column("shelved_until", DataType.TIMESTAMP),
+          text("message"),
+          text("acknowledged_by"),
+          new Column("acknowledged_at", DataType.TIMESTAMP));
 
   private AlertTables() {}
 
@@ -63,23 +63,22 @@ final class AlertTables {
   }
 
   private static void listOpen(Alert alert, BatchBuilder rows) {
-    Schema columns = alert.relation().schema();
-    for (Alert.Incident incident : alert.openIncidents()) {
-      @Nullable Object[] raise = incident.raise();
+    List<Incidents.Open> open = alert.open();
+    List<Notice> notices =
+        alert.wording().notices(open.stream().map(Incidents.Open::raise).toList());
+    for (int i = 0; i < open.size(); i++) {
+      Notice raise = notices.get(i);
+      Incidents.Acknowledgement taken = open.get(i).acknowledgement();
       rows.addRow(
-          alert.relation().name(),
-          alert.keys().stream()
-              .map(columns::indexOf)
-              .map(key -> columns.column(key).name() + "=" + textOf(columns.type(key), raise[key]))
-              .collect(joining(", ")),
-          (Long) requireNonNull(raise[0]) * KeyClock.millisPerUnit(columns.type(0)),
-          raise[columns.indexOf("severity")],
-          raise[columns.indexOf("details")],
-          incident.shelvedUntil());
+          raise.rule(),
+          raise.key(),
+          raise.time(),
+          raise.severity(),
+          raise.details(),
+          open.get(i).shelvedUntil(),
+          raise.message(),
+          taken == null ? null : taken.user(),
+          taken == null ? null : taken.time());
     }
-  }
-
-  private static String textOf(DataType type, @Nullable Object value) {
-    return value == null ? "NULL" : Values.format(type, value);
   }
 }

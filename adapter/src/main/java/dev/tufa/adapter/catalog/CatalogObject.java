@@ -2,8 +2,10 @@ package dev.tufa.adapter.catalog;
 
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.Relation;
+import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.StreamLog;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,19 @@ public interface CatalogObject {
     throw reader
         .position()
         .error(ErrorCode.UNSUPPORTED, "This kind of object has no ALTER. Use CREATE OR REPLACE.");
+  }
+
+  /** As {@link #alter(SqlReader)}, for an object that minds who asks. */
+  default Result.Updated alter(SqlReader reader, Access access) {
+    return alter(reader);
+  }
+
+  /** What came of a sample that was sent. */
+  record Trial(String status, String answer) {}
+
+  /** Runs {@code ALTER ... TEST}. */
+  default Trial test() {
+    throw new TufaException(ErrorCode.UNSUPPORTED, "Only a sink that has opened can be tested.");
   }
 
   /** Stops the object's own threads, before it is dropped or replaced or the engine closes. */

@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.tufa.adapter.catalog.Broken;
 import dev.tufa.adapter.catalog.Catalog;
+import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.CatalogScope;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
@@ -16,6 +17,7 @@ import dev.tufa.adapter.session.Role;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDelete;
 import org.apache.calcite.sql.SqlInsert;
@@ -67,8 +69,12 @@ final class Statements {
       return command(() -> catalog.create(sql, access));
     } else if (reader.isAt("DROP")) {
       return command(() -> catalog.drop(after("DROP", sql), access));
-    } else if (reader.isAt("ALTER")) {
-      return new Statement.Command(session -> alter(after("ALTER", sql), access));
+    } else if (reader.accept("ALTER")) {
+      catalog.readKind(reader);
+      reader.objectName();
+      return reader.isAt("TEST")
+          ? Query.ofTexts(List.of("status", "answer"), () -> test(after("ALTER", sql), access))
+          : new Statement.Command(session -> alter(after("ALTER", sql), access));
     } else if (reader.isAt("COPY")) {
       return new Statement.Command(session -> Copy.run(after("COPY", sql), session, loads));
     } else if (reader.accept("EXPLAIN")) {
@@ -107,10 +113,22 @@ final class Statements {
   }
 
   private Result alter(SqlReader reader, Access access) {
+    return altered(reader, access).alter(reader, access);
+  }
+
+  private Stream<List<String>> test(SqlReader reader, Access access) {
+    CatalogObject object = altered(reader, access);
+    reader.expect("TEST");
+    reader.end();
+    CatalogObject.Trial trial = object.test();
+    return Stream.of(List.of(trial.status(), trial.answer()));
+  }
+
+  private CatalogObject altered(SqlReader reader, Access access) {
     ObjectKind kind = catalog.readKind(reader);
     access.require(kind.role(), "ALTER " + kind.keyword());
     Position position = reader.position();
-    return catalog.get(kind, reader.objectName(), position).object().alter(reader);
+    return catalog.get(kind, reader.objectName(), position).object();
   }
 
   private Statement explain(SqlReader reader, CatalogScope scope, Access access) {

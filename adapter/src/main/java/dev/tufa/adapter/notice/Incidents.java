@@ -33,7 +33,7 @@ public interface Incidents extends Wording.Source {
     SqlReader reader = new SqlReader(text);
     Span span = reader.duration();
     reader.end();
-    if (span.unit() == Span.Unit.MONTHS || span.millis() < 1000) {
+    if (span.millis() < 1000) {
       throw new IllegalArgumentException();
     }
     return span.millis();

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tufa.adapter.format.JsonRows;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.time.KeyClock;
@@ -86,6 +87,13 @@ public record Wording(
 
   public boolean hasIncidents() {
     return schema.indexOf("state") >= 0 && schema.indexOf("since") >= 0;
+  }
+
+  /** The notices of rows that have their time, given as stored values. */
+  public List<Notice> notices(List<@Nullable Object[]> rows) {
+    BatchBuilder batch = new BatchBuilder(schema);
+    rows.forEach(batch::addRow);
+    return notices(batch.build(), 0);
   }
 
   /** {@code now} dates a row that has no time. */

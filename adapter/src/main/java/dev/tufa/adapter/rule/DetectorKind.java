@@ -4,11 +4,14 @@ import static dev.tufa.adapter.catalog.SystemTables.number;
 import static dev.tufa.adapter.catalog.SystemTables.text;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.catalog.SystemTables;
+import dev.tufa.adapter.notice.Wording;
 import dev.tufa.adapter.parse.Fragment;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
@@ -27,6 +30,7 @@ import dev.tufa.streaming.store.LogSpec;
 import dev.tufa.streaming.store.Store;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -44,19 +48,27 @@ public final class DetectorKind implements ObjectKind {
 
   private record Metric(int index, Fragment expression, String name) {}
 
-  private static final class Detector extends Derived {
+  private static final class Detector extends Derived implements Wording.Source {
     private final RuleFactory rule;
     private final List<Metric> metrics;
+    private final Wording wording;
 
     Detector(
         Store store,
         CatalogEntry entry,
         RuleFactory rule,
         List<Metric> metrics,
+        Wording wording,
         JobOptions options) {
       super(store, entry, rule.program(), rule.source().keyNames(), rule, options);
       this.rule = rule;
       this.metrics = metrics;
+      this.wording = wording;
+    }
+
+    @Override
+    public Wording wording() {
+      return wording;
     }
 
     @Override
@@ -79,7 +91,9 @@ public final class DetectorKind implements ObjectKind {
     List<Metric> metrics = readMetrics(reader);
     WithClause options = reader.options();
     options.allowOnly(
-        Stream.concat(Windowing.OPTIONS.stream(), Derived.OPTIONS.stream()).toArray(String[]::new));
+        Stream.of(List.of(Wording.MESSAGE), Windowing.OPTIONS, Derived.OPTIONS)
+            .flatMap(List::stream)
+            .toArray(String[]::new));
     reader.end();
     Windowing windowing = Windowing.of(window, options, source.time().type());
     JobOptions jobOptions = Derived.options(options);
@@ -98,12 +112,24 @@ public final class DetectorKind implements ObjectKind {
       metrics.forEach(metric -> MetricCheck.check(creation, source, windowing, metric.expression));
       throw e;
     }
+    Wording wording =
+        rule.wording(output).ofRule(rule.labels(), values -> describe(metrics, values), options);
     Store store = creation.catalog().store();
     return new Blueprint(
         LogSpec.derived(output, 0, rule.program().stream().log()),
         Set.of(source.relation().name()),
-        entry -> new Detector(store, entry, rule, metrics, jobOptions),
+        entry -> new Detector(store, entry, rule, metrics, wording, jobOptions),
         rule::preview);
+  }
+
+  /** The metric that made a row. The row may be that of a rule which this one replaced. */
+  private static String describe(List<Metric> metrics, Map<String, JsonNode> row) {
+    String name = row.getOrDefault("anomaly_string", MissingNode.getInstance()).asText();
+    return metrics.stream()
+        .filter(metric -> metric.name.equals(name) && !metric.expression.text().equals(name))
+        .map(metric -> name + ": " + metric.expression.text())
+        .findFirst()
+        .orElse(name);
   }
 
   private static List<Metric> readMetrics(SqlReader reader) {

@@ -3,11 +3,14 @@ package dev.tufa.adapter.rule;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.notice.Wording;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.StreamRelation;
+import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.job.JobPlan;
 import dev.tufa.streaming.job.PipelineFactory;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -27,6 +30,7 @@ public final class RuleFactory implements PipelineFactory {
   private final UnaryOperator<RuleProgram> adjuster;
   private final boolean waitsForLateRows;
   private volatile RuleProgram program;
+  private volatile List<String> labels = List.of();
 
   /** {@code writer} evaluates the rule's metrics on the query it is given, and returns the SQL. */
   public RuleFactory(
@@ -63,8 +67,21 @@ public final class RuleFactory implements PipelineFactory {
   }
 
   private String write(long origin) {
-    return writer.apply(
-        new RuleQuery(source, windowing, origin, waitsForLateRows, creation.scope().functions()));
+    RuleQuery query =
+        new RuleQuery(source, windowing, origin, waitsForLateRows, creation.scope().functions());
+    String sql = writer.apply(query);
+    labels = List.copyOf(query.labels);
+    return sql;
+  }
+
+  /** The members that the rule's {@code details} may have. */
+  public List<String> labels() {
+    return labels;
+  }
+
+  /** For rows that start with the time and the keys. */
+  public Wording wording(Schema output) {
+    return Wording.plain(creation.name(), output, 0, source.keyNames(), program.stream().name());
   }
 
   public RuleSource source() {

@@ -11,6 +11,7 @@ import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -66,6 +67,10 @@ public final class RuleQuery {
   final Layers windows;
   final Layers baselines;
   final HopInput hopInput;
+
+  /** Of the values of every metric so far. */
+  final Set<String> labels = new LinkedHashSet<>();
+
   private final @Nullable Windowing windowing;
   private final long origin;
   private final boolean hasOffset;
@@ -101,6 +106,7 @@ public final class RuleQuery {
     MetricTranslator.Term term = translator.translate(metric.node(), track);
     String condition = SqlText.of(term.node());
     Map<String, String> values = translator.values();
+    labels.addAll(values.keySet());
     return switch (track) {
       case ROW ->
           new Evaluation(
