@@ -55,6 +55,9 @@ public final class Analyzer {
   private AtomicInteger selects = new AtomicInteger();
   private @Nullable BiFunction<Relation, RelNode, RelNode> decoration;
 
+  /** A rule takes rows as they arrive, whatever order a subquery of its view has for history. */
+  private boolean inRule;
+
   public Analyzer(Scope scope, FileAccess files) {
     this(scope, files, Clusters.create());
   }
@@ -68,11 +71,13 @@ public final class Analyzer {
   /** For a rule: has {@code wrapper} applied wherever the query itself names a relation. */
   public Analyzer decorating(BiFunction<Relation, RelNode, RelNode> wrapper) {
     decoration = wrapper;
+    inRule = true;
     return this;
   }
 
+  /** For a view's query, or generated SQL. */
   public Analysis analyze(String sql) {
-    SqlReader reader = new SqlReader(sql);
+    SqlReader reader = SqlReader.ofAccepted(sql);
     SqlNode query = reader.query().node();
     reader.end();
     return analyze(query);
@@ -90,7 +95,7 @@ public final class Analyzer {
       SqlNode validated = validator.validate(rewritten);
       InLists.mark(validated);
       RelRoot root =
-          new Converter(validator, reader, cluster, selects, decoration != null)
+          new Converter(validator, reader, cluster, selects, decoration != null, !inRule)
               .convertQuery(validated, false, true);
       RelNode rel = root.project();
       List<Column> columns = new ArrayList<>();
@@ -163,6 +168,7 @@ public final class Analyzer {
   private RelNode expand(ViewRelation view) {
     Analyzer inner = new Analyzer(scope, files, cluster);
     inner.selects = selects;
+    inner.inRule = inRule;
     return inner.analyze(view.sql()).rel();
   }
 
@@ -200,7 +206,8 @@ public final class Analyzer {
             List.of(),
             SqlTypes.newFactory(),
             CONNECTION);
-    return SqlTypes.of(written.deriveType(new Validator(SqlOperatorTables.of(), reader)));
+    return SqlTypes.of(
+        OtherDialects.translate(written).deriveType(new Validator(SqlOperatorTables.of(), reader)));
   }
 
   /** A sentence that lists a relation's columns. */

@@ -40,14 +40,22 @@ final class Converter extends SqlToRelConverter {
    * @param selects counts the SELECTs of the whole statement, with those of its views
    * @param sharesWithItems whether each WITH item is converted once, which is sound only if none is
    *     joined to itself or correlated. A rule uses one for every metric.
+   * @param keepsOrder whether a subquery's ORDER BY counts even without a LIMIT
    */
   Converter(
       Validator validator,
       CalciteCatalogReader reader,
       RelOptCluster cluster,
       AtomicInteger selects,
-      boolean sharesWithItems) {
-    super(null, validator, reader, cluster, Converter::convertlet, CONVERSION);
+      boolean sharesWithItems,
+      boolean keepsOrder) {
+    super(
+        null,
+        validator,
+        reader,
+        cluster,
+        Converter::convertlet,
+        CONVERSION.withRemoveSortInSubQuery(!keepsOrder));
     this.selects = selects;
     this.sharesWithItems = sharesWithItems;
   }

@@ -15,6 +15,7 @@ import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlCollectionTypeNameSpec;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -25,6 +26,8 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlRowTypeNameSpec;
+import org.apache.calcite.sql.SqlTypeNameSpec;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -59,7 +62,8 @@ final class OtherDialects {
           .createCall(position, call.getOperandList());
     }
     if (operator.isName("trunc", false)) {
-      return SqlStdOperatorTable.TRUNCATE.createCall(position, call.getOperandList());
+      return SqlStdOperatorTable.TRUNCATE.createCall(
+          call.getFunctionQuantifier(), position, call.getOperandList());
     }
     // Phoenix's forms, as Superset writes them: an ISO time, with a Java pattern that describes it.
     boolean toDate = operator.isName("to_date", false);
@@ -77,22 +81,40 @@ final class OtherDialects {
     return operator.isName("to_timestamp", false) ? fill("CAST(? AS TIMESTAMP(3))", call) : call;
   }
 
-  /** Calcite's plain DECIMAL would drop the fraction, and no type of Tufa's has a zone. */
   static SqlDataTypeSpec translate(SqlDataTypeSpec type) {
-    if (!(type.getTypeNameSpec() instanceof SqlBasicTypeNameSpec written)) {
+    SqlTypeNameSpec name = translate(type.getTypeNameSpec());
+    return new SqlDataTypeSpec(name, type.getParserPosition()).withNullable(type.getNullable());
+  }
+
+  /**
+   * Calcite's plain DECIMAL would drop the fraction, and its plain CHAR all but one character. No
+   * type of Tufa's has a zone.
+   */
+  private static SqlTypeNameSpec translate(SqlTypeNameSpec type) {
+    SqlParserPos position = type.getParserPos();
+    if (type instanceof SqlCollectionTypeNameSpec collection) {
+      return new SqlCollectionTypeNameSpec(
+          translate(collection.getElementTypeName()),
+          SqlTypeName.lookup(type.getTypeName().getSimple()),
+          position);
+    } else if (type instanceof SqlRowTypeNameSpec row) {
+      return new SqlRowTypeNameSpec(
+          position,
+          row.getFieldNames(),
+          row.getFieldTypes().stream().map(OtherDialects::translate).toList());
+    }
+    if (!(type instanceof SqlBasicTypeNameSpec written)) {
       return type;
     }
-    SqlParserPos position = type.getParserPosition();
     SqlTypeName name = SqlTypeName.get(written.getTypeName().getSimple());
     if (name == SqlTypeName.DECIMAL && written.getPrecision() < 0) {
       DataType plain = SqlTypes.PLAIN_DECIMAL;
-      return new SqlDataTypeSpec(
-          new SqlBasicTypeNameSpec(name, plain.precision(), plain.scale(), position), position);
+      return new SqlBasicTypeNameSpec(name, plain.precision(), plain.scale(), position);
+    } else if (name == SqlTypeName.CHAR) {
+      return new SqlBasicTypeNameSpec(SqlTypeName.VARCHAR, written.getPrecision(), position);
     }
     return name == SqlTypeName.TIMESTAMP_TZ
-        ? new SqlDataTypeSpec(
-            new SqlBasicTypeNameSpec(SqlTypeName.TIMESTAMP, written.getPrecision(), position),
-            position)
+        ? new SqlBasicTypeNameSpec(SqlTypeName.TIMESTAMP, written.getPrecision(), position)
         : type;
   }
 

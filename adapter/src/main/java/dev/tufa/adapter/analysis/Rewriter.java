@@ -77,6 +77,7 @@ final class Rewriter extends SqlShuttle {
   @Override
   public @Nullable SqlNode visit(SqlCall call) {
     Refusals.check(call);
+    NamedWindows.writeOut(call);
     if (call instanceof SqlSelect select && select.isKeywordPresent(SqlSelectKeyword.STREAM)) {
       saysStream = true;
       select.setOperand(
@@ -121,7 +122,8 @@ final class Rewriter extends SqlShuttle {
           .functions()
           .aggregate(name)
           .orElseThrow()
-          .createCall(call.getParserPosition(), rewritten.getOperandList());
+          .createCall(
+              call.getFunctionQuantifier(), call.getParserPosition(), rewritten.getOperandList());
     }
     return OtherDialects.translate(rewritten);
   }

@@ -1,5 +1,7 @@
 package dev.tufa.adapter.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.adapter.relation.StreamRelation;
 import java.util.List;
 import java.util.Map;
@@ -7,9 +9,12 @@ import java.util.Set;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlBasicCall;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.type.SqlTypeCoercionRule;
@@ -21,6 +26,7 @@ import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorTable;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /** Calcite's validator, which here keeps {@code _offset} out of {@code SELECT *}. */
 final class Validator extends SqlValidatorImpl {
@@ -52,8 +58,34 @@ final class Validator extends SqlValidatorImpl {
   /** This is the first step after FROM, even where there is no WHERE. */
   @Override
   protected void validateWhereClause(SqlSelect select) {
+    SqlValidatorScope scope = requireNonNull(getRawSelectScope(select));
+    select.getOperandList().stream()
+        .filter(clause -> clause != null && !clause.equals(select.getFrom()))
+        .forEach(clause -> preferColumns(clause, scope));
     ShadowedColumns.qualify(this, select);
     super.validateWhereClause(select);
+  }
+
+  @Override
+  protected void validateJoin(SqlJoin join, SqlValidatorScope scope) {
+    preferColumns(join.getCondition(), getJoinScope(join));
+    super.validateJoin(join, scope);
+  }
+
+  /** Calcite takes {@code pi} for the number even where there is such a column, unless quoted. */
+  private void preferColumns(@Nullable SqlNode node, SqlValidatorScope scope) {
+    if (node instanceof SqlIdentifier name
+        && name.isSimple()
+        && name.getSimple().equalsIgnoreCase("pi")
+        && !scope
+            .findQualifyingTableNames(name.getSimple(), name, getCatalogReader().nameMatcher())
+            .isEmpty()) {
+      name.setNames(name.names, List.of(name.getParserPosition().withQuoting(true)));
+    } else if (node instanceof SqlNodeList list) {
+      list.forEach(item -> preferColumns(item, scope));
+    } else if (node instanceof SqlCall call && !call.isA(SqlKind.QUERY)) {
+      call.getOperandList().forEach(operand -> preferColumns(operand, scope));
+    }
   }
 
   private static boolean isStreamOffset(SqlNode expression, SelectScope scope) {

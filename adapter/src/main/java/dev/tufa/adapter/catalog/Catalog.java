@@ -137,7 +137,15 @@ public final class Catalog implements AutoCloseable {
     ObjectKind kind = readKind(reader);
     boolean ifNotExists = reader.accept("IF", "NOT", "EXISTS");
     Position position = reader.position();
+    reader.refuseIf(
+        orReplace && ifNotExists,
+        () -> position.error(ErrorCode.SYNTAX, "Write OR REPLACE or IF NOT EXISTS, not both."));
     return new Header(kind, reader.objectName(), position, orReplace, ifNotExists);
+  }
+
+  private SqlReader afterName(SqlReader reader) {
+    readHeader(reader);
+    return reader;
   }
 
   /** Runs a CREATE statement. */
@@ -148,7 +156,7 @@ public final class Catalog implements AutoCloseable {
     Listing old = scope.find(header.name).orElse(null);
     if (old != null) {
       boolean sameKind = old.kind().equals(header.kind.keyword());
-      if (sameKind && header.ifNotExists && !header.orReplace) {
+      if (sameKind && header.ifNotExists) {
         return;
       }
       if (!sameKind || !header.orReplace) {
@@ -158,6 +166,12 @@ public final class Catalog implements AutoCloseable {
                 + old.describe()
                 + ". Choose another name, or "
                 + (sameKind ? "use CREATE OR REPLACE." : "DROP it."));
+      }
+      if (header.kind.isUnchanged(
+          old,
+          afterName(SqlReader.ofAccepted(old.entry().definition().ddl())),
+          afterName(new SqlReader(ddl)))) {
+        return;
       }
     }
     Map<String, String> properties = new LinkedHashMap<>();
@@ -361,7 +375,7 @@ public final class Catalog implements AutoCloseable {
   private boolean restore(CatalogEntry entry) {
     Definition definition = entry.definition();
     try {
-      SqlReader reader = new SqlReader(definition.ddl());
+      SqlReader reader = SqlReader.ofAccepted(definition.ddl());
       Header header = readHeader(reader);
       open(
           entry,

@@ -1,5 +1,6 @@
 package dev.tufa.adapter.catalog;
 
+import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.Role;
 import java.util.List;
@@ -23,6 +24,14 @@ public interface ObjectKind {
    * with the same text whenever the data folder is opened.
    */
   Blueprint design(Creation creation);
+
+  /**
+   * Whether CREATE OR REPLACE has nothing to do. It throws if the object may not be replaced. The
+   * readers stand after the name, in the stored statement and in the new one.
+   */
+  default boolean isUnchanged(Listing old, SqlReader stored, SqlReader next) {
+    return false;
+  }
 
   /** Every stored object has been opened. */
   default void restored(Catalog catalog) {}

@@ -67,9 +67,18 @@ final class Assignment {
 
   /** The positions of named columns; of all, if {@code names} is empty. */
   static List<Integer> columns(Relation target, List<SqlIdentifier> names) {
+    return columns(target, target.name(), names);
+  }
+
+  /** {@code alias} is what the statement calls the target. */
+  static List<Integer> columns(Relation target, String alias, List<SqlIdentifier> names) {
     Schema schema = target.schema();
     List<Integer> columns = new ArrayList<>();
     for (SqlIdentifier name : names) {
+      if (!name.isSimple() && !Util.last(name.skipLast(1).names).equalsIgnoreCase(alias)) {
+        throw Position.of(name)
+            .error(ErrorCode.INVALID_QUERY, name + " is not a column of " + alias + ".");
+      }
       int column =
           schema
               .columns()
@@ -112,6 +121,6 @@ final class Assignment {
     // A CAST to a length would cut the text off, where the assignment refuses it.
     DataType wide = type.kind() == DataType.Kind.VARCHAR ? DataType.VARCHAR : type;
     return SqlStdOperatorTable.CAST.createCall(
-        value.getParserPosition(), value, new SqlReader(wide.toString()).type());
+        value.getParserPosition(), value, SqlReader.ofAccepted(wide.toString()).type());
   }
 }

@@ -49,10 +49,12 @@ record TableChange(StoredTable table, Query chosen, boolean replaces) implements
             withIds.schema().names().stream()
                 .map(column -> new SqlIdentifier(column, SqlParserPos.ZERO))
                 .toList());
+    SqlIdentifier alias = update != null ? update.getAlias() : ((SqlDelete) statement).getAlias();
     if (update != null) {
       List<Integer> columns =
           Assignment.columns(
               table.relation(),
+              alias != null ? alias.getSimple() : table.relation().name(),
               update.getTargetColumnList().stream().map(SqlIdentifier.class::cast).toList());
       for (int i = 0; i < columns.size(); i++) {
         items.set(
@@ -61,7 +63,6 @@ record TableChange(StoredTable table, Query chosen, boolean replaces) implements
                 update.getSourceExpressionList().get(i), table.schema().type(columns.get(i))));
       }
     }
-    SqlIdentifier alias = update != null ? update.getAlias() : ((SqlDelete) statement).getAlias();
     SqlSelect select = (SqlSelect) new SqlReader("SELECT 1").query().node();
     select.setSelectList(new SqlNodeList(items, SqlParserPos.ZERO));
     // Under a name of its own, so that a subquery sees the table without the ids.

@@ -24,6 +24,7 @@ final class Grammar extends TufaParser {
     setTimeUnitCodes(Map.of());
     setConformance(SqlConformanceEnum.LENIENT);
     switchTo(LexicalState.DQID);
+    token_source = new Words(token_source);
   }
 
   SqlNode expression() throws ParseException {

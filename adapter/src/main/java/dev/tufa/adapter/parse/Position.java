@@ -1,5 +1,6 @@
 package dev.tufa.adapter.parse;
 
+import dev.tufa.parser.Token;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import org.apache.calcite.sql.SqlNode;
@@ -16,13 +17,20 @@ public record Position(int line, int column) {
     return new Position(position.getLineNum(), position.getColumnNum());
   }
 
+  static Position of(Token token) {
+    return new Position(token.beginLine, token.beginColumn);
+  }
+
   /** An error at this place. Calcite gives line 0 to what it made up, and that is left out. */
   public TufaException error(ErrorCode code, String message) {
     return error(code, message, null);
   }
 
   public TufaException error(ErrorCode code, String message, @Nullable Throwable cause) {
-    return new TufaException(
-        code, line == 0 ? message : "Line " + line + ", column " + column + ": " + message, cause);
+    return new TufaException(code, line == 0 ? message : prefix() + message, cause);
+  }
+
+  String prefix() {
+    return "Line " + line + ", column " + column + ": ";
   }
 }

@@ -22,6 +22,8 @@ public final class Scripts {
 
   private static final Pattern ESCAPE = Pattern.compile("(?i)\\{ *(oj\\b|(?=escape\\b))");
 
+  private static final Pattern POSITION = Pattern.compile("^Line (\\d+), column (\\d+): ");
+
   private Scripts() {}
 
   /** The statements between semicolons. Those with nothing but comments are left out. */
@@ -29,33 +31,80 @@ public final class Scripts {
     return locate(script).stream().map(Located::sql).toList();
   }
 
-  /** A statement with the comments before it, and the line, from 1, on which they start. */
-  public record Located(String sql, int line) {}
+  /**
+   * A statement with the comments before it.
+   *
+   * @param start where in the script that text starts
+   * @param codeLine the line of the statement's first word
+   */
+  public record Located(String sql, Position start, int codeLine) {
+    public int line() {
+      return start.line();
+    }
 
-  /** Like {@link #split}, with line numbers. */
+    /** A message about the statement, with its position counted in the script. */
+    public String relocate(String message) {
+      return POSITION
+          .matcher(message)
+          .replaceFirst(
+              found -> {
+                int line = Integer.parseInt(found.group(1));
+                int column = Integer.parseInt(found.group(2));
+                return new Position(
+                        start.line() + line - 1, line == 1 ? start.column() + column - 1 : column)
+                    .prefix();
+              });
+    }
+  }
+
+  /** Like {@link #split}, with positions. */
   public static List<Located> locate(String script) {
     List<Located> statements = new ArrayList<>();
-    int line = 1;
-    int start = 0;
-    boolean hasCode = false;
+    Ruler ruler = new Ruler(script);
+    int start = -1;
+    int code = -1;
     for (int at = 0; at <= script.length(); at = skip(script, at)) {
       if (at == script.length() || script.charAt(at) == ';') {
-        String text = script.substring(start, at);
-        if (hasCode) {
+        if (code >= 0) {
           statements.add(
-              new Located(text.strip(), line + lineBreaks(text) - lineBreaks(text.stripLeading())));
+              new Located(
+                  script.substring(start, at).strip(),
+                  ruler.moveTo(start),
+                  ruler.moveTo(code).line()));
         }
-        line += lineBreaks(text);
-        start = at + 1;
-        hasCode = false;
-      } else if (script.startsWith("/*", at)) {
-        // One that is left open would swallow the rest unnoticed, so the parser gets to refuse it.
-        hasCode |= script.indexOf("*/", at + 2) < 0;
-      } else if (!Character.isWhitespace(script.charAt(at)) && !isComment(script, at)) {
-        hasCode = true;
+        start = -1;
+        code = -1;
+      } else if (!Character.isWhitespace(script.charAt(at))) {
+        start = start < 0 ? at : start;
+        // A comment left open would swallow the rest unnoticed, so the parser gets to refuse it.
+        boolean leftOpen = script.startsWith("/*", at) && script.indexOf("*/", at + 2) < 0;
+        code = code < 0 && (leftOpen || !isComment(script, at)) ? at : code;
       }
     }
     return statements;
+  }
+
+  /** Gives the positions of ever later characters of a text. */
+  private static final class Ruler {
+    private final String text;
+    private int at;
+    private int line = 1;
+    private int lineStart;
+
+    Ruler(String text) {
+      this.text = text;
+    }
+
+    Position moveTo(int index) {
+      for (; at < index; at++) {
+        if (text.charAt(at) == '\n'
+            || (text.charAt(at) == '\r' && !text.startsWith("\n", at + 1))) {
+          line++;
+          lineStart = at + 1;
+        }
+      }
+      return new Position(line, index - lineStart + 1);
+    }
   }
 
   /** Runs one statement. */
@@ -63,20 +112,33 @@ public final class Scripts {
     void run(String sql) throws E;
   }
 
-  /** Runs the statements in order, and adds to the first error where its statement stands. */
+  /** Runs the statements in order, and gives the first error its place in the script. */
   public static <E extends Exception> void runEach(String script, Runner<E> runner) throws E {
     List<Located> statements = locate(script);
     for (int i = 0; i < statements.size(); i++) {
+      Located statement = statements.get(i);
       try {
-        runner.run(statements.get(i).sql());
+        runner.run(statement.sql());
       } catch (TufaException e) {
-        throw statements.size() == 1
-            ? e
-            : new TufaException(
-                e.code(),
-                "%s%nIn statement %d, which starts on line %d."
-                    .formatted(e.getMessage(), i + 1, statements.get(i).line()),
-                e);
+        String which =
+            "%nIn statement %d, which starts on line %d.".formatted(i + 1, statement.codeLine());
+        throw new TufaException(
+            e.code(),
+            statement.relocate(e.getMessage()) + (statements.size() == 1 ? "" : which),
+            e);
+      }
+    }
+  }
+
+  /** To the grammar it starts a comment, and to other databases it divides. */
+  static void refuseDoubleSlash(String sql) {
+    for (int at = sql.contains("//") ? 0 : sql.length(); at < sql.length(); at = skip(sql, at)) {
+      if (sql.startsWith("//", at)) {
+        throw new Ruler(sql)
+            .moveTo(at)
+            .error(
+                ErrorCode.SYNTAX,
+                "There is no //. Start a comment with --, and divide with / or trunc(x / y).");
       }
     }
   }
@@ -107,17 +169,20 @@ public final class Scripts {
 
   /**
    * Blanks out the braces of JDBC's {@code {oj ...}} and {@code {escape ...}}, which Calcite's
-   * grammar lacks. Everything else keeps its position.
+   * grammar lacks, and the middle of an empty comment of three stars, whose end it would miss.
+   * Everything else keeps its position.
    */
   static String withoutEscapes(String sql) {
-    if (sql.indexOf('{') < 0) {
+    if (sql.indexOf('{') < 0 && !sql.contains("/***/")) {
       return sql;
     }
     StringBuilder plain = new StringBuilder(sql);
     Matcher escape = ESCAPE.matcher(sql);
     Deque<Boolean> blanked = new ArrayDeque<>();
     for (int at = 0; at < sql.length(); at = skip(sql, at)) {
-      if (sql.charAt(at) == '{') {
+      if (sql.startsWith("/***/", at)) {
+        plain.setCharAt(at + 2, ' ');
+      } else if (sql.charAt(at) == '{') {
         blanked.push(escape.region(at, sql.length()).lookingAt());
         for (int i = at; blanked.element() && i < escape.end(); i++) {
           plain.setCharAt(i, ' ');
@@ -165,6 +230,9 @@ public final class Scripts {
       }
       return end;
     }
+    if (hasBackslashEscapes(text, at)) {
+      return skipEscaped(text, at);
+    }
     String closer =
         switch (text.charAt(at)) {
           case '\'' -> "'";
@@ -176,7 +244,16 @@ public final class Scripts {
     return end < 0 ? text.length() : end + closer.length();
   }
 
-  private static int lineBreaks(String text) {
-    return (int) text.replace("\r\n", "\n").chars().filter(c -> c == '\n' || c == '\r').count();
+  /** Whether the quotation at {@code at} is of the form {@code E'it\'s'}. */
+  private static boolean hasBackslashEscapes(String text, int at) {
+    return text.charAt(at) == '\'' && at > 0 && isWord(text, at - 1, "E");
+  }
+
+  private static int skipEscaped(String text, int opening) {
+    int at = opening + 1;
+    while (at < text.length() && (text.charAt(at) != '\'' || text.startsWith("''", at))) {
+      at += text.charAt(at) == '\\' || text.charAt(at) == '\'' ? 2 : 1;
+    }
+    return Math.min(at + 1, text.length());
   }
 }

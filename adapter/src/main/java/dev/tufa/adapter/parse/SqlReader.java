@@ -31,15 +31,37 @@ public final class SqlReader {
 
   private final String sql;
   private final Grammar grammar;
+  private final boolean isNew;
 
   private interface Production<T> {
     T read() throws ParseException;
   }
 
   public SqlReader(String sql) {
+    this(sql, true);
+    Scripts.refuseDoubleSlash(sql);
+  }
+
+  /**
+   * For text that was accepted once, or was generated from such text. A stored definition must stay
+   * readable, so what would only mislead a writer is let through.
+   */
+  public static SqlReader ofAccepted(String sql) {
+    return new SqlReader(sql, false);
+  }
+
+  private SqlReader(String sql, boolean isNew) {
     Scripts.checkLimits(sql);
+    this.isNew = isNew;
     this.sql = Scripts.withoutEscapes(sql);
     this.grammar = new Grammar(sql.isEmpty() ? " " : this.sql);
+  }
+
+  /** Refuses, in a new statement only, what would otherwise be ignored. */
+  public void refuseIf(boolean ignored, Supplier<TufaException> error) {
+    if (isNew && ignored) {
+      throw error.get();
+    }
   }
 
   /** The whole statement. */
@@ -128,8 +150,14 @@ public final class SqlReader {
     return peek(1).image.startsWith("'");
   }
 
+  /** The type of a column. */
   public SqlDataTypeSpec type() {
-    return parse(grammar::DataType, "a type");
+    Token before = grammar.token;
+    SqlDataTypeSpec type = parse(grammar::DataType, "a type");
+    if (isNew) {
+      Pitfalls.checkType(before, grammar.token);
+    }
+    return type;
   }
 
   public Fragment expression() {
@@ -163,6 +191,16 @@ public final class SqlReader {
     return Durations.of(number(), word(), position);
   }
 
+  /** Reads all the rest, and gives it without its layout and comments. */
+  public List<String> rest() {
+    List<String> words = new ArrayList<>();
+    while (!isAt(";") && peek(1).kind != TufaParserConstants.EOF) {
+      words.add(word());
+    }
+    end();
+    return words;
+  }
+
   /** The next token, whatever it is. */
   String word() {
     peek(1);
@@ -182,7 +220,7 @@ public final class SqlReader {
 
   /** Where the next token starts. */
   public Position position() {
-    return positionOf(peek(1));
+    return Position.of(peek(1));
   }
 
   /** The error for something else than {@code what} coming next. */
@@ -203,12 +241,17 @@ public final class SqlReader {
   }
 
   private Fragment fragment(Production<SqlNode> production, String what) {
+    Token before = grammar.token;
     Token first = peek(1);
     SqlNode node =
         parse(
             () -> {
               SqlNode tree = production.read();
               LongChains.balance(tree);
+              if (isNew) {
+                Pitfalls.check(before, grammar.token);
+                IgnoredClauses.check(tree);
+              }
               return tree;
             },
             what);
@@ -216,7 +259,7 @@ public final class SqlReader {
     String text =
         sql.substring(
             index(first.beginLine, first.beginColumn), index(last.endLine, last.endColumn) + 1);
-    return new Fragment(node, text, positionOf(first));
+    return new Fragment(node, text, Position.of(first));
   }
 
   private int index(int line, int column) {
@@ -239,7 +282,7 @@ public final class SqlReader {
       Position position =
           place.find()
               ? new Position(Integer.parseInt(place.group(1)), Integer.parseInt(place.group(2)))
-              : positionOf(before);
+              : Position.of(before);
       throw position.error(
           ErrorCode.SYNTAX,
           "A comment is left open, or a character is out of place. Names go in double quotes, and text in single ones.",
@@ -268,17 +311,13 @@ public final class SqlReader {
     } else if (found.image.equals("'") || found.image.equals("\"")) {
       message += " Close the quotation.";
     }
-    return positionOf(found).error(ErrorCode.SYNTAX, message);
+    return Position.of(found).error(ErrorCode.SYNTAX, message);
   }
 
   private static boolean fitsFirst(ParseException failure, Token token) {
     return failure.expectedTokenSequences != null
         && Arrays.stream(failure.expectedTokenSequences)
             .anyMatch(sequence -> sequence.length > 1 && sequence[0] == token.kind);
-  }
-
-  private static Position positionOf(Token token) {
-    return new Position(token.beginLine, token.beginColumn);
   }
 
   private static String describe(Token token) {

@@ -75,6 +75,9 @@ public final class WithClause {
       return reader.string();
     }
     String word = reader.isAt("TRUE") || reader.isAt("FALSE") ? reader.word() : reader.name();
+    reader.refuseIf(
+        reader.isAtString() && !word.matches("(?i)TIMESTAMP|DATE|TIME"),
+        () -> reader.expected("a comma or a closing bracket"));
     return reader.isAtString() ? reader.string() : word;
   }
 

@@ -39,6 +39,9 @@ final class ColumnList {
               }
               DataType type = readType(reader);
               boolean notNull = reader.accept("NOT", "NULL");
+              reader.refuseIf(
+                  notNull && reader.isAt("NULL"),
+                  () -> reader.expected("a comma or a closing bracket"));
               reader.accept("NULL");
               return new Column(name, type, !notNull);
             }));
@@ -50,13 +53,6 @@ final class ColumnList {
       if (reader.accept(spelling.getKey())) {
         return spelling.getValue();
       }
-    }
-    // Calcite's DECIMAL has no fraction unless one is declared, which would round readings
-    // silently.
-    if ((reader.isAt("DECIMAL") && !reader.isAt("DECIMAL", "("))
-        || (reader.isAt("NUMERIC") && !reader.isAt("NUMERIC", "("))) {
-      reader.type();
-      return SqlTypes.PLAIN_DECIMAL;
     }
     SqlDataTypeSpec written = reader.type();
     DataType type =

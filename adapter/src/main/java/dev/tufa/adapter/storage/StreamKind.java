@@ -6,21 +6,28 @@ import static dev.tufa.adapter.catalog.SystemTables.text;
 import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.catalog.StorageOptions;
 import dev.tufa.adapter.catalog.SystemTables;
+import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SqlReader;
+import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.log.Retention;
 import dev.tufa.streaming.log.StreamLog;
+import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.LogSpec;
 import dev.tufa.streaming.store.Store;
 import dev.tufa.streaming.time.Span;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** {@code CREATE STREAM name (column type, ...) [WITH (...)]}. */
@@ -32,42 +39,88 @@ public final class StreamKind implements ObjectKind {
 
   @Override
   public Blueprint design(Creation creation) {
-    Schema declared = ColumnList.read(creation.reader());
-    WithClause options = creation.reader().options();
-    options.allowOnly("time_column", "lateness", "idle_timeout", "retention", "plays");
-    int time =
-        options.text("time_column").map(declared::indexOf).orElse(declared.firstTimeColumn());
-    if (options.text("time_column").isPresent() && (time < 0 || !declared.type(time).isTime())) {
-      throw options.invalid("time_column", "must name a TIMESTAMP or DATE column of the stream");
-    }
-    StreamRelation.Timing timing =
-        new StreamRelation.Timing(
-            options.duration("lateness").map(Span::millis).orElse(0L),
-            options
-                .duration("idle_timeout")
-                .map(Span::millis)
-                .orElse(StreamRelation.Timing.DEFAULT.idleTimeoutMillis()));
-    if (time < 0 && timing.latenessMillis() > 0) {
-      throw options.invalid("lateness", "needs a TIMESTAMP or DATE column");
-    }
-    Retention retention = StorageOptions.retention(options).orElse(Retention.FOREVER);
-    boolean plays = options.text("plays").isPresent();
-
-    List<Column> columns = new ArrayList<>(declared.columns());
-    if (time >= 0) {
-      columns.set(time, new Column(declared.column(time).name(), declared.type(time), false));
-    }
+    Declaration stream = Declaration.read(creation.reader());
     Store store = creation.catalog().store();
     return new Blueprint(
-        LogSpec.stream(new Schema(columns), time),
+        LogSpec.stream(stream.columns, stream.time),
         Set.of(),
         entry -> {
           StreamLog log = store.log(entry);
-          log.setRetention(
-              StorageOptions.retention(StorageOptions.altered(entry)).orElse(retention));
+          log.setRetention(stream.asAltered(entry).retention);
           return new StoredStream(
-              store, entry, new StreamRelation(creation.name(), log, timing, plays));
+              store,
+              entry,
+              new StreamRelation(creation.name(), log, stream.timing, stream.plays.isPresent()));
         });
+  }
+
+  /** A stream is never replaced, since that would delete its rows. */
+  @Override
+  public boolean isUnchanged(Listing old, SqlReader stored, SqlReader next) {
+    Position position = next.position();
+    Declaration wanted = Declaration.read(next);
+    next.end();
+    Declaration created = Declaration.read(stored);
+    if (wanted.equals(created) || wanted.equals(created.asAltered(old.entry()))) {
+      return true;
+    }
+    throw position.error(
+        ErrorCode.DUPLICATE_OBJECT,
+        "The %s has other columns or options, and replacing it would delete its rows. DROP STREAM %s first, or choose another name.%s"
+            .formatted(
+                old.describe(),
+                SqlText.name(old.name()),
+                wanted.retention.equals(created.retention)
+                    ? ""
+                    : " ALTER STREAM ... SET changes the retention."));
+  }
+
+  /** What the statement says after the name. */
+  private record Declaration(
+      Schema columns,
+      int time,
+      StreamRelation.Timing timing,
+      Retention retention,
+      Optional<String> plays) {
+    static Declaration read(SqlReader reader) {
+      Schema declared = ColumnList.read(reader);
+      WithClause options = reader.options();
+      options.allowOnly("time_column", "lateness", "idle_timeout", "retention", "plays");
+      int time =
+          options.text("time_column").map(declared::indexOf).orElse(declared.firstTimeColumn());
+      if (options.text("time_column").isPresent() && (time < 0 || !declared.type(time).isTime())) {
+        throw options.invalid("time_column", "must name a TIMESTAMP or DATE column of the stream");
+      }
+      StreamRelation.Timing timing =
+          new StreamRelation.Timing(
+              options.duration("lateness").map(Span::millis).orElse(0L),
+              options
+                  .duration("idle_timeout")
+                  .map(Span::millis)
+                  .orElse(StreamRelation.Timing.DEFAULT.idleTimeoutMillis()));
+      if (time < 0 && timing.latenessMillis() > 0) {
+        throw options.invalid("lateness", "needs a TIMESTAMP or DATE column");
+      }
+      reader.refuseIf(
+          time < 0 && options.text("idle_timeout").isPresent(),
+          () -> options.invalid("idle_timeout", "needs a TIMESTAMP or DATE column"));
+      Retention retention = StorageOptions.retention(options).orElse(Retention.FOREVER);
+
+      List<Column> columns = new ArrayList<>(declared.columns());
+      if (time >= 0) {
+        columns.set(time, new Column(declared.column(time).name(), declared.type(time), false));
+      }
+      return new Declaration(new Schema(columns), time, timing, retention, options.text("plays"));
+    }
+
+    Declaration asAltered(CatalogEntry entry) {
+      return new Declaration(
+          columns,
+          time,
+          timing,
+          StorageOptions.retention(StorageOptions.altered(entry)).orElse(retention),
+          plays);
+    }
   }
 
   @Override

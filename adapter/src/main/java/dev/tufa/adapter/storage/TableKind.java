@@ -3,9 +3,11 @@ package dev.tufa.adapter.storage;
 import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
+import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.store.LogSpec;
 import java.util.Set;
 
@@ -28,6 +30,22 @@ public final class TableKind implements ObjectKind {
     return new Blueprint(
         LogSpec.stream(StoredTable.changesOf(columns), -1),
         Set.of(),
-        entry -> new StoredTable(creation.name(), columns, creation.catalog().store().log(entry)));
+        entry -> {
+          StreamLog changes = creation.catalog().store().log(entry);
+          return new StoredTable(creation.name(), withTypesOf(changes.schema(), columns), changes);
+        });
+  }
+
+  /** The stored rows decide the types, whatever the statement would mean today. */
+  private static Schema withTypesOf(Schema stored, Schema declared) {
+    return new Schema(
+        declared.columns().stream()
+            .map(
+                column ->
+                    new Column(
+                        column.name(),
+                        stored.type(stored.indexOf(column.name())),
+                        column.nullable()))
+            .toList());
   }
 }

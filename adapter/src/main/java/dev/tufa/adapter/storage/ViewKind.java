@@ -6,9 +6,11 @@ import dev.tufa.adapter.analysis.RelationTable;
 import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.parse.Fragment;
 import dev.tufa.adapter.parse.SqlReader;
+import dev.tufa.adapter.plan.Planner;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.relation.ViewRelation;
 import dev.tufa.adapter.session.FileAccess;
@@ -56,10 +58,20 @@ public final class ViewKind implements ObjectKind {
       }
     }
     int time = timeColumn(analysis);
+    if (analysis.live() && !creation.restoring()) {
+      // Whoever reads a view chooses between history and live. STREAM asks that both be possible.
+      Planner.plan(analysis.rel(), analysis.columns(), Planner.Purpose.LIVE);
+    }
     return new Blueprint(
         null,
         analysis.dependencies(),
         entry -> new View(new ViewRelation(creation.name(), columns, time, query.text())));
+  }
+
+  /** So that a set-up script can run again, though rules read the view. */
+  @Override
+  public boolean isUnchanged(Listing old, SqlReader stored, SqlReader next) {
+    return old.object() instanceof View && stored.rest().equals(next.rest());
   }
 
   private static Schema renamed(Schema columns, List<String> names, Fragment query) {

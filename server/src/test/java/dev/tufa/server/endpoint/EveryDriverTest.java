@@ -63,6 +63,7 @@ class EveryDriverTest {
 
   @BeforeEach
   void connect() throws SQLException {
+    server.sql("DROP STREAM IF EXISTS sensor", "DROP STREAM IF EXISTS types");
     connection = server.connect(client);
   }
 
@@ -80,7 +81,7 @@ class EveryDriverTest {
   void everyTypeSurvivesARoundTrip() throws SQLException {
     run(
         """
-        CREATE OR REPLACE STREAM types (t TIMESTAMP, b BOOLEAN, s SMALLINT, i INTEGER, l BIGINT, r REAL,
+        CREATE STREAM types (t TIMESTAMP, b BOOLEAN, s SMALLINT, i INTEGER, l BIGINT, r REAL,
           d DOUBLE, n DECIMAL(10, 2), v VARCHAR, x VARBINARY, dt DATE, tm TIME)""");
     Timestamp time = Timestamp.from(Instant.parse("2024-03-31T02:30:00.123Z"));
     try (PreparedStatement insert =

@@ -195,7 +195,7 @@ class OurDriversTest {
   void aPreparedInsertFollowsAReplacedStream() throws SQLException {
     PreparedStatement insert =
         connection.prepareStatement("INSERT INTO sensor (time, temp) VALUES (?, ?)");
-    server.sql("CREATE OR REPLACE STREAM sensor (time TIMESTAMP, temp INTEGER)");
+    server.sql("DROP STREAM sensor", "CREATE STREAM sensor (time TIMESTAMP, temp INTEGER)");
     insert.setLong(1, 0);
     insert.setDouble(2, 7);
     insert.executeUpdate();

@@ -224,9 +224,20 @@ public final class Values {
   }
 
   private static double toDouble(Object value) {
-    return value instanceof Number number
-        ? number.doubleValue()
-        : Double.parseDouble((String) value);
+    if (value instanceof Number number) {
+      return number.doubleValue();
+    }
+    String text = ((String) value).strip();
+    if (text.isEmpty() || !Character.isLetter(text.charAt(text.length() - 1))) {
+      return Double.parseDouble(text);
+    }
+    // Java would read 30d and 70F as numbers.
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
+      case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
+      case "nan", "+nan", "-nan" -> Double.NaN;
+      default -> throw new IllegalArgumentException();
+    };
   }
 
   private static BigDecimal toDecimal(Object value, int scale) {
