@@ -47,7 +47,6 @@ final class Alert extends Derived implements Incidents {
       CatalogEntry entry,
       RuleFactory rule,
       Notifications notifications,
-      int foreignStates,
       JobOptions options) {
     Store store = creation.catalog().store();
     StreamRelation rows =
@@ -61,7 +60,7 @@ final class Alert extends Derived implements Incidents {
     PipelineFactory factory =
         facts -> {
           JobPlan plan = rule.create(facts);
-          return plan == null ? null : IncidentControl.addTo(plan, foreignStates, conditions);
+          return plan == null ? null : IncidentControl.addTo(plan, rule.program(), conditions);
         };
     return new Alert(creation.catalog(), entry, rule, notifications, factory, options, conditions);
   }

@@ -10,13 +10,11 @@ import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.parse.Fragment;
 import dev.tufa.adapter.parse.Position;
 import dev.tufa.adapter.parse.SqlReader;
-import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.rule.Derived;
 import dev.tufa.adapter.rule.MetricCheck;
 import dev.tufa.adapter.rule.RuleFactory;
-import dev.tufa.adapter.rule.RuleProgram;
 import dev.tufa.adapter.rule.RuleSource;
 import dev.tufa.adapter.rule.Windowing;
 import dev.tufa.streaming.batch.Column;
@@ -30,7 +28,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -39,7 +36,6 @@ import java.util.stream.Stream;
  */
 public final class AlertKind implements ObjectKind {
   private static final String DEFAULT_SEVERITY = "warning";
-  private static final Pattern OWN_PARTITION = Pattern.compile("(?i)\\bPARTITION\\b");
 
   @Override
   public String keyword() {
@@ -85,12 +81,12 @@ public final class AlertKind implements ObjectKind {
       metrics.forEach(metric -> MetricCheck.check(creation, source, windowing, metric));
       throw e;
     }
-    int foreignStates = foreignStates(creation, rule, metrics);
+
     Notifications notifications = Notifications.of(rule, output, raise, silence, severity, options);
     return new Blueprint(
         LogSpec.derived(output, 0, rule.program().stream().log()),
         Set.of(source.relation().name()),
-        entry -> Alert.open(creation, entry, rule, notifications, foreignStates, jobOptions),
+        entry -> Alert.open(creation, entry, rule, notifications, jobOptions),
         rule::preview);
   }
 
@@ -105,23 +101,6 @@ public final class AlertKind implements ObjectKind {
               + (hasWindow ? "WINDOW." : "CLEAR WHEN."));
     }
     return limit;
-  }
-
-  /**
-   * How many of the pipeline's first states may be kept by other keys than the alert's: those of a
-   * view, and of the metrics if they have a PARTITION BY of their own.
-   */
-  private static int foreignStates(Creation creation, RuleFactory rule, List<Fragment> metrics) {
-    if (metrics.stream().anyMatch(metric -> OWN_PARTITION.matcher(metric.text()).find())) {
-      int alertStateAndLag = 2;
-      return stateCount(rule.program()) - alertStateAndLag;
-    }
-    String source = SqlText.name(rule.source().relation().name());
-    return stateCount(RuleProgram.of(creation, rule.source(), "SELECT 1 FROM " + source));
-  }
-
-  private static int stateCount(RuleProgram program) {
-    return program.newPlan().pipeline().states().size();
   }
 
   @Override

@@ -1,18 +1,18 @@
 package dev.tufa.adapter.alert;
 
+import dev.tufa.adapter.plan.KeyPath;
 import dev.tufa.adapter.relation.StreamRelation;
+import dev.tufa.adapter.rule.RuleProgram;
 import dev.tufa.streaming.alert.OpenIncidents;
 import dev.tufa.streaming.job.JobPlan;
 import dev.tufa.streaming.log.HistoryReader;
 import dev.tufa.streaming.log.LogEntry;
-import dev.tufa.streaming.operator.KeyedState;
-import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.apache.calcite.util.Util;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An alert's running pipeline, as its recorded commands and the system tables reach it. */
@@ -24,21 +24,21 @@ final class IncidentControl implements Consumer<String> {
 
   final OpenIncidents incidents;
   private final KeyConditions conditions;
-  private final List<KeyedState<?>> keyedStates;
+  private final List<KeyPath.Held> keyedStates;
 
-  private IncidentControl(KeyConditions conditions, List<KeyedState<?>> keyedStates) {
+  private IncidentControl(KeyConditions conditions, List<KeyPath.Held> keyedStates) {
     this.conditions = conditions;
     this.keyedStates = keyedStates;
     incidents = new OpenIncidents(conditions.alert().schema());
   }
 
   /** The plan of the alert's SQL, with the open incidents kept after it. */
-  static JobPlan addTo(JobPlan plan, int foreignStates, KeyConditions conditions) {
-    Pipeline pipeline = plan.pipeline();
+  static JobPlan addTo(JobPlan plan, RuleProgram rule, KeyConditions conditions) {
+    List<Integer> keys = IntStream.rangeClosed(1, conditions.keys().size()).boxed().toList();
     var control =
-        new IncidentControl(conditions, List.copyOf(Util.skip(pipeline.states(), foreignStates)));
-    pipeline.add(control.incidents, pipeline.lastNode());
-    return new JobPlan(pipeline, plan.withOffset(), plan.fingerprint(), control);
+        new IncidentControl(
+            conditions, new KeyPath(rule.program(), keys).statesIn(plan.pipeline()));
+    return plan.then(control.incidents, "open incidents").withCommands(control);
   }
 
   @Override
@@ -49,13 +49,7 @@ final class IncidentControl implements Consumer<String> {
     }
     Predicate<List<@Nullable Object>> picked =
         conditions.compile(command.substring(FORGET.length()));
-    for (KeyedState<?> state : keyedStates) {
-      for (int slot : state.slots().toIntArray()) {
-        if (picked.test(state.key(slot))) {
-          state.remove(slot);
-        }
-      }
-    }
+    keyedStates.forEach(state -> state.forget(picked));
     incidents.close(picked, "{\"reason\":\"forgotten\"}");
   }
 

@@ -5,6 +5,7 @@ import dev.tufa.streaming.alert.Shelves;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.job.JobPlan;
 import dev.tufa.streaming.operator.Pipeline;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** The job that makes an alert's deliveries from its rows, as its recorded commands reach it. */
@@ -20,9 +21,10 @@ record ShelfControl(Shelves shelves) implements Consumer<String> {
     Schema schema = conditions.alert().schema();
     Shelves shelves = new Shelves(conditions::compile);
     Pipeline pipeline = new Pipeline();
-    pipeline.add(
-        new Deliveries(schema, shelves), pipeline.add(shelves, pipeline.addSource(schema)));
-    return new JobPlan(pipeline, false, "deliveries", new ShelfControl(shelves));
+    pipeline.addSource(schema);
+    return new JobPlan(pipeline, false, List.of(), new ShelfControl(shelves))
+        .then(shelves, "shelves")
+        .then(new Deliveries(schema, shelves), "deliveries");
   }
 
   @Override

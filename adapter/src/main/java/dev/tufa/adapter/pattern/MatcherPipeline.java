@@ -6,7 +6,6 @@ import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.job.JobPlan;
 import dev.tufa.streaming.job.SharedPipeline;
-import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.pattern.MatcherSettings;
 import dev.tufa.streaming.pattern.PatternDefinition;
 import dev.tufa.streaming.pattern.PatternMatcher;
@@ -28,24 +27,25 @@ final class MatcherPipeline implements SharedPipeline<MatcherPipeline> {
     matcher = new PatternMatcher(settings, cores);
     definitions.forEach(matcher::add);
     JobPlan rows = input.rows().newPlan();
-    Pipeline pipeline = rows.pipeline();
+
     // A stream with a lateness has had its gate put into the query.
     if (input.rows().stream().timing().latenessMillis() == 0) {
-      pipeline.append(
-          new TimeGate(
-              settings.input(),
-              settings.keyColumns(),
-              settings.timeColumn(),
-              0,
-              settings.idleMillis(),
-              true));
+      rows =
+          rows.then(
+              new TimeGate(
+                  settings.input(),
+                  settings.keyColumns(),
+                  settings.timeColumn(),
+                  0,
+                  settings.idleMillis(),
+                  true),
+              "gate of matches");
     }
-    pipeline.append(matcher);
-    plan = new JobPlan(pipeline, rows.withOffset(), input.identity());
+    plan = rows.then(matcher, "matches");
   }
 
   /** A pipeline for one pattern, whose output has only its columns, and which fails if it does. */
-  static JobPlan alone(PatternInput input, PatternDefinition definition, String fingerprint) {
+  static JobPlan alone(PatternInput input, PatternDefinition definition) {
     MatcherPipeline alone = new MatcherPipeline(input, Map.of(0, definition), 1);
     alone
         .plan
@@ -61,7 +61,7 @@ final class MatcherPipeline implements SharedPipeline<MatcherPipeline> {
                       .mapToObj(rows::column)
                       .toArray(Vector[]::new));
             });
-    return new JobPlan(alone.plan.pipeline(), alone.plan.withOffset(), fingerprint);
+    return alone.plan;
   }
 
   @Override

@@ -61,7 +61,7 @@ public final class PatternKind implements ObjectKind {
           entry,
           input.rows(),
           input.settings().input().select(input.settings().keyColumns()).names(),
-          facts -> MatcherPipeline.alone(input, definition, fingerprint(entry, input)));
+          facts -> MatcherPipeline.alone(input, definition));
       this.definition = definition;
       this.group = group;
       number = Math.toIntExact(entry.id());

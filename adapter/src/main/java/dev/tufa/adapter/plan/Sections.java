@@ -147,7 +147,8 @@ public final class Sections {
     return byArm.size() == 1 ? byArm.get(0) : NONE;
   }
 
-  private static int inputColumn(Plan.Stage stage, int column) {
+  /** The input column that a stage's column is a copy of, or -1. */
+  static int inputColumn(Plan.Stage stage, int column) {
     if (stage instanceof Plan.Project project) {
       return project.items().get(column) instanceof RexInputRef copy ? copy.getIndex() : NONE;
     } else if (stage instanceof Plan.HopGroup group) {

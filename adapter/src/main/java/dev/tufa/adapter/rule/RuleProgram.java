@@ -5,9 +5,11 @@ import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.function.UserAggregate;
 import dev.tufa.adapter.plan.Assembly;
+import dev.tufa.adapter.plan.FormatOneStates;
 import dev.tufa.adapter.plan.Plan;
 import dev.tufa.adapter.plan.Planner;
 import dev.tufa.adapter.plan.Program;
+import dev.tufa.adapter.plan.StateIds;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.streaming.error.ErrorCode;
@@ -87,6 +89,8 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
   public JobPlan newPlan() {
     Assembly assembly = program.assemble(tableClock);
     return new JobPlan(
-        assembly.pipeline(), ((Plan.Scan) assembly.sources().get(0)).withOffset(), sql);
+        assembly.pipeline(),
+        ((Plan.Scan) assembly.sources().get(0)).withOffset(),
+        FormatOneStates.ids(program, StateIds.assign(program, assembly)));
   }
 }

@@ -76,7 +76,7 @@ public final class RuleOperator extends AbstractStreamOperator<Parcel>
     inbox = new Inbox(input, posting.task().senders().size());
     dispatcher = posting.dispatcher(result, getRuntimeContext().getTaskInfo(), out);
     rejects = Rejects.of(posting, catalog, getRuntimeContext(), out);
-    keys = new SavedKeys(getKeyedStateBackend(), pipeline, section);
+    keys = new SavedKeys(getKeyedStateBackend(), plan, pipeline, section);
     keys.restore();
     if (section.hasState()) {
       restoreReached(context);

@@ -1,15 +1,22 @@
 package dev.tufa.cluster.task;
 
+import com.google.common.collect.Sets;
+import com.google.common.hash.Hashing;
 import dev.tufa.adapter.plan.Section;
 import dev.tufa.cluster.exchange.KeyGroups;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.job.JobPlan;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Pipeline;
+import dev.tufa.streaming.operator.SavedBytes;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -30,31 +37,58 @@ final class SavedKeys {
   private final List<List<Integer>> routingInKeys;
   private final List<MapState<String, byte[]>> saved = new ArrayList<>();
 
-  SavedKeys(KeyedStateBackend<Integer> backend, Pipeline pipeline, Section section)
+  /** By state, where a savepoint of format 1 has its keys. */
+  private final Map<Integer, MapState<String, byte[]>> savedByPlace = new HashMap<>();
+
+  /** {@code pipeline} is the section's part of the plan's. */
+  SavedKeys(KeyedStateBackend<Integer> backend, JobPlan plan, Pipeline pipeline, Section section)
       throws Exception {
     this.backend = (CheckpointableKeyedStateBackend<Integer>) backend;
     states = pipeline.states();
     routingInKeys = section.routingInKeys();
-    for (int i = 0; i < states.size(); i++) {
+    Set<String> ids = pipeline.statesById().keySet();
+    List<String> places = new ArrayList<>(plan.formatOneIds());
+    places.removeAll(Sets.difference(plan.pipeline().statesById().keySet(), ids));
+    for (String id : ids) {
+      if (places.contains(id)) {
+        savedByPlace.put(saved.size(), open("keys " + places.indexOf(id)));
+      }
       saved.add(
-          backend.getPartitionedState(
-              VoidNamespace.INSTANCE,
-              VoidNamespaceSerializer.INSTANCE,
-              new MapStateDescriptor<>(
-                  "keys " + i, Types.STRING, TypeInformation.of(byte[].class))));
+          open(
+              "format " + SavedBytes.FORMAT + ": " + Hashing.murmur3_128().hashUnencodedChars(id)));
     }
   }
 
+  private MapState<String, byte[]> open(String name) throws Exception {
+    return backend.getPartitionedState(
+        VoidNamespace.INSTANCE,
+        VoidNamespaceSerializer.INSTANCE,
+        new MapStateDescriptor<>(name, Types.STRING, TypeInformation.of(byte[].class)));
+  }
+
   void restore() throws Exception {
+    Set<Integer> converted = new HashSet<>();
     for (int group : backend.getKeyGroupRange()) {
       backend.setCurrentKey(KeyGroups.flinkKey(group));
       for (int i = 0; i < states.size(); i++) {
-        for (Map.Entry<String, byte[]> entry : saved.get(i).entries()) {
-          states
-              .get(i)
-              .restore(entry.getKey().getBytes(StandardCharsets.ISO_8859_1), entry.getValue());
+        restore(states.get(i), saved.get(i));
+        MapState<String, byte[]> old = savedByPlace.get(i);
+        if (old != null && !old.isEmpty()) {
+          restore(states.get(i), old);
+          old.clear();
+          converted.add(i);
         }
       }
+    }
+    // The next checkpoint has all their keys, in today's format.
+    converted.stream()
+        .map(states::get)
+        .forEach(state -> state.slots().intStream().forEach(state::changed));
+  }
+
+  private static void restore(KeyedState<?> state, MapState<String, byte[]> keys) throws Exception {
+    for (Map.Entry<String, byte[]> entry : keys.entries()) {
+      state.restore(entry.getKey().getBytes(StandardCharsets.ISO_8859_1), entry.getValue());
     }
   }
 

@@ -98,7 +98,7 @@ public final class ControllerKind implements ObjectKind {
     OperatorFactory<ControllerOperator> operators =
         new OperatorFactory<>(
             RuleProgram.of(creation, source, sql),
-            reader.text(),
+            "controller",
             () -> new ControllerOperator(settings, feedback));
     JobOptions jobOptions = Derived.options(options.clause());
     Store store = creation.catalog().store();

@@ -103,7 +103,7 @@ public final class ForecastKind implements ObjectKind {
             above);
     JobOptions jobOptions = Derived.options(options.clause());
     OperatorFactory<ForecastOperator> operators =
-        new OperatorFactory<>(program, reader.text(), () -> new ForecastOperator(settings));
+        new OperatorFactory<>(program, "forecast", () -> new ForecastOperator(settings));
     Store store = creation.catalog().store();
     return new Blueprint(
         LogSpec.derived(settings.output(), 0, program.stream().log()),

@@ -14,24 +14,23 @@ final class OperatorFactory<O extends Operator> implements PipelineFactory {
   final RuleProgram program;
 
   private final Supplier<O> operators;
-  private final String statement;
+  private final String stateName;
   private volatile O newest;
 
-  /** The {@code statement} fixes the form of the operator's state. */
-  OperatorFactory(RuleProgram program, String statement, Supplier<O> operators) {
+  OperatorFactory(RuleProgram program, String stateName, Supplier<O> operators) {
     this.program = program;
-    this.statement = statement;
+    this.stateName = stateName;
     this.operators = operators;
     newest = operators.get();
   }
 
   @Override
   public JobPlan create(Map<String, String> facts) {
-    JobPlan plan = program.newPlan();
+
     O operator = operators.get();
-    plan.pipeline().add(operator, plan.pipeline().lastNode());
+
     newest = operator;
-    return new JobPlan(plan.pipeline(), plan.withOffset(), statement);
+    return program.newPlan().then(operator, stateName);
   }
 
   O newest() {

@@ -150,8 +150,7 @@ public final class JobGroup<P extends SharedPipeline<P>> {
     @Override
     public JobPlan create(Map<String, String> facts) {
       alone = maker.apply(IntList.of(number));
-      JobPlan plan = alone.plan();
-      return new JobPlan(plan.pipeline(), plan.withOffset(), plan.fingerprint() + fingerprint);
+      return alone.plan();
     }
 
     @Override

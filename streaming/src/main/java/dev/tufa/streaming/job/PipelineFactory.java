@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  * thread while the job is locked, so it must take no lock that is held around calls to the store.
  */
 public interface PipelineFactory {
+  /** Among the facts of a job whose state goes back to a snapshot of format 1. */
+  String BEGAN_IN_FORMAT_ONE = "began in format 1";
+
   /**
    * A new pipeline, or null for "not yet": it is asked again when more input comes.
    *

@@ -3,6 +3,8 @@ package dev.tufa.streaming.job;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.Position;
+import dev.tufa.streaming.operator.KeyedState;
+import dev.tufa.streaming.operator.SavedBytes;
 import dev.tufa.streaming.storage.Blob;
 import dev.tufa.streaming.storage.Records;
 import dev.tufa.streaming.storage.Storage;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class SnapshotReader {
   /** A run, with the snapshot that it came from, if any. */
   record Start(Run run, @Nullable Manifest snapshot) {}
+
+  private record Target(Run run, List<@Nullable KeyedState<?>> states, int format) {}
 
   private record StateKey(int state, ByteBuffer key) {}
 
@@ -90,9 +94,7 @@ final class SnapshotReader {
     if (plan == null) {
       return null;
     }
-    if (!Manifest.fingerprint(plan).equals(newest.fingerprint())) {
-      throw new UnusableSnapshot("belongs to another definition", true);
-    }
+    List<@Nullable KeyedState<?>> states = statesOf(newest, plan);
     Run run = new Run(wiring, plan, facts, newest.position());
     Set<StateKey> settled = new HashSet<>();
     for (long part = number; part >= newest.base(); part--) {
@@ -100,16 +102,37 @@ final class SnapshotReader {
       List<StateKey> mentioned = new ArrayList<>();
       Consumer<StateKey> mention = part == newest.base() ? key -> {} : mentioned::add;
       for (int chunk = 1; chunk <= manifest.chunks(); chunk++) {
-        restoreChunk(run, ByteBuffer.wrap(blob(part, chunk).body()), settled, mention);
+        restoreChunk(
+            new Target(run, states, newest.format()),
+            ByteBuffer.wrap(blob(part, chunk).body()),
+            settled,
+            mention);
       }
       settled.addAll(mentioned);
     }
     return new Start(run, newest);
   }
 
+  /** By their places in a snapshot, the plan's states; null for one that is no longer kept. */
+  private static List<@Nullable KeyedState<?>> statesOf(Manifest snapshot, JobPlan plan)
+      throws UnusableSnapshot {
+    if (snapshot.format() > SavedBytes.FORMAT) {
+      throw new UnusableSnapshot("was written by a later release", true);
+    }
+    Map<String, KeyedState<?>> byId = plan.pipeline().statesById();
+    boolean byPlace = snapshot.format() == 1;
+    List<String> ids = byPlace ? plan.formatOneIds() : snapshot.states();
+    if (byPlace ? ids.size() != snapshot.states().size() : !byId.keySet().containsAll(ids)) {
+      throw new UnusableSnapshot("belongs to another definition", true);
+    }
+    List<@Nullable KeyedState<?>> states = new ArrayList<>();
+    ids.forEach(id -> states.add(byId.get(id)));
+    return states;
+  }
+
   /** Snapshots are read from the newest back, so the first mention of a key settles it. */
   private static void restoreChunk(
-      Run run, ByteBuffer chunk, Set<StateKey> settled, Consumer<StateKey> mention)
+      Target target, ByteBuffer chunk, Set<StateKey> settled, Consumer<StateKey> mention)
       throws UnusableSnapshot {
     try {
       while (chunk.hasRemaining()) {
@@ -123,9 +146,12 @@ final class SnapshotReader {
           continue;
         }
         if (state == Manifest.PROBLEMS) {
-          Records.parse(value, run.problems::read);
+          Records.parse(value, target.run.problems::read);
         } else {
-          run.states().get(state).restore(key, value);
+          KeyedState<?> kept = target.states.get(state);
+          if (kept != null) {
+            kept.restore(key, value);
+          }
         }
       }
     } catch (RuntimeException e) {

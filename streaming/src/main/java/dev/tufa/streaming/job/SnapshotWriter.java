@@ -5,6 +5,7 @@ import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.Logs;
 import dev.tufa.streaming.log.Position;
 import dev.tufa.streaming.operator.KeyedState;
+import dev.tufa.streaming.operator.SavedBytes;
 import dev.tufa.streaming.storage.Blob;
 import dev.tufa.streaming.storage.Storage;
 import dev.tufa.streaming.storage.Transaction;
@@ -74,11 +75,20 @@ final class SnapshotWriter {
 
   /** Goes on from a run that was restored from this snapshot, or from none. */
   void continueFrom(Run run, @Nullable Manifest restored) {
-    mustBeFull = restored == null || restored.number() != latestNumber;
+    // The snapshots of one chain have one format, and give the states the same places.
+    mustBeFull =
+        restored == null
+            || restored.number() != latestNumber
+            || restored.format() != SavedBytes.FORMAT
+            || !restored.states().equals(idsOf(run));
     latest = restored;
     takenAt = run.position();
     takenAtClock = logs.now();
     problemsTaken = run.problems.count();
+  }
+
+  private static List<String> idsOf(Run run) {
+    return List.copyOf(run.plan.pipeline().statesById().keySet());
   }
 
   boolean isDueByRows(Run run, JobOptions options) {
@@ -240,7 +250,8 @@ final class SnapshotWriter {
               extended == null ? bytes : extended.baseBytes(),
               extended == null ? 0 : extended.chainBytes() + bytes,
               run.position(),
-              Manifest.fingerprint(run.plan),
+              SavedBytes.FORMAT,
+              idsOf(run),
               Map.copyOf(run.facts));
       return storage.submit(
           transaction -> {

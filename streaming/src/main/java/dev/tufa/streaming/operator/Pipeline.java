@@ -1,10 +1,15 @@
 package dev.tufa.streaming.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +37,7 @@ public final class Pipeline {
 
   private final List<Node> nodes = new ArrayList<>();
   private final List<KeyedState<?>> states = new ArrayList<>();
+  private final Map<KeyedState<?>, String> ids = new HashMap<>();
   private Batch[] results = new Batch[0];
   private int sourceCount;
 
@@ -57,6 +63,19 @@ public final class Pipeline {
     return add(new JunctionNode(junction, List.copyOf(inputs)));
   }
 
+  /**
+   * Gives a node's state the id under which it is saved, and returns that: the name, with a number
+   * if an earlier state has it too.
+   */
+  public String nameState(int node, String name) {
+    String id = name;
+    for (int n = 2; ids.containsValue(id); n++) {
+      id = name + " #" + n;
+    }
+    ids.put(requireNonNull(stateOf(node), "The node has no state"), id);
+    return id;
+  }
+
   /** What a node remembers, if anything. */
   public @Nullable KeyedState<?> stateOf(int node) {
     return nodes.get(node) instanceof OperatorNode stage ? stage.operator.state() : null;
@@ -77,6 +96,7 @@ public final class Pipeline {
         slice.add(meeting.junction, meeting.inputs.stream().map(n -> n - input).toList());
       }
     }
+    slice.ids.putAll(ids);
     return slice;
   }
 
@@ -155,6 +175,13 @@ public final class Pipeline {
   /** Everything the pipeline remembers, in an order that its definition fixes. */
   public List<KeyedState<?>> states() {
     return Collections.unmodifiableList(states);
+  }
+
+  /** The same by id, for a pipeline whose states have all been {@link #nameState named}. */
+  public Map<String, KeyedState<?>> statesById() {
+    Map<String, KeyedState<?>> byId = new LinkedHashMap<>();
+    states.forEach(state -> byId.put(requireNonNull(ids.get(state), "A state has no id"), state));
+    return byId;
   }
 
   /** How many rows a batch should have, if they are at hand, so that each key has a fair run. */

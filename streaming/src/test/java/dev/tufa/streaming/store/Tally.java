@@ -47,9 +47,10 @@ final class Tally implements Operator {
     return facts -> {
       Pipeline pipeline = new Pipeline();
       Tally tally = new Tally(every, rowsSeen);
-      pipeline.add(tally, pipeline.addSource(SCHEMA));
+      pipeline.addSource(SCHEMA);
       return new JobPlan(
-          pipeline, false, "every " + every, command -> tally.state.slots().forEach(tally::forget));
+              pipeline, false, List.of(), command -> tally.state.slots().forEach(tally::forget))
+          .then(tally, "every " + every);
     };
   }
 

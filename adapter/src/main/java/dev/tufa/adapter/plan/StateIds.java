@@ -1,0 +1,144 @@
+package dev.tufa.adapter.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tufa.streaming.function.Argument;
+import dev.tufa.streaming.function.Call;
+import dev.tufa.streaming.function.Frame;
+import dev.tufa.streaming.window.WindowCall;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+
+/**
+ * Names each state of a rule for what it remembers, as in {@code frames by k: avg(v) ROWS 8 0}.
+ *
+ * <p>A name has the kind of operator, its keys, and its aggregates with their frames. A column is
+ * given as the stored columns that it is made from, with a mark for each window on the way. So the
+ * wording of the SQL, its scalar expressions, the order of rows and the place in the pipeline play
+ * no part. Snapshots hold these names: a change to them needs a new format.
+ */
+public final class StateIds {
+  private final IdentityHashMap<Plan, List<Set<String>>> origins = new IdentityHashMap<>();
+
+  private StateIds() {}
+
+  /** Names the states of a program's new pipeline, and returns the ids by part. */
+  public static Map<Plan, String> assign(Program program, Assembly assembly) {
+    StateIds names = new StateIds();
+    Map<Plan, String> ids = new HashMap<>();
+    for (Plan part : program.parts()) {
+      int node = assembly.nodeOf(part);
+      var state = assembly.pipeline().stateOf(node);
+      if (state != null && part instanceof Plan.Stage stage) {
+        ids.put(part, assembly.pipeline().nameState(node, names.of(stage, state.keyColumns())));
+      }
+    }
+    return ids;
+  }
+
+  private String of(Plan.Stage stage, List<Integer> keyColumns) {
+    List<Set<String>> input = originsOf(stage.input());
+    String keys =
+        keyColumns.stream()
+            .map(key -> String.join("+", input.get(key)))
+            .collect(joining(", ", " by ", ""));
+    if (stage instanceof Plan.Window window) {
+      return "frames"
+          + keys
+          + list(
+              window.calls().stream()
+                  .map(each -> describe(each.call(), input) + describe(each.frame())));
+    } else if (stage instanceof Plan.HopGroup hop) {
+      return "windows of "
+          + hop.stepsPerWindow()
+          + " steps"
+          + keys
+          + list(hop.calls().stream().map(call -> describe(call, input)));
+    } else if (stage instanceof Plan.Silence) {
+      return "silences" + keys;
+    } else if (stage instanceof Plan.Gate gate) {
+      return (gate.holdsSuspects() ? "gate" : "passing gate") + keys;
+    }
+    throw new IllegalStateException("The state of " + stage.getClass() + " has no name");
+  }
+
+  private static String list(Stream<String> calls) {
+    return calls.sorted().distinct().collect(joining(", ", ": ", ""));
+  }
+
+  /** Several functions read one model, and which of them are called changes nothing in it. */
+  private static String describe(Call call, List<Set<String>> input) {
+    String function = call.function().isSequential() ? "model" : call.function().name();
+    return function + "(" + String.join("+", originsOf(call, input)) + ")";
+  }
+
+  private static String describe(Frame frame) {
+    return frame.equals(Frame.ROWS_SO_FAR)
+        ? ""
+        : " " + frame.unit() + " " + frame.start() + " " + frame.end();
+  }
+
+  private List<Set<String>> originsOf(Plan part) {
+    List<Set<String>> known = origins.get(part);
+    if (known == null) {
+      known = trace(part);
+      origins.put(part, known);
+    }
+    return known;
+  }
+
+  private List<Set<String>> trace(Plan part) {
+    List<Set<String>> columns = new ArrayList<>();
+    if (part instanceof Plan.Stage stage) {
+      List<Set<String>> input = originsOf(stage.input());
+      for (int column = 0, width = part.schema().size(); column < width; column++) {
+        int copied = Sections.inputColumn(stage, column);
+        columns.add(copied >= 0 ? input.get(copied) : computed(stage, column, width, input));
+      }
+    } else if (part.inputs().isEmpty()) {
+      part.schema().names().forEach(name -> columns.add(Set.of(name)));
+    } else {
+      for (int column = 0; column < part.schema().size(); column++) {
+        int at = column;
+        columns.add(union(part.inputs().stream().map(arm -> originsOf(arm).get(at))));
+      }
+    }
+    return columns;
+  }
+
+  private static Set<String> computed(
+      Plan.Stage stage, int column, int width, List<Set<String>> input) {
+    if (stage instanceof Plan.Project project) {
+      return union(
+          RelOptUtil.InputFinder.bits(project.items().get(column)).asList().stream()
+              .map(input::get));
+    }
+    List<Call> calls =
+        stage instanceof Plan.Window window
+            ? window.calls().stream().map(WindowCall::call).toList()
+            : stage instanceof Plan.HopGroup hop ? hop.calls() : List.of();
+    int result = column - (width - calls.size());
+    return result < 0
+        ? Set.of(stage.schema().column(column).name())
+        : union(originsOf(calls.get(result), input).stream().map(name -> Set.of(name + "'")));
+  }
+
+  private static Set<String> originsOf(Call call, List<Set<String>> input) {
+    return union(
+        call.arguments().stream()
+            .filter(argument -> !argument.isConstant())
+            .map(Argument::column)
+            .map(input::get));
+  }
+
+  private static Set<String> union(Stream<Set<String>> sets) {
+    return sets.collect(TreeSet::new, Set::addAll, Set::addAll);
+  }
+}
