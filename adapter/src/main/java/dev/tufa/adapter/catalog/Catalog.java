@@ -21,6 +21,7 @@ import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.log.Interruption;
 import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.Definition;
 import dev.tufa.streaming.store.LogSpec;
@@ -52,6 +53,7 @@ public final class Catalog implements AutoCloseable {
   private final Map<String, ObjectKind> kinds = new LinkedHashMap<>();
   private final Map<String, Relation> systemTables =
       new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Troubles troubles;
   private volatile CatalogScope scope;
 
   /**
@@ -69,6 +71,8 @@ public final class Catalog implements AutoCloseable {
     for (ObjectKind kind : ServiceLoader.load(ObjectKind.class, Catalog.class.getClassLoader())) {
       kinds.put(kind.keyword(), kind);
     }
+    troubles = new Troubles(this);
+    troubles.tables().forEach(this::addSystemTable);
     new ProblemTables(this).tables().forEach(this::addSystemTable);
     kinds.values().forEach(kind -> kind.systemTables(this).forEach(this::addSystemTable));
   }
@@ -79,6 +83,10 @@ public final class Catalog implements AutoCloseable {
 
   public Surroundings surroundings() {
     return surroundings;
+  }
+
+  public Troubles troubles() {
+    return troubles;
   }
 
   /** The objects as they are now. A new scope follows each change. */
@@ -230,10 +238,9 @@ public final class Catalog implements AutoCloseable {
   }
 
   private void open(CatalogEntry entry, Blueprint blueprint) {
-    scope =
-        scope.with(
-            entry.definition().name(),
-            new Listing(entry, blueprint.dependencies(), blueprint.opener().apply(entry)));
+    Listing listing = new Listing(entry, blueprint.dependencies(), blueprint.opener().apply(entry));
+    RuleConcerns.attach(store, listing, scope);
+    scope = scope.with(listing.name(), listing);
   }
 
   /** Takes back a creation whose object would not start, as when its port is taken. */
@@ -355,6 +362,24 @@ public final class Catalog implements AutoCloseable {
 
   /** Opens every stored object. One that fails is marked so, and the others still run. */
   public synchronized void restore() {
+    Pauses.pauseIfBackup(store);
+    try (Interruption unused = store.interrupt()) {
+      restoreAll();
+    }
+    Pauses.advice(scope).ifPresent(LOG::warn);
+    troubles.start();
+  }
+
+  /** Starts a source or a sink that is paused. */
+  public synchronized void resume(String name) {
+    Listing listing = scope.get(name, new Position(0, 0));
+    if (Pauses.isPaused(listing.entry().definition().properties())) {
+      restore(Pauses.lift(store, listing.entry()));
+      listing.object().close();
+    }
+  }
+
+  private void restoreAll() {
     List<CatalogEntry> waiting =
         store.entries().stream().filter(entry -> !entry.definition().isHidden()).toList();
     // A replaced object keeps its place, so it may come before one that it uses.
@@ -399,6 +424,7 @@ public final class Catalog implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+    troubles.close();
     try {
       scope.listings().forEach(listing -> listing.object().close());
     } finally {

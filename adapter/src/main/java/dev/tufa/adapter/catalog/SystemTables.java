@@ -10,6 +10,7 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.job.Job;
 import dev.tufa.streaming.store.Store;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 
@@ -43,6 +44,7 @@ public final class SystemTables {
 
   /**
    * A table with whatever rows {@code describe} adds, in stored form, for each object of a class.
+   * One that is named for a kind of rule, as {@code alerts} is, also lists those that did not open.
    */
   public static <T> RowsRelation of(
       String name,
@@ -55,10 +57,23 @@ public final class SystemTables {
         schema,
         () -> {
           BatchBuilder rows = new BatchBuilder(schema);
-          catalog.scope().listings().stream()
-              .map(Listing::object)
-              .filter(type::isInstance)
-              .forEach(object -> describe.accept(type.cast(object), rows));
+          for (Listing listing : catalog.scope().listings()) {
+            if (type.isInstance(listing.object())) {
+              describe.accept(type.cast(listing.object()), rows);
+            } else if (listing.object() instanceof Broken broken
+                && name.equalsIgnoreCase(listing.kind() + "s")
+                && schema.indexOf("status") >= 0) {
+              Map<String, String> known =
+                  Map.of(
+                      "name",
+                      listing.name(),
+                      "status",
+                      "stopped",
+                      "last_error",
+                      broken.lastError());
+              rows.addRow(schema.names().stream().map(known::get).toArray());
+            }
+          }
           return Feed.of(rows.build());
         });
   }

@@ -119,15 +119,6 @@ public class Derived implements CatalogObject {
   public final JobStats stats() {
     SystemTables.catchUp(store, job, System.nanoTime());
     JobStats all = job.stats();
-    return new JobStats(
-        all.stopped(),
-        all.lastError(),
-        all.keyCount(),
-        all.rowCount(),
-        all.lateCount(),
-        all.failedCount(),
-        all.outputCount() - DiscardedRows.of(entry),
-        all.snapshotOffset(),
-        all.memoryBytes());
+    return all.withOutputCount(all.outputCount() - DiscardedRows.of(entry));
   }
 }

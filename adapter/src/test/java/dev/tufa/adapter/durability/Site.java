@@ -5,6 +5,7 @@ import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.engine.EngineConfig;
 import dev.tufa.adapter.jdbc.EmbeddedDriver;
 import dev.tufa.streaming.storage.Backups;
+import dev.tufa.streaming.store.Store;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -57,10 +58,14 @@ final class Site implements AutoCloseable {
 
   /** Goes on from what a kill would leave: the last commit, with no last snapshot. */
   void crash() {
+    crashFor(Duration.ZERO);
+  }
+
+  void crashFor(Duration time) {
     Path image = folder.resolveSibling(folder.getFileName() + "+");
     Backups.copy(folder, image);
     folder = image;
-    restart();
+    stopFor(time);
   }
 
   void pass(Duration time) {
@@ -68,7 +73,11 @@ final class Site implements AutoCloseable {
   }
 
   void maintain() {
-    engine.catalog().store().maintain();
+    store().maintain();
+  }
+
+  Store store() {
+    return engine.catalog().store();
   }
 
   Connection connection() {

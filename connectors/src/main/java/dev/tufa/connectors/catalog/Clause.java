@@ -4,6 +4,7 @@ import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Listing;
+import dev.tufa.adapter.catalog.Pauses;
 import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.parse.Position;
 import dev.tufa.adapter.parse.SqlReader;
@@ -15,7 +16,6 @@ import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.Store;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -55,7 +55,10 @@ record Clause(
       if (!creation.restoring()) {
         throw e;
       }
-      opener = entry -> new Failed(this, e.getMessage(), Instant.now());
+      opener = entry -> Idle.failed(this, e.getMessage());
+    }
+    if (Pauses.isPaused(creation.properties())) {
+      opener = entry -> Idle.paused(this);
     }
     return new Blueprint(null, Set.of(stream.name()), opener);
   }

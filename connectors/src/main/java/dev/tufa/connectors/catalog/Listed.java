@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** A source or a sink in the catalog, as {@code sys.connectors} shows it. */
-sealed interface Listed extends CatalogObject permits Running, Failed {
+sealed interface Listed extends CatalogObject permits Running, Idle {
   Schema COLUMNS =
       Schema.of(
           text("name"),

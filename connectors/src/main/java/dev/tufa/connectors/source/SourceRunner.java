@@ -7,6 +7,7 @@ import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.log.Interruption;
 import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.storage.Daemons;
 import java.util.HashMap;
@@ -18,13 +19,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Moves a source's rows into a stream's log. */
+/**
+ * Moves a source's rows into a stream's log. The stream has an outage while the source is not
+ * connected, or is reading a backlog in which a key's next row may still wait.
+ */
 public final class SourceRunner implements Connector {
   private static final Executor COMMITTERS =
       Executors.newCachedThreadPool(Daemons.named("tufa-source-commit"));
+
+  /** A busy source is often a little behind. */
+  private static final long BACKLOG_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final Source source;
   private final StreamLog log;
@@ -33,6 +41,8 @@ public final class SourceRunner implements Connector {
   private final AtomicLong rowCount = new AtomicLong();
   private volatile @Nullable Long lag;
   private @Nullable Opened early;
+  private volatile @Nullable Interruption interruption;
+  private boolean finished;
 
   /**
    * The marks go by the source's name, so one that is dropped and made again reads nothing twice.
@@ -64,19 +74,50 @@ public final class SourceRunner implements Connector {
 
   @Override
   public void run(Worker worker) throws Exception {
+    setCutOff(true);
     Opened opened = early != null ? early : open(worker);
     early = null;
     try (Source.Receiver receiver = opened.receiver()) {
+      setCutOff(!receiver.isCaughtUp());
       worker.connected();
+      long caughtUpAt = System.nanoTime();
       while (!worker.isStopped()) {
         receiver.receive();
         lag = receiver.lag();
+        if (receiver.isCaughtUp()) {
+          caughtUpAt = System.nanoTime();
+          if (interruption != null) {
+            opened.intake().finishCommit();
+            setCutOff(false);
+          }
+        } else if (System.nanoTime() - caughtUpAt > BACKLOG_NANOS) {
+          setCutOff(true);
+        }
         worker.succeeded();
       }
     } finally {
       lag = null;
-      opened.intake().finishCommit();
+      try {
+        opened.intake().finishCommit();
+      } finally {
+        setCutOff(true);
+      }
     }
+  }
+
+  private synchronized void setCutOff(boolean isCutOff) {
+    if (isCutOff && interruption == null && !finished) {
+      interruption = log.interrupt();
+    } else if (!isCutOff && interruption != null) {
+      interruption.close();
+      interruption = null;
+    }
+  }
+
+  @Override
+  public synchronized void finish(Worker worker) {
+    finished = true;
+    setCutOff(false);
   }
 
   @Override

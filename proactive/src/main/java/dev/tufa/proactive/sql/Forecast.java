@@ -68,7 +68,7 @@ final class Forecast extends Derived {
     ForecastReport report = operators.newest().report();
     rows.addRow(
         relation().name(),
-        report.training() && !stats.stopped() ? "training" : stats.status(),
+        report.training() && stats.health().isWell() ? "training" : stats.status(),
         Strings.emptyToNull(String.join(" ", report.notices())),
         stats.lastError(),
         (long) report.nodes().size(),

@@ -23,7 +23,8 @@ final class BackupCommand extends Subcommand {
   @Parameters(
       index = "0",
       paramLabel = "TARGET",
-      description = "A new or empty folder. 'tufa serve --data TARGET' runs on the copy.")
+      description =
+          "A new or empty folder. 'tufa serve --data TARGET' runs on the copy, with its sources and sinks paused.")
   private Path target = Path.of("");
 
   @Override

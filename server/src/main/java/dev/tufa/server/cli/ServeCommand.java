@@ -1,5 +1,6 @@
 package dev.tufa.server.cli;
 
+import dev.tufa.adapter.catalog.Pauses;
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.jdbc.metadata.Product;
 import dev.tufa.server.endpoint.ServerConfig;
@@ -28,10 +29,19 @@ final class ServeCommand extends Subcommand {
 
   @Mixin private final PortOption port = new PortOption();
 
+  @Option(
+      names = "--resume",
+      description = "Resumes the sources and sinks of a restored backup, which start paused.")
+  private boolean resume;
+
   @Override
   public Integer call() throws InterruptedException {
     ServerConfig config = new ServerConfig(data.folder, host, port.number(this));
-    serve(engineOptions.open(data.folder), config, streams().out);
+    Engine engine = engineOptions.open(data.folder);
+    if (resume) {
+      Pauses.resumeAll(engine.catalog());
+    }
+    serve(engine, config, streams().out);
     return 0;
   }
 

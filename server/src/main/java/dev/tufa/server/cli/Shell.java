@@ -2,6 +2,7 @@ package dev.tufa.server.cli;
 
 import dev.tufa.jdbc.metadata.Product;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -13,6 +14,9 @@ import java.util.Locale;
 import java.util.Properties;
 import java.util.TimeZone;
 import java.util.logging.Logger;
+import org.jline.reader.History;
+import org.jline.reader.LineReader;
+import org.jline.reader.impl.LineReaderImpl;
 import org.jspecify.annotations.Nullable;
 import sqlline.SqlLine;
 
@@ -48,7 +52,18 @@ final class Shell {
       "--timestampFormat=yyyy-MM-dd HH:mm:ss.SSS",
       "--nullValue=NULL",
     };
-    return new SqlLine().begin(arguments, null, true) == SqlLine.Status.OK ? 0 : 1;
+    return new Prompt().begin(arguments, null, false) == SqlLine.Status.OK ? 0 : 1;
+  }
+
+  private static final class Prompt extends SqlLine {
+    private final History history = new SecretlessHistory();
+
+    @Override
+    public LineReader getConsoleReader(InputStream input, History own) throws IOException {
+      LineReader reader = super.getConsoleReader(input, history);
+      ((LineReaderImpl) reader).setHistory(history);
+      return reader;
+    }
   }
 
   /** Gives sqlline, which knows only URLs, a connection with no password or path in its URL. */

@@ -16,6 +16,7 @@ import dev.tufa.server.json.InsertRoute;
 import dev.tufa.server.json.SqlRoute;
 import dev.tufa.server.security.Logins;
 import dev.tufa.server.thin.ThinRoute;
+import dev.tufa.streaming.log.Interruption;
 import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.Executors;
@@ -57,7 +58,10 @@ public final class TufaServer implements AutoCloseable {
   /** Returns once the server is listening. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failures.
   public static TufaServer start(Engine engine, ServerConfig config) {
-    TufaServer server = new TufaServer(engine, config);
+    TufaServer server;
+    try (Interruption unused = engine.catalog().store().interrupt()) {
+      server = new TufaServer(engine, config);
+    }
     server.upkeep.scheduleWithFixedDelay(
         server::maintain, UPKEEP_MILLIS, UPKEEP_MILLIS, TimeUnit.MILLISECONDS);
     return server;
@@ -66,10 +70,7 @@ public final class TufaServer implements AutoCloseable {
   /** The first route that matches serves a request. */
   private void addRoutes(ServerConfig config) {
     Supplier<Route> metrics = Suppliers.memoize(() -> new MetricsRoute(activity, router));
-    router.add(
-        "GET",
-        "/health",
-        exchange -> exchange.respondJson(200, json -> json.writeStringField("status", "up")));
+    router.add("GET", "/health", new HealthRoute());
     router.add("GET", "/metrics", exchange -> metrics.get().handle(exchange));
     router.add("POST", ThinRoute::wants, new ThinRoute(config.data()));
     router.add("POST", "/api/sql", new SqlRoute());

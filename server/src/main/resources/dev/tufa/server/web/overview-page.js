@@ -28,11 +28,11 @@ const size = (title, column) => ({
 /** @type {(tone: string, words: string) => Child} */
 const badge = (tone, words) => element('span', { className: `badge ${tone}` }, words.toLowerCase());
 
-/** @param {Row} row */
-const isUnwell = (row) => row.status !== 'running' && row.status !== 'starting';
+/** @type {Record<string, string>} */
+const TONES = { running: 'good', starting: 'good', degraded: 'warn', paused: 'warn' };
 
 /** @type {Field} */
-const STATUS = { title: 'Status', show: (row) => badge(isUnwell(row) ? 'bad' : 'good', row.status) };
+const STATUS = { title: 'Status', show: (row) => badge(TONES[row.status] ?? 'bad', row.status) };
 
 /** @type {Field} */
 const LAST_ERROR = { title: 'Last error', show: (row) => element('span', { className: 'bad' }, row.last_error ?? '') };
@@ -75,8 +75,8 @@ async function overview(rates, signal) {
   const known = await tables(signal);
   /** @param {string} name */
   const system = async (name) => (await run(`SELECT * FROM sys.${name}`, signal)).rows;
-  const [streams, detectors, alerts, connectors, rejected, open, total] = await Promise.all([
-    ...['streams', 'detectors', 'alerts', 'connectors'].map(system),
+  const [streams, detectors, alerts, connectors, troubles, rejected, open, total] = await Promise.all([
+    ...['streams', 'detectors', 'alerts', 'connectors', 'troubles'].map(system),
     system(`rejected_rows ORDER BY arrived DESC LIMIT ${REJECTED_ROWS}`),
     system(`open_alerts ORDER BY since DESC LIMIT ${MAX_ROWS + 1}`),
     run('SELECT count(*) AS n FROM sys.open_alerts', signal).then(({ rows }) => rows),
@@ -90,15 +90,15 @@ async function overview(rates, signal) {
     }),
   });
   const progress = [number('Keys', 'key_count'), number('Rows', 'row_count'), number('Late', 'late_count')];
-  const unwell = [...detectors, ...alerts, ...connectors].filter(isUnwell).length;
   const rejecting = rejected.some((row) => Date.now() - Date.parse(row.arrived) < RECENT_MILLIS);
-  const [health, tone] = unwell ? [`${count(unwell)} failing`, 'bad'] : rejecting ? ['Rejecting rows', 'warn'] : ['Good', 'good'];
+  const [health, tone] = troubles.length ? [`${count(troubles.length)} failing`, 'bad'] : rejecting ? ['Rejecting rows', 'warn'] : ['Good', 'good'];
   return [
     element('div', { className: 'tiles' },
       tile('Open alerts', count(total[0].n), total[0].n ? 'bad' : ''),
       tile('Anomalies', count(detectors.reduce((sum, row) => sum + row.anomaly_count, 0))),
       tile('Rows a second', streams.some((row) => row.rate === null) ? '…' : count(streams.reduce((sum, row) => sum + row.rate, 0))),
       tile('Health', health, tone)),
+    troubles.length ? listing("Tufa's own trouble", [text('Name', 'name'), STATUS, text('Kind', 'kind'), text('Cause', 'cause')], troubles, '') : '',
     listing('Open alerts', [
       rule('Alert', 'name'),
       text('Key', 'key'),

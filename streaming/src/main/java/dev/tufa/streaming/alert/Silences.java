@@ -11,6 +11,7 @@ import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.operator.KeyState;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
+import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.time.KeyClock;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -27,11 +28,19 @@ import org.jspecify.annotations.Nullable;
  * Finds the keys that had no row for more than a limit. A gap between two rows shows when the
  * second comes. A live key's silence also shows by the clock, without any row.
  *
+ * <p>Time in an outage does not count, by the clock or in a gap. A key that does not buffer may
+ * have lost a row in it, so once in each silence it is also given the longest pause that it has
+ * shown.
+ *
  * <p>The output is the time, the keys, {@code state}, {@code since} and {@code last_seen}: one row
  * when a silence passes the limit, and one when it ends.
  */
 public final class Silences implements Operator {
   private static final long NEVER = Long.MIN_VALUE;
+
+  // The flags with which a key's saved state begins.
+  private static final int OPEN = 1;
+  private static final int KNOWS_OUTAGES = 2;
 
   private final int timeColumn;
   private final long millisPerUnit;
@@ -90,8 +99,13 @@ public final class Silences implements Operator {
   private void hear(int slot, long time, long clock, int cause) {
     Watch key = state.get(slot);
     long newest = key.clock.newest();
-    if (!key.open && newest != NEVER && time - newest > limitMillis) {
-      raise(slot, cause);
+    if (!key.open && newest != NEVER) {
+      long gap = time - newest;
+      if (gap <= limitMillis) {
+        key.longestPause = Math.max(key.longestPause, gap);
+      } else if (gap - key.excusedMillis() > limitMillis) {
+        raise(slot, cause);
+      }
     }
     if (key.open) {
       // A backlog may end a silence with a row that is dated before the silence was raised.
@@ -99,6 +113,21 @@ public final class Silences implements Operator {
       key.open = false;
     }
     key.clock.advance(time, clock);
+    key.postponedMillis = 0;
+  }
+
+  @Override
+  public void allowFor(Outage outage) {
+    if (outage.lostMillis() == 0) {
+      return;
+    }
+    for (int slot : state.slots().toIntArray()) {
+      Watch key = state.get(slot);
+      if (outage.cutOff(key.clock.arrival()) && key.deadline() != Long.MAX_VALUE) {
+        key.allowFor(outage);
+        state.changed(slot);
+      }
+    }
   }
 
   private void raise(int slot, int cause) {
@@ -125,28 +154,67 @@ public final class Silences implements Operator {
     final KeyClock clock = new KeyClock();
     boolean open;
 
+    /** The longest gap that was no silence; 0 if there has been none. */
+    long longestPause;
+
+    /** What outages have added to the wait for the next row. */
+    long postponedMillis;
+
+    /** The outages that may lie in a gap which begins before {@link #lostBefore}, a row's date. */
+    long lostMillis;
+
+    long lostBefore = NEVER;
+
+    long excusedMillis() {
+      return clock.newest() < lostBefore ? lostMillis : 0;
+    }
+
+    void allowFor(Outage outage) {
+      long lostRow = postponedMillis > 0 ? 0 : longestPause > 0 ? longestPause : limitMillis;
+      long lost = outage.lostMillis() + lostRow;
+      postponedMillis = Math.min(postponedMillis + lost, outage.end() - clock.arrival());
+      lostMillis = excusedMillis() + lost;
+      lostBefore =
+          Math.max(lostBefore, outage.end() + Math.max(0, clock.newest() - clock.arrival()));
+    }
+
     @Override
     public long deadline() {
-      return open
-          ? Long.MAX_VALUE
-          : clock.whenReaches(clock.newest() + limitMillis + 1, graceMillis);
+      if (open) {
+        return Long.MAX_VALUE;
+      }
+      // A row that an outage has held up is live however old it is.
+      long heard = excusedMillis() > 0 ? clock.arrival() : clock.newest();
+      return KeyClock.whenReaches(
+          heard, clock.arrival(), heard + limitMillis + 1 + postponedMillis, graceMillis);
     }
 
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeBoolean(open);
+      out.writeByte(KNOWS_OUTAGES | (open ? OPEN : 0));
       clock.write(out);
+      out.writeLong(longestPause);
+      out.writeLong(postponedMillis);
+      out.writeLong(lostMillis);
+      out.writeLong(lostBefore);
     }
 
     @Override
     public void read(DataInput in) throws IOException {
-      open = in.readBoolean();
+      int flags = in.readByte();
+      open = (flags & OPEN) != 0;
       clock.read(in);
+      if ((flags & KNOWS_OUTAGES) != 0) {
+        longestPause = in.readLong();
+        postponedMillis = in.readLong();
+        lostMillis = in.readLong();
+        lostBefore = in.readLong();
+      }
     }
 
     @Override
     public long memoryBytes() {
-      return 24 + clock.memoryBytes();
+      return 56 + clock.memoryBytes();
     }
   }
 }

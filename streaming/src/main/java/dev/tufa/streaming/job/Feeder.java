@@ -93,8 +93,9 @@ public final class Feeder {
     position = new Position(entry.firstOffset(), clock);
     if (entry.signal() != null) {
       signals.accept(entry.signal());
-      if (entry.signal().restartDepth() > 0) {
-        pipeline.allowFor(new Outage(clock, clock, 0, true, entry.signal().restartDepth()));
+      Outage outage = entry.signal().outage();
+      if (outage != null) {
+        pipeline.allowFor(outage);
       }
     }
     return pipeline.tick(clock, problems);

@@ -15,17 +15,15 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs a pipeline from a source log into its own output log. It works in short turns, taken by a
  * shared pool when input arrives or by a thread that needs it to be up to date. Thread-safe.
  */
 public final class Job {
-  private static final Logger LOG = LoggerFactory.getLogger(Job.class);
   private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
   final Wiring wiring;
@@ -37,13 +35,13 @@ public final class Job {
 
   private final Jobs jobs;
   private final SnapshotWriter snapshots;
+  private final JobHealth health;
   private final ReentrantLock lock = new ReentrantLock(true);
   private final AtomicBoolean scheduled = new AtomicBoolean();
 
   private volatile @Nullable PipelineFactory factory;
   private volatile JobOptions options = JobOptions.DEFAULT;
-  private volatile @Nullable TufaException failure;
-  private volatile @Nullable String lastError;
+  private volatile Supplier<@Nullable JobStatus> concern = () -> null;
   private volatile boolean suspended;
   private volatile boolean upkeepWanted;
   private volatile ProblemRecorder problems;
@@ -52,12 +50,13 @@ public final class Job {
   private @Nullable Run run;
   private long rowCount;
   private long keyCount;
-  private long memoryBytes;
+  private volatile long memoryBytes;
 
   Job(Jobs jobs, Wiring wiring, long latestSnapshot) {
     this.jobs = jobs;
     this.wiring = wiring;
-    snapshots = new SnapshotWriter(jobs.storage, jobs.logs, wiring, latestSnapshot, this::report);
+    health = new JobHealth(wiring.output());
+    snapshots = new SnapshotWriter(jobs.storage, jobs.logs, wiring, latestSnapshot, health::report);
     problems = new ProblemRecorder(wiring.source());
   }
 
@@ -84,13 +83,20 @@ public final class Job {
           if (run != null) {
             run.plan.pipeline().limitFrameRows(options.maxFrameRows());
           }
-          if (failure != null) {
-            failure = null;
-            lastError = null;
-            reached = null;
-            role.resume();
-          }
+          resume(true);
         });
+  }
+
+  private void resume(boolean isMended) {
+    if (hasStopped()) {
+      health.resume(isMended);
+      reached = null;
+      role.resume();
+    }
+  }
+
+  private boolean hasStopped() {
+    return health.failure() != null;
   }
 
   private void setOptions(JobOptions options) {
@@ -115,17 +121,47 @@ public final class Job {
   }
 
   public JobStats stats() {
-    Job leader = role.leader();
-    return leader == null ? ownStats() : leader.stats().withOutputCount(output().endOffset());
+    return worker().statsWith(status()).withOutputCount(output().endOffset());
   }
 
-  private JobStats ownStats() {
+  /** It takes no lock, and does not wait for the job. */
+  public JobStatus status() {
+    JobHealth own = worker().health;
+    JobFailure failure = own.failure();
+    if (failure != null) {
+      return new JobStatus(JobStatus.State.STOPPED, failure.reason().getMessage());
+    }
+    JobStatus found = concern.get();
+    if (found != null) {
+      return found;
+    }
+    String cause = own.degradation();
+    return cause != null
+        ? new JobStatus(JobStatus.State.DEGRADED, cause)
+        : new JobStatus(JobStatus.State.RUNNING, own.lastError());
+  }
+
+  /** False from its start until it has caught up or stopped: {@link #status} may be too good. */
+  public boolean isStatusKnown() {
+    return worker().health.isKnown();
+  }
+
+  /** Adds to {@link #status} what only the job's owner can see. It gives null while all is well. */
+  public void setConcern(Supplier<@Nullable JobStatus> concern) {
+    this.concern = concern;
+  }
+
+  /** The columns of the source that have been NULL in every row so far. */
+  public List<Integer> emptyColumns() {
+    return worker().health.emptyColumns();
+  }
+
+  private JobStats statsWith(JobStatus status) {
     lock.lock();
     try {
       Manifest snapshot = snapshots.latest();
       return new JobStats(
-          failure != null,
-          lastError,
+          status,
           keyCount,
           rowCount,
           problems.late.count(),
@@ -158,8 +194,9 @@ public final class Job {
   }
 
   /** Why the job has stopped, or null. */
-  @Nullable TufaException failure() {
-    return worker().failure;
+  public @Nullable TufaException failure() {
+    JobFailure failure = worker().health.failure();
+    return failure == null ? null : failure.reason();
   }
 
   /** How many of an append's rows were late, up to {@link ProblemList#KEPT}. */
@@ -173,7 +210,7 @@ public final class Job {
   }
 
   private boolean isRunnable() {
-    return factory != null && failure == null && !suspended;
+    return factory != null && !hasStopped() && !suspended;
   }
 
   private boolean isBefore(Position target) {
@@ -264,7 +301,7 @@ public final class Job {
         | AssertionError e) {
       // The step may have been left half done, so the state is of no further use.
       discardRun();
-      stop(JobFailure.of(e));
+      health.stop(JobFailure.of(e));
     }
   }
 
@@ -273,14 +310,16 @@ public final class Job {
     upkeepWanted = false;
     SnapshotReader.Start start =
         new SnapshotReader(jobs.storage, wiring, Objects.requireNonNull(factory))
-            .start(snapshots.latestNumber(), this::report);
+            .start(snapshots.latestNumber(), health::report);
     if (start == null) {
       reached = end;
+      health.caughtUp();
       return null;
     }
     run = start.run();
     run.plan.pipeline().limitFrameRows(options.maxFrameRows());
     problems = start.run().problems;
+    health.watch(start.run());
     stateless = start.run().states().isEmpty();
     snapshots.continueFrom(start.run(), start.snapshot());
     role.begin(start.run());
@@ -294,7 +333,7 @@ public final class Job {
     while (isWithinLimits(current) && more && System.nanoTime() - turnEnd < 0) {
       more = current.step();
       if (snapshots.isDueByRows(current, options)) {
-        snapshots.take(current, false);
+        snapshot(current, false);
       }
     }
     if (upkeepWanted) {
@@ -304,16 +343,17 @@ public final class Job {
       current.requestTick();
     }
     reached = more ? current.position() : current.position().max(end);
-    if (failure != null && jobs.storage.isDurable()) {
+    if (hasStopped() && jobs.storage.isDurable()) {
       discardRun(); // It comes back from the snapshot, and meanwhile the others have its memory.
-    } else if (failure == null && !current.position().isBefore(end)) {
+    } else if (!hasStopped() && !current.position().isBefore(end)) {
+      health.caughtUp();
       role.caughtUp(current);
     }
   }
 
   /** Under the lock: whether the job has restored itself, or failed to. */
   boolean hasBegun() {
-    return run != null || failure != null;
+    return run != null || hasStopped();
   }
 
   /** Under the lock: takes a turn if behind, and says whether the job is then just there. */
@@ -344,21 +384,24 @@ public final class Job {
   /** Notes that the job which did this one's work got only so far with it. */
   void stopAt(Position position, TufaException reason) {
     reached = position;
-    stop(reason);
+    health.stop(JobFailure.lasting(reason));
   }
 
   private boolean isWithinLimits(Run current) {
     rowCount = current.position().offset() - wiring.origin().offset();
     keyCount = current.keyCount();
     setMemoryBytes(current.memoryBytes());
+    JobFailure passed = jobs.limits.check(options, keyCount, memoryBytes, () -> memoryBytes);
     try {
-      jobs.limits.check(options, keyCount, memoryBytes);
-      jobs.logs.relieveMemory(output());
-      return true;
-    } catch (TufaException e) {
-      stop(e);
-      return false;
+      if (passed == null) {
+        jobs.logs.relieveMemory(output());
+        return true;
+      }
+      health.stop(passed);
+    } catch (TufaException noRoom) {
+      health.stop(JobFailure.passing(noRoom));
     }
+    return false;
   }
 
   private void setMemoryBytes(long bytes) {
@@ -375,17 +418,21 @@ public final class Job {
     upkeepWanted = false;
     if (source().isHeldBackBy(wiring.owner()) && snapshots.isRested()) {
       // Only a full snapshot makes the older ones, and the rows kept for them, unnecessary.
-      snapshots.take(current, true);
+      snapshot(current, true);
     } else if (snapshots.isDueByTime(current)) {
-      snapshots.take(current, false);
+      snapshot(current, false);
     }
   }
 
-  /** Has the job see to its snapshots, and try again if it stopped for want of disk. */
+  private void snapshot(Run current, boolean wantFull) {
+    current.vitals.saveTo(current.facts);
+    snapshots.take(current, wantFull);
+  }
+
+  /** Has the job see to its snapshots, and try again if what stopped it may have passed. */
   void requestUpkeep() {
-    TufaException stoppedBy = failure;
-    if (stoppedBy != null && stoppedBy.code() == ErrorCode.STORAGE) {
-      configure(options);
+    if (health.isDueForRetry()) {
+      locked(() -> resume(false));
     }
     upkeepWanted = true;
     wake();
@@ -429,21 +476,9 @@ public final class Job {
             role.leave();
           }
           if (withSnapshot && run != null && snapshots.isBehind(run)) {
-            snapshots.take(run, false);
+            snapshot(run, false);
           }
           discardRun();
         });
-  }
-
-  private void stop(TufaException reason) {
-    report(reason.getMessage());
-    failure = reason;
-  }
-
-  private void report(String trouble) {
-    if (!trouble.equals(lastError)) {
-      LOG.warn("{}: {}", output().name(), trouble);
-    }
-    lastError = trouble;
   }
 }

@@ -82,7 +82,7 @@ public final class JobGroup<P extends SharedPipeline<P>> {
               .filter(member -> member.leader() != null)
               .filter(member -> fromOrigin || member.fingerprint.equals(facts.get(member.fact())))
               .toList();
-      facts.clear();
+      facts.keySet().removeIf(fact -> !fact.equals(Vitals.FACT));
       facts.put(HAS_RUN, "");
       pipeline = maker.apply(IntArrayList.toList(covered.stream().mapToInt(each -> each.number)));
       return pipeline.plan();

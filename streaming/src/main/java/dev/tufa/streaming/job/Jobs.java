@@ -25,6 +25,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The jobs of one store, and the pool that runs them. Thread-safe. */
 public final class Jobs {
@@ -119,6 +120,11 @@ public final class Jobs {
   public void removeSnapshots(Transaction transaction, long owner) {
     transaction.remove(SnapshotWriter.RECORD + owner);
     transaction.removeBlobs(Manifest.series(owner), Blob.Key.FIRST, Blob.Key.LAST);
+  }
+
+  /** The job that makes a derived log. */
+  public @Nullable Job writerOf(StreamLog log) {
+    return byOutput.get(log);
   }
 
   /** The jobs that read a log. */

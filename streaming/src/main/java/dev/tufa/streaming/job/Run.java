@@ -1,6 +1,7 @@
 package dev.tufa.streaming.job;
 
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.log.LogEntry;
 import dev.tufa.streaming.log.LogReader;
 import dev.tufa.streaming.log.Position;
 import dev.tufa.streaming.log.Signal;
@@ -19,6 +20,7 @@ final class Run {
   final JobPlan plan;
   final Map<String, String> facts;
   final ProblemRecorder problems;
+  final Vitals vitals;
 
   /** Takes the output instead of the job's own log, for a pipeline that several jobs share. */
   @Nullable Fanout fanout;
@@ -34,6 +36,7 @@ final class Run {
     this.facts = facts;
     output = wiring.output();
     problems = new ProblemRecorder(wiring.source());
+    vitals = new Vitals(wiring.source().schema().size(), facts);
     reader = wiring.source().read(position);
     List<Feeder.Input> inputs = List.of(new Feeder.Input(reader, plan.withOffset()));
     feeder = new Feeder(plan.pipeline(), inputs, problems, this::receive);
@@ -65,7 +68,7 @@ final class Run {
     if (rows == null) {
       return false;
     }
-    problems.endStep(feeder.pushed(), position().clock());
+    noteProblems(feeder.pushed());
     Signal received = signal;
     if (fanout != null) {
       fanout.emit(before, position(), rows, received);
@@ -73,6 +76,16 @@ final class Run {
       output.emit(position(), rows.sealedCopy(), received == null ? null : received.onward());
     }
     return true;
+  }
+
+  private void noteProblems(@Nullable LogEntry pushed) {
+    long late = problems.late.count();
+    long failed = problems.failed.count();
+    problems.endStep(pushed, position().clock());
+    vitals.note(
+        pushed == null ? null : pushed.rows(),
+        problems.late.count() - late,
+        problems.failed.count() - failed);
   }
 
   void requestTick() {

@@ -4,11 +4,12 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Bounds each job's keys and state, and the state of all jobs together. Thread-safe. */
 final class StateLimits {
-  private static final long SHARED_BYTES = Runtime.getRuntime().maxMemory() / 2;
-
+  private final long sharedBytes = Runtime.getRuntime().maxMemory() / 2;
   private final AtomicLong totalBytes = new AtomicLong();
   private final AtomicInteger jobsWithState = new AtomicInteger();
 
@@ -20,22 +21,31 @@ final class StateLimits {
     }
   }
 
-  void check(JobOptions options, long keys, long bytes) {
+  /**
+   * The limit that a job has passed, if any. {@code heldBytes} is its state once it has stopped.
+   */
+  @Nullable JobFailure check(JobOptions options, long keys, long bytes, LongSupplier heldBytes) {
     if (keys > options.maxKeys()) {
-      throw exceeded("It has more than %s keys. Raise max_keys.", options.maxKeys());
+      return JobFailure.lasting(
+          exceeded("It has more than %s keys. Raise max_keys.", options.maxKeys()));
     }
     if (options.maxStateBytes() != JobOptions.AUTOMATIC) {
-      if (bytes > options.maxStateBytes()) {
-        throw exceeded(
-            "Its state is over %s bytes. Raise max_state_bytes.", options.maxStateBytes());
-      }
-    } else if (totalBytes.get() > SHARED_BYTES
-        && bytes > SHARED_BYTES / Math.max(1, jobsWithState.get())) {
-      throw exceeded(
-          "State fills half of the heap, and %s bytes of it are this one's. Raise -Xmx, or set"
-              + " max_state_bytes.",
-          bytes);
+      return bytes <= options.maxStateBytes()
+          ? null
+          : JobFailure.lasting(
+              exceeded(
+                  "Its state is over %s bytes. Raise max_state_bytes.", options.maxStateBytes()));
     }
+    if (totalBytes.get() <= sharedBytes
+        || bytes <= sharedBytes / Math.max(1, jobsWithState.get())) {
+      return null;
+    }
+    return new JobFailure(
+        exceeded(
+            "State fills half of the heap, and %s bytes of it are this one's. It resumes when there"
+                + " is room. Raise -Xmx, or set max_state_bytes.",
+            bytes),
+        () -> totalBytes.get() - heldBytes.getAsLong() + bytes <= sharedBytes);
   }
 
   private static TufaException exceeded(String message, long figure) {

@@ -1,6 +1,9 @@
 package dev.tufa.streaming.log;
 
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.storage.Records;
 import dev.tufa.streaming.storage.Transaction;
 import java.util.ArrayList;
@@ -55,11 +58,11 @@ final class LogWriter {
 
   private Appended commit(Intake batches, Map<String, String> newMarks, LongSupplier clock) {
     Appended[] result = new Appended[1];
-    logs.storage.commit(
+    write(
         transaction -> {
           Append append = new Append(transaction);
           long first = staged.end().offset();
-          long stamp = clock.getAsLong();
+          long stamp = append.afterOutages(clock.getAsLong());
           for (Batch rows : batches) {
             if (rows.size() > 0) {
               staged = segmenter.cut(staged, stamp, rows, null, append);
@@ -73,14 +76,32 @@ final class LogWriter {
   }
 
   void tick(@Nullable Signal signal) {
-    logs.storage.commit(
+    write(
         transaction -> {
           Append append = new Append(transaction);
           boolean unique = signal != null || logs.clock.now() <= staged.end().clock();
           long stamp = unique ? logs.clock.uniqueStamp() : logs.clock.stamp();
-          staged = segmenter.cut(staged, stamp, noRows, signal, append);
+          staged = segmenter.cut(staged, append.afterOutages(stamp), noRows, signal, append);
           append.finish();
         });
+  }
+
+  /** Writes the outages that are not in the log yet. */
+  void tellOutages(Transaction transaction) {
+    Append append = new Append(transaction);
+    append.afterOutages(logs.clock.stamp());
+    append.finish();
+  }
+
+  private void write(Consumer<Transaction> change) {
+    try {
+      logs.storage.commit(change);
+    } catch (TufaException e) {
+      if (e.code() == ErrorCode.STORAGE) {
+        log.outages.writeFailed();
+      }
+      throw e;
+    }
   }
 
   private void stageMarks(Transaction transaction, Map<String, String> newMarks) {
@@ -108,6 +129,22 @@ final class LogWriter {
       this.transaction = transaction;
       Head before = staged;
       transaction.onRollback(() -> staged = before);
+    }
+
+    /** Adds a tick for each outage before {@code stamp}, and returns the next entry's clock. */
+    long afterOutages(long stamp) {
+      List<Outage> outages = log.outages.take(transaction, stamp);
+      // A table has no timers, and neither has a stream before its first row.
+      if (outages.isEmpty() || log.timeColumn() < 0 || staged.end().offset() == 0) {
+        return stamp;
+      }
+      // Each outage must be known before any timer sees the clock that follows them all.
+      for (int i = 0; i < outages.size(); i++) {
+        long clock = i < outages.size() - 1 ? staged.end().clock() + 1 : logs.clock.nextStamp();
+        logs.clock.advanceTo(clock);
+        staged = segmenter.cut(staged, clock, noRows, Signal.of(outages.get(i)), this);
+      }
+      return logs.clock.nextStamp();
     }
 
     @Override

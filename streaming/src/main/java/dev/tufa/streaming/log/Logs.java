@@ -4,10 +4,13 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.SchemaCodec;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.operator.Outage;
+import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.storage.Blob;
 import dev.tufa.streaming.storage.Records;
 import dev.tufa.streaming.storage.Storage;
 import dev.tufa.streaming.storage.Transaction;
+import java.io.DataInput;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
@@ -22,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The logs of one store, with the storage, the clock and the memory that they share. */
 public final class Logs {
   private static final String LAYOUT_RECORD = "log/";
+  private static final String ALIVE_RECORD = "alive";
   private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
   private static final long CACHE_BYTES = Math.min(64 << 20, HEAP_BYTES / 16);
 
@@ -31,12 +35,13 @@ public final class Logs {
 
   private final Map<Long, StreamLog> byId = new ConcurrentHashMap<>();
   private final Set<StreamLog> unsaved = ConcurrentHashMap.newKeySet();
+  private volatile long aliveAt = Step.NO_CLOCK;
   private volatile long evictAboveBytes = CACHE_BYTES;
 
   /** Opens the logs that the storage has, without reading their rows. */
   public Logs(Storage storage, InstantSource wall) {
     this.storage = storage;
-    clock = new LogClock(wall);
+    clock = new LogClock(wall, this::addOutage);
     Map<String, byte[]> heads = storage.takeRecords(LogWriter.HEAD_RECORD);
     storage
         .takeRecords(LAYOUT_RECORD)
@@ -69,6 +74,59 @@ public final class Logs {
               Holds.Hold hold = Records.parse(bytes, Holds.Hold::read);
               get(hold.logId()).holds.byOwner.put(Long.parseLong(owner), hold);
             });
+  }
+
+  private void addOutage(Outage outage) {
+    timedPlainLogs().forEach(log -> log.outages.add(outage));
+  }
+
+  private Stream<StreamLog> timedPlainLogs() {
+    return all().stream()
+        .filter(log -> log.source() == null && log.timeColumn() >= 0 && log.endOffset() > 0);
+  }
+
+  /** Notes the time since the store last ran as an outage. Derived logs must know their sources. */
+  public void noteRestart() {
+    for (byte[] bytes : storage.takeRecords(ALIVE_RECORD).values()) {
+      aliveAt = Records.parse(bytes, DataInput::readLong);
+    }
+    long since = Math.max(aliveAt, clock.last());
+    if (since != Step.NO_CLOCK) {
+      long end = Math.max(since, now());
+      timedPlainLogs()
+          .filter(log -> end > since || log.isFollowed())
+          .forEach(log -> log.outages.add(new Outage(since, end, end - since, true, 1)));
+    }
+  }
+
+  /**
+   * Stores the present time, from which a restart counts its outage, if the last one that is stored
+   * is this old.
+   */
+  public void noteAlive(Transaction transaction, long maxAgeMillis) {
+    long now = now();
+    if (Math.max(aliveAt, clock.last()) < now - maxAgeMillis
+        && timedPlainLogs().findAny().isPresent()) {
+      transaction.put(ALIVE_RECORD, out -> out.writeLong(now));
+      transaction.afterCommit(() -> aliveAt = now);
+    }
+  }
+
+  /** Shows that writers are not held up, and writes the outages that have ended. */
+  public void beat() {
+    storage.commit(
+        transaction -> {
+          clock.beat();
+          timedPlainLogs()
+              .filter(log -> log.outages.haveEnded())
+              .forEach(log -> log.writer.tellOutages(transaction));
+        });
+  }
+
+  /** See {@link StreamLog#interrupt}. */
+  public Interruption interruptAll() {
+    List<Interruption> each = timedPlainLogs().map(StreamLog::interrupt).toList();
+    return () -> each.forEach(Interruption::close);
   }
 
   public @Nullable StreamLog find(long id) {

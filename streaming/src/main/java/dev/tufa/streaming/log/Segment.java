@@ -192,7 +192,9 @@ final class Segment {
           }
           Map<Integer, Signal> signals = new HashMap<>();
           for (int i = in.readInt(); i > 0; i--) {
-            signals.put(in.readInt(), Signal.read(in));
+            int entry = in.readInt();
+            Records.require(entry >= 0 && entry < entries);
+            signals.put(entry, Signal.read(in, clocks[entry]));
           }
           Batch rows = BatchCodec.decode(schema, body, body.length - batchBytes, batchBytes);
           Extent extent = Records.parse(blob.header(), Extent::read);

@@ -29,6 +29,7 @@ public final class StreamLog {
   final Logs logs;
   final Tail tail;
   final Holds holds = new Holds();
+  final Outages outages;
   final LogWriter writer;
   final Trimmer trimmer;
 
@@ -51,6 +52,7 @@ public final class StreamLog {
     this.timeColumn = timeColumn;
     this.head = head;
     tail = new Tail(schema, logs.tailBytes);
+    outages = new Outages(logs.clock);
     writer = new LogWriter(this, head);
     trimmer = new Trimmer(this, head.end());
   }
@@ -245,9 +247,9 @@ public final class StreamLog {
     ticker.send(null);
   }
 
-  /** Records in a plain log that Tufa has started again. It must come before any other entry. */
-  public void noteRestart() {
-    writer.tick(Signal.RESTART);
+  /** Says that rows cannot reach this plain log, or not all of them, until the result is closed. */
+  public Interruption interrupt() {
+    return outages.begin();
   }
 
   /** Records a command for the job that writes this log. */
@@ -298,6 +300,10 @@ public final class StreamLog {
 
   public void removeListener(Runnable listener) {
     listeners.remove(listener);
+  }
+
+  boolean isFollowed() {
+    return !listeners.isEmpty();
   }
 
   Head head() {

@@ -64,6 +64,6 @@ final class Ticker {
       route.add(0, root.id());
       root = source;
     }
-    root.writer.tick(route.isEmpty() ? null : new Signal(route, command, 0));
+    root.writer.tick(route.isEmpty() ? null : new Signal(route, command, null));
   }
 }

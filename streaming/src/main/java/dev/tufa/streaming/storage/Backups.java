@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 
 /** Copies a data folder as it stood at one commit, while this or another process writes to it. */
 public final class Backups {
+  /** The record that tells a backup from its original. */
+  public static final String MARK = "backup";
+
   private Backups() {}
 
   /**
@@ -19,6 +22,28 @@ public final class Backups {
    * checksum in it is wrong, the copy is kept for what it is worth, and an error says so.
    */
   public static void copy(Path folder, Path target) {
+    copyAsItIs(folder, target);
+    try (Database copy = new Database(target)) {
+      if (!copy.readRecords().containsKey(MARK)) {
+        long digest = copy.number("SELECT digest FROM seal");
+        byte[] value = {1};
+        copy.execute("BEGIN");
+        copy.putRecord(MARK, value);
+        copy.seal(copy.commits(), digest + Database.checksum(MARK, value));
+        copy.execute("COMMIT");
+      }
+      copy.verify();
+    } catch (SQLException | TufaException e) {
+      throw new TufaException(
+          ErrorCode.DAMAGED_DATA,
+          "The data folder %s is damaged, and so is its copy in %s. Keep your older backups."
+              .formatted(folder, target),
+          e);
+    }
+  }
+
+  /** The same, but neither marked nor checked. */
+  static void copyAsItIs(Path folder, Path target) {
     if (!Files.isRegularFile(folder.resolve(Database.FILE_NAME))) {
       throw new TufaException(
           ErrorCode.FILE,
@@ -42,19 +67,6 @@ public final class Backups {
       Files.move(partial, target.resolve(Database.FILE_NAME));
     } catch (IOException e) {
       throw StorageErrors.failed(target, e);
-    }
-    verify(folder, target);
-  }
-
-  private static void verify(Path folder, Path target) {
-    try (Database copy = new Database(target)) {
-      copy.verify();
-    } catch (SQLException | TufaException e) {
-      throw new TufaException(
-          ErrorCode.DAMAGED_DATA,
-          "The data folder %s is damaged, and so is its copy in %s. Keep your older backups."
-              .formatted(folder, target),
-          e);
     }
   }
 

@@ -121,7 +121,7 @@ final class SqliteStorage implements Storage {
 
   @Override
   public void backup(Path target) {
-    Backups.copy(folder, target);
+    Backups.copyAsItIs(folder, target);
   }
 
   @Override

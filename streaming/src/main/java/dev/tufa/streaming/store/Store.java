@@ -4,8 +4,10 @@ import dev.tufa.streaming.job.Job;
 import dev.tufa.streaming.job.Jobs;
 import dev.tufa.streaming.job.Problem;
 import dev.tufa.streaming.log.Appended;
+import dev.tufa.streaming.log.Interruption;
 import dev.tufa.streaming.log.Logs;
 import dev.tufa.streaming.log.StreamLog;
+import dev.tufa.streaming.storage.Backups;
 import dev.tufa.streaming.storage.Daemons;
 import dev.tufa.streaming.storage.Storage;
 import java.nio.file.Path;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -30,7 +33,11 @@ import org.slf4j.LoggerFactory;
 public final class Store implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Store.class);
   private static final long TICK_POLL_MILLIS = 50;
+  private static final long BEAT_MILLIS = 200;
   private static final long UPKEEP_MILLIS = 1000;
+
+  /** After a crash, up to this much of a quiet time before it counts as downtime. */
+  private static final long ALIVE_MILLIS = 10_000;
 
   private final Storage storage;
   private final Logs logs;
@@ -38,7 +45,9 @@ public final class Store implements AutoCloseable {
   private final Rejections rejections;
   private final Catalog catalog;
   private final ScheduledExecutorService timer;
+  private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile boolean isBackup;
   private volatile String lastTrouble = "";
 
   private Store(Storage storage, InstantSource clock) {
@@ -47,12 +56,11 @@ public final class Store implements AutoCloseable {
     jobs = new Jobs(storage, logs);
     rejections = new Rejections(storage);
     catalog = new Catalog(storage, logs, jobs, rejections);
-    for (StreamLog log : logs.all()) {
-      if (log.source() == null && log.endOffset() > 0 && !jobs.readersOf(log).isEmpty()) {
-        quietly(log::noteRestart);
-      }
-    }
-    timer = Executors.newScheduledThreadPool(2, Daemons.named("tufa-timer"));
+    isBackup = !storage.takeRecords(Backups.MARK).isEmpty();
+    logs.noteRestart();
+    quietly(logs::beat);
+    timer = Executors.newScheduledThreadPool(3, Daemons.named("tufa-timer"));
+    repeat(BEAT_MILLIS, logs::beat);
     repeat(TICK_POLL_MILLIS, () -> logs.all().forEach(Jobs::tickIfDue));
     repeat(UPKEEP_MILLIS, this::upkeep);
   }
@@ -74,6 +82,21 @@ public final class Store implements AutoCloseable {
 
   public boolean isDurable() {
     return storage.isDurable();
+  }
+
+  /** Whether the folder was made by {@link Backups#copy}, and has not been adopted since. */
+  public boolean isBackup() {
+    return isBackup;
+  }
+
+  public void adoptBackup() {
+    storage.commit(transaction -> transaction.remove(Backups.MARK));
+    isBackup = false;
+  }
+
+  /** Says that no stream can get rows until the result is closed, as while a server starts. */
+  public Interruption interrupt() {
+    return logs.interruptAll();
   }
 
   /** In order of creation. A replaced entry keeps its place, so it may use a later one. */
@@ -120,6 +143,11 @@ public final class Store implements AutoCloseable {
     return Optional.ofNullable(catalog.job(entry));
   }
 
+  /** Null for a plain log. */
+  public @Nullable Job writerOf(StreamLog log) {
+    return jobs.writerOf(log);
+  }
+
   /**
    * Makes a derived log reflect every write that has returned, and every timer that is due. If a
    * job on the way has stopped, it returns a warning for the user.
@@ -148,6 +176,12 @@ public final class Store implements AutoCloseable {
     return findJob(entry).map(Job::problems).orElseGet(() -> rejections.of(entry.id()).list());
   }
 
+  /** Runs a short task about once a second, until the store closes. */
+  public void watch(Runnable task) {
+    watchers.add(task);
+    repeat(UPKEEP_MILLIS, task);
+  }
+
   /** Does now, and to the end, what is otherwise done in the background: for a hand-set clock. */
   public void maintain() {
     logs.all().forEach(Jobs::tickIfDue);
@@ -158,6 +192,7 @@ public final class Store implements AutoCloseable {
       jobs.upkeepNow();
     }
     logs.all().forEach(logs::trim);
+    watchers.forEach(Runnable::run);
     storage.reclaimSpace();
     flush();
   }
@@ -172,14 +207,19 @@ public final class Store implements AutoCloseable {
     logs.all().forEach(log -> quietly(() -> logs.trim(log)));
     jobs.requestUpkeep();
     storage.reclaimSpace();
-    flush();
+    flush(ALIVE_MILLIS);
   }
 
   private void flush() {
+    flush(0);
+  }
+
+  private void flush(long aliveMillis) {
     storage.commit(
         transaction -> {
           logs.saveTails(transaction);
           rejections.save(transaction);
+          logs.noteAlive(transaction, aliveMillis);
         });
   }
 
@@ -202,7 +242,7 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  /** Writes a consistent copy, which is itself a data folder, into a new or empty folder. */
+  /** Writes what a crash would leave of the data folder into a new or empty one. */
   public void backup(Path target) {
     flush();
     storage.backup(target);
@@ -215,6 +255,7 @@ public final class Store implements AutoCloseable {
     }
     timer.shutdown();
     Daemons.awaitEnd(timer);
+    quietly(logs::beat);
     quietly(jobs::close);
     quietly(this::flush);
     logs.close();

@@ -1,0 +1,67 @@
+package dev.tufa.adapter.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Suppliers;
+import com.google.errorprone.annotations.FormatMethod;
+import dev.tufa.streaming.job.Job;
+import dev.tufa.streaming.job.JobStatus;
+import dev.tufa.streaming.log.StreamLog;
+import dev.tufa.streaming.store.Store;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The trouble of a rule that its own job cannot see: in what it reads, and in what follows it. */
+final class RuleConcerns implements Supplier<@Nullable JobStatus> {
+  private final Store store;
+  private final Job job;
+  private final @Nullable StreamLog logForSinks;
+  private final Supplier<BitSet> tested;
+
+  private RuleConcerns(Store store, Job job, Listing rule, CatalogScope scope) {
+    this.store = store;
+    this.job = job;
+    logForSinks = rule.object().logForSinks();
+    tested = Suppliers.memoize(() -> TestedColumns.of(rule.entry().definition().ddl(), scope));
+  }
+
+  /** Does nothing for an object that is no rule. */
+  static void attach(Store store, Listing listing, CatalogScope scope) {
+    store
+        .findJob(listing.entry())
+        .ifPresent(job -> job.setConcern(new RuleConcerns(store, job, listing, scope)));
+  }
+
+  @Override
+  public @Nullable JobStatus get() {
+    Job deliveries = logForSinks == null ? null : store.writerOf(logForSinks);
+    if (deliveries != null && deliveries != job && deliveries.failure() != null) {
+      return new JobStatus(
+          JobStatus.State.STOPPED, "Its rows do not reach sinks. " + deliveries.status().cause());
+    }
+    for (Job before = store.writerOf(job.source());
+        before != null;
+        before = store.writerOf(before.source())) {
+      if (before.failure() != null) {
+        return degraded("It gets no rows, because '%s' has stopped.", before.output().name());
+      }
+    }
+    List<String> empty =
+        job.emptyColumns().stream()
+            .filter(column -> tested.get().get(column))
+            .map(column -> job.source().schema().column(column).name())
+            .toList();
+    return empty.isEmpty()
+        ? null
+        : degraded(
+            "It has only ever seen NULL in %s of '%s'. Check the names in what is sent.",
+            empty.stream().collect(joining("', '", "'", "'")), job.source().name());
+  }
+
+  @FormatMethod
+  private static JobStatus degraded(String cause, Object... names) {
+    return new JobStatus(JobStatus.State.DEGRADED, String.format(cause, names));
+  }
+}
