@@ -71,10 +71,10 @@ final class SavedKeys {
     for (int group : backend.getKeyGroupRange()) {
       backend.setCurrentKey(KeyGroups.flinkKey(group));
       for (int i = 0; i < states.size(); i++) {
-        restore(states.get(i), saved.get(i));
+        restore(states.get(i), saved.get(i), SavedBytes.FORMAT);
         MapState<String, byte[]> old = savedByPlace.get(i);
         if (old != null && !old.isEmpty()) {
-          restore(states.get(i), old);
+          restore(states.get(i), old, 1);
           old.clear();
           converted.add(i);
         }
@@ -86,9 +86,10 @@ final class SavedKeys {
         .forEach(state -> state.slots().intStream().forEach(state::changed));
   }
 
-  private static void restore(KeyedState<?> state, MapState<String, byte[]> keys) throws Exception {
+  private static void restore(KeyedState<?> state, MapState<String, byte[]> keys, int format)
+      throws Exception {
     for (Map.Entry<String, byte[]> entry : keys.entries()) {
-      state.restore(entry.getKey().getBytes(StandardCharsets.ISO_8859_1), entry.getValue());
+      state.restore(entry.getKey().getBytes(StandardCharsets.ISO_8859_1), entry.getValue(), format);
     }
   }
 

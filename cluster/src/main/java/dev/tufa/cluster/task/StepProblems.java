@@ -37,9 +37,7 @@ final class StepProblems implements RowProblems {
 
   @Override
   public void stray(int cause, List<@Nullable Object> key, long time) {
-    if (seen.add(List.of(Problem.Kind.STRAY, cause))) {
-      rejects.add(Problem.stray(key, time, clock));
-    }
+    rejects.add(Problem.stray(key, time, clock));
   }
 
   private void add(Problem.Kind kind, int row, String cause) {

@@ -6,6 +6,7 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.ValueCodec;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.operator.RowProblems;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -42,8 +43,9 @@ public record Problem(
 
   public static Problem stray(List<@Nullable Object> key, long time, long clock) {
     String text = key.stream().map(String::valueOf).collect(Collectors.joining(", "));
-    String cause = "It was dated far ahead, and its key's next row went back.";
-    return new Problem(Kind.STRAY, null, time, clock, text, cause);
+    String cause = "Its date was far from those of its key's other rows.";
+    Long known = time == RowProblems.UNKNOWN_TIME ? null : time;
+    return new Problem(Kind.STRAY, null, known, clock, text, cause);
   }
 
   /** A row as its columns' names and values. */

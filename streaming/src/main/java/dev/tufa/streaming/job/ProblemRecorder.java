@@ -28,7 +28,7 @@ final class ProblemRecorder implements RowProblems {
 
   private final StreamLog source;
   private final BitSet lateRows = new BitSet();
-  private final NavigableMap<Integer, Stray> strays = new TreeMap<>();
+  private final NavigableMap<Integer, List<Stray>> strays = new TreeMap<>();
   private final NavigableMap<Integer, RuntimeException> failures = new TreeMap<>();
 
   ProblemRecorder(StreamLog source) {
@@ -47,7 +47,7 @@ final class ProblemRecorder implements RowProblems {
 
   @Override
   public void stray(int cause, List<@Nullable Object> key, long time) {
-    strays.putIfAbsent(cause, new Stray(new ArrayList<>(key), time));
+    strays.computeIfAbsent(cause, row -> new ArrayList<>()).add(new Stray(key, time));
   }
 
   /** Lists what was reported in one step, which pushed these rows or, without them, was a tick. */
@@ -69,17 +69,16 @@ final class ProblemRecorder implements RowProblems {
   private void listLate(@Nullable LogEntry pushed, long clock) {
     BitSet rows = (BitSet) lateRows.clone();
     strays.keySet().forEach(rows::set);
-    int unlisted = rows.cardinality() - ProblemList.KEPT;
+    int all = lateRows.cardinality() + strays.values().stream().mapToInt(List::size).sum();
+    int unlisted = Math.max(0, all - ProblemList.KEPT);
+    late.skip(unlisted);
     for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
-      Stray stray = strays.get(row);
-      if (unlisted-- > 0) {
-        late.skip((stray == null ? 0 : 1) + (lateRows.get(row) ? 1 : 0));
-        continue;
+      for (Stray stray : strays.getOrDefault(row, List.of())) {
+        if (unlisted-- <= 0) {
+          late.add(Problem.stray(stray.key, stray.time, clock));
+        }
       }
-      if (stray != null) {
-        late.add(Problem.stray(stray.key, stray.time, clock));
-      }
-      if (lateRows.get(row)) {
+      if (lateRows.get(row) && unlisted-- <= 0) {
         late.add(problem(Problem.Kind.LATE, pushed, row, clock, Problem.MOVED_ON));
       }
     }

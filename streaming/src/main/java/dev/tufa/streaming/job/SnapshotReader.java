@@ -150,7 +150,7 @@ final class SnapshotReader {
         } else {
           KeyedState<?> kept = target.states.get(state);
           if (kept != null) {
-            kept.restore(key, value);
+            kept.restore(key, value, target.format);
           }
         }
       }

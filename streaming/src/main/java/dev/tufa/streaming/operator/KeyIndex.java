@@ -217,7 +217,10 @@ final class KeyIndex {
 
   /** Adds the key that {@link #encode} wrote. */
   int decode(byte[] bytes) {
-    @Nullable Object[] values = valuesOf(bytes);
+    return slotOf(valuesOf(bytes));
+  }
+
+  int slotOf(@Nullable Object[] values) {
     for (int i = 0; i < key.length; i++) {
       key[i] = Vector.forState(types.get(i), 1);
       key[i].set(0, values[i]);

@@ -8,7 +8,6 @@ import dev.tufa.streaming.error.TufaException;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import it.unimi.dsi.fastutil.io.FastByteArrayInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -61,6 +60,11 @@ public final class KeyedState<S extends KeyState> {
   /** The slot of one row's key, for operators that look at few of a batch's rows. */
   public int slotOf(Batch rows, int row) {
     return keys.slotOf(rows, row);
+  }
+
+  /** The slot of the key with these stored values. */
+  public int slotOf(List<@Nullable Object> values) {
+    return keys.slotOf(values.toArray());
   }
 
   /** Fills {@code target} with each row's slot, for operators that do little with a row. */
@@ -217,17 +221,39 @@ public final class KeyedState<S extends KeyState> {
 
   /** Puts back one key of a snapshot. */
   public void restore(byte[] key, byte[] state) {
+    restore(key, state, SavedBytes.FORMAT);
+  }
+
+  /** The same, from a snapshot that may be of an earlier format. */
+  public void restore(byte[] key, byte[] state, int format) {
     int slot = keys.decode(key);
+    read(slot, state, format);
+    saved[slot] = true;
+    measure(slot);
+  }
+
+  private void read(int slot, byte[] state, int format) {
     FastByteArrayInputStream bytes = new FastByteArrayInputStream(state);
     try {
-      get(slot).read(new DataInputStream(bytes));
+      get(slot).read(new SavedBytes(bytes, format));
     } catch (IOException e) {
       throw new TufaException(ErrorCode.DAMAGED_DATA, "A key's saved state is cut short.", e);
     }
     if (bytes.available() > 0) {
       throw new TufaException(ErrorCode.DAMAGED_DATA, "A key's saved state has another layout.");
     }
-    saved[slot] = true;
-    measure(slot);
+  }
+
+  /** A copy of one key's state, for {@link #replace}. */
+  public byte[] bytesOf(int slot) {
+    return ValueCodec.toBytes(get(slot)::write);
+  }
+
+  /** Gives a key that has a state a new one: made from a copy, or blank. */
+  public void replace(int slot, byte @Nullable [] state) {
+    states[slot] = null;
+    if (state != null) {
+      read(slot, state, SavedBytes.FORMAT);
+    }
   }
 }

@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Hears of the rows that an operator could not treat like the others. */
 public interface RowProblems {
+  long UNKNOWN_TIME = Long.MIN_VALUE;
+
   /** For queries: a failure ends the query, and late rows go unreported. */
   RowProblems STRICT =
       new RowProblems() {
@@ -26,7 +28,10 @@ public interface RowProblems {
   /** The input row {@code cause} came too late for a window. Several operators may say so. */
   void late(int cause);
 
-  /** The input row {@code cause} showed that its key's row dated {@code time} was misdated. */
+  /**
+   * The input row {@code cause} showed that a row of its key, dated {@code time} or at {@link
+   * #UNKNOWN_TIME}, was misdated. It may show that of many rows, and each is told once.
+   */
   void stray(int cause, List<@Nullable Object> key, long time);
 
   /** A view for several threads to report through. */
