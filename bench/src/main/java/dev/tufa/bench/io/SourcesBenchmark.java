@@ -12,15 +12,12 @@ import dev.tufa.bench.workload.Answer;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.testing.servers.KafkaBroker;
 import dev.tufa.testing.servers.Loopback;
-import dev.tufa.testing.servers.Mosquitto;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -31,11 +28,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.eclipse.paho.client.mqttv3.IMqttToken;
-import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
-import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
-import org.eclipse.paho.client.mqttv3.MqttException;
-import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 
 /**
  * Each source into a data folder, until the last row is on disk. The sender or the broker runs on
@@ -66,8 +58,7 @@ public final class SourcesBenchmark implements Benchmark {
             report.alone(
                 "UDP source, 20 JSON rows a datagram, paced to lose none, million rows/s", udp());
         case "kafka" -> kafka(report);
-        default ->
-            report.alone("MQTT source, one JSON row a message at QoS 1, million rows/s", mqtt());
+        default -> MqttRace.run(report);
       }
     }
   }
@@ -132,35 +123,6 @@ public final class SourcesBenchmark implements Benchmark {
             }
           }
         });
-  }
-
-  private static double mqtt() throws IOException, InterruptedException {
-    Readings readings = new Readings(10_000);
-    try (Scratch scratch = Scratch.create();
-        Mosquitto broker = new Mosquitto(scratch.folder())) {
-      List<String> messages =
-          IntStream.range(0, readings.count()).mapToObj(readings::json).toList();
-      return rate(
-          readings,
-          "type = 'mqtt', topic = 'plant', client_id = 'bench', port = " + broker.port(),
-          plant -> publish(broker, messages));
-    }
-  }
-
-  private static void publish(Mosquitto broker, List<String> messages) throws MqttException {
-    try (MqttAsyncClient client =
-        new MqttAsyncClient(
-            "tcp://127.0.0.1:" + broker.port(), "sensors", new MemoryPersistence())) {
-      MqttConnectOptions options = new MqttConnectOptions();
-      options.setMaxInflight(messages.size());
-      client.connect(options).waitForCompletion();
-      List<IMqttToken> sent = new ArrayList<>();
-      for (String message : messages) {
-        sent.add(client.publish("plant", message.getBytes(StandardCharsets.UTF_8), 1, false));
-      }
-      sent.get(sent.size() - 1).waitForCompletion();
-      client.disconnect().waitForCompletion();
-    }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A send that fails shows in the check.

@@ -63,6 +63,10 @@ public final class SourceKind implements ObjectKind {
         (options, secrets) -> {
           Source source = source(clause, options, log);
           options.refuseUnread();
+          if (!creation.restoring()) {
+            source.check();
+          }
+          MqttSessions.refuseShared(clause, options, environment);
           if (!starts) {
             return entry -> new Declared.Input(clause.stream().name(), source, secrets);
           }
@@ -89,8 +93,9 @@ public final class SourceKind implements ObjectKind {
     return switch (type) {
       case "tcp" -> new TcpSource(options, messages);
       case "udp" -> new UdpSource(options, messages);
-      case "kafka" -> new KafkaSource(options, messages);
-      default -> new MqttSource(clause.id(), options, messages);
+      case "kafka" ->
+          new KafkaSource(options, messages);
+      default -> new MqttSource(clause.id(), MqttSessions.beganOnMqtt3(clause), options, messages);
     };
   }
 

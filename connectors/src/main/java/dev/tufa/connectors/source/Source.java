@@ -8,6 +8,9 @@ public interface Source {
   /** Where it listens or connects, fit to be shown. */
   String address();
 
+  /** Fails for what a new definition may not have, though one that is stored goes on with it. */
+  default void check() {}
+
   /** Whether a failure to open is the fault of the definition, as with a port that is taken. */
   default boolean mustOpenAtOnce() {
     return false;

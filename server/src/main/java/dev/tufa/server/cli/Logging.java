@@ -18,7 +18,7 @@ final class Logging {
             "error",
             "log.org.apache.hadoop",
             "error",
-            "log.org.eclipse.paho",
+            "log.com.hivemq",
             "error",
             "showDateTime",
             String.valueOf(server),

@@ -13,7 +13,8 @@ public final class Mosquitto implements TestServer {
   private final Path folder;
   private @Nullable Process process;
 
-  public Mosquitto(Path folder) throws IOException, InterruptedException {
+  /** {@code settings} are further lines of its configuration. */
+  public Mosquitto(Path folder, String... settings) throws IOException, InterruptedException {
     this.folder = Files.createDirectories(folder);
     Files.writeString(
         folder.resolve("mosquitto.conf"),
@@ -24,13 +25,19 @@ public final class Mosquitto implements TestServer {
         persistence true
         persistence_location %s/
         max_queued_messages 0
+        %s
         """
-            .formatted(port, System.getProperty("user.name"), folder));
+            .formatted(port, System.getProperty("user.name"), folder, String.join("\n", settings)));
     start();
   }
 
   public int port() {
     return port;
+  }
+
+  /** What it has logged since it last started. */
+  public String log() throws IOException {
+    return Files.readString(folder.resolve("log"));
   }
 
   @Override
