@@ -18,7 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
@@ -30,6 +29,10 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  */
 public final class SinksBenchmark implements Benchmark {
   /** Checks what has reached a place, and leaves the target fit for the next round. */
+  private interface Target {
+    String at(String place) throws Exception;
+  }
+
   private interface Check {
     void run(Readings readings, String place) throws Exception;
   }
@@ -56,8 +59,7 @@ public final class SinksBenchmark implements Benchmark {
   }
 
   /** {@code options} gives the sink's options for a place, a name that is new in each round. */
-  private static double rate(int count, UnaryOperator<String> options, Check check)
-      throws Exception {
+  private static double rate(int count, Target options, Check check) throws Exception {
     Readings readings = new Readings(count);
     try (Scratch scratch = Scratch.create();
         Plant plant = new Plant()) {
@@ -66,8 +68,9 @@ public final class SinksBenchmark implements Benchmark {
           count,
           () -> {
             String place = UUID.randomUUID().toString();
+            String sink = "CREATE SINK s FROM readings WITH (" + options.at(place) + ")";
             long began = System.nanoTime();
-            plant.sql.run("CREATE SINK s FROM readings WITH (" + options.apply(place) + ")");
+            plant.sql.run(sink);
             plant.awaitRows(count);
             long nanos = System.nanoTime() - began;
             plant.sql.run("DROP SINK s");
@@ -104,9 +107,11 @@ public final class SinksBenchmark implements Benchmark {
     try (KafkaBroker broker = new KafkaBroker(folder)) {
       return rate(
           500_000,
-          place ->
-              "type = 'kafka', bootstrap_servers = '%s', topic = '%s'"
-                  .formatted(broker.address(), place),
+          place -> {
+            broker.createTopic(place, 1);
+            return "type = 'kafka', bootstrap_servers = '%s', topic = '%s'"
+                .formatted(broker.address(), place);
+          },
           (readings, place) -> {
             // The broker marks a transaction as committed a moment after it has answered.
             Loopback.eventually(

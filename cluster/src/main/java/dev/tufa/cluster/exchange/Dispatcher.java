@@ -29,6 +29,7 @@ public final class Dispatcher {
   private int[] receivers = {};
   private int[] order = {};
   private int[] picked = {};
+  private long batchesSent;
   private long announced;
 
   /** It serves those of a task's routes that {@code takes} accepts. */
@@ -49,6 +50,7 @@ public final class Dispatcher {
     for (int row = 0; row < rows.size(); row++) {
       causes.values[row] = causeOf.applyAsLong(row);
     }
+    batchesSent++;
     Batch whole = rows.plus(causes);
     routes.forEach(
         (number, route) ->
@@ -70,7 +72,7 @@ public final class Dispatcher {
   private void share(Batch rows, Route route, ObjIntConsumer<Batch> taker) {
     int count = route.receivers();
     if (count == 1 || route.columns().isEmpty()) {
-      taker.accept(rows, sender % count);
+      taker.accept(rows, (int) ((sender + batchesSent) % count));
       return;
     }
     int size = rows.size();

@@ -6,6 +6,7 @@ import dev.tufa.adapter.plan.Section;
 import dev.tufa.adapter.rule.Derived;
 import dev.tufa.cluster.exchange.Route;
 import dev.tufa.connectors.catalog.Declared;
+import dev.tufa.connectors.kafka.KafkaSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -72,9 +73,9 @@ public final class Layout {
   private List<Task> addSources(ScriptCatalog catalog, Listing stream) {
     List<Task> sources = new ArrayList<>();
     for (Listing listing : catalog.scope().dependants(stream.name())) {
-      if (listing.object() instanceof Declared.Input) {
-        sources.add(
-            add(Task.Kind.SOURCE, listing, 0, "", "", Route.anywhere(parallelism), List.of()));
+      if (listing.object() instanceof Declared.Input input) {
+        int copies = ((KafkaSource) input.source()).merges() ? 1 : parallelism;
+        sources.add(add(Task.Kind.SOURCE, listing, 0, "", "", Route.anywhere(copies), List.of()));
       }
     }
     if (sources.isEmpty()) {

@@ -10,6 +10,7 @@ import dev.tufa.adapter.rule.Derived;
 import dev.tufa.adapter.rule.RuleProgram;
 import dev.tufa.adapter.storage.StoredStream;
 import dev.tufa.connectors.catalog.Declared;
+import dev.tufa.connectors.kafka.KafkaSink;
 import dev.tufa.connectors.kafka.KafkaSource;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
@@ -57,6 +58,9 @@ final class Refusals {
             listing.describe());
       } else if (object instanceof Derived rule) {
         checkRule(listing, rule, scope);
+      } else if (object instanceof Declared.Output output
+          && output.sinks().apply("") instanceof KafkaSink sink) {
+        sink.check(); // Other sinks' checks look at this machine, where they will not run.
       }
     }
   }

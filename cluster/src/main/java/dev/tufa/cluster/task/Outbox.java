@@ -1,10 +1,12 @@
 package dev.tufa.cluster.task;
 
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.BatchCodec;
 import dev.tufa.streaming.batch.Schema;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -96,13 +98,21 @@ public final class Outbox {
     notifyAll();
   }
 
-  /** The rows at the offset, or null if none are released within this time. */
+  /**
+   * The rows at the offset, or null if none are released within this time. They span checkpoints,
+   * since a sink gives up a row that its target refuses only once it has taken another.
+   */
   synchronized @Nullable Batch next(long waitMillis) throws InterruptedException {
     if (!await(() -> delivered < released, waitMillis)) {
       return null;
     }
-    Batch rows = BatchCodec.decode(schema, chunks.getFirst().bytes);
-    return skipped == 0 ? rows : rows.copy(skipped, rows.size());
+    BatchBuilder rows = new BatchBuilder(schema);
+    Iterator<Chunk> waiting = chunks.iterator();
+    for (long chunk = delivered; chunk < released && !rows.isFull(); chunk++) {
+      Batch more = BatchCodec.decode(schema, waiting.next().bytes);
+      rows.addRows(more, chunk == delivered ? skipped : 0, more.size());
+    }
+    return rows.build();
   }
 
   synchronized long offset() {

@@ -21,7 +21,8 @@ import org.apache.flink.streaming.api.functions.source.legacy.RichParallelSource
 
 /**
  * One copy of a Kafka source. It runs the receiver that one machine runs, for every n-th partition,
- * and keeps that receiver's marks in the checkpoints.
+ * and keeps that receiver's marks in the checkpoints. A source that merges its partitions has only
+ * one copy.
  *
  * <p>It is a source function because only those can have union state, which lets each copy find the
  * marks of its partitions at any parallelism.

@@ -94,7 +94,8 @@ public final class SourceKind implements ObjectKind {
       case "tcp" -> new TcpSource(options, messages);
       case "udp" -> new UdpSource(options, messages);
       case "kafka" ->
-          new KafkaSource(options, messages);
+          new KafkaSource(
+              options, messages, clause.creation().catalog().surroundings().libraries());
       default -> new MqttSource(clause.id(), MqttSessions.beganOnMqtt3(clause), options, messages);
     };
   }

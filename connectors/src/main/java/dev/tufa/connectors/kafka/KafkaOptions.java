@@ -5,7 +5,7 @@ import dev.tufa.streaming.batch.Batch;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -13,13 +13,15 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 /**
  * The options that Kafka sources and sinks share.
  *
- * @param settings for Kafka's clients: the brokers, and each option that starts with "kafka."
+ * @param settings for Kafka's clients: each option that starts with "kafka."
+ * @param libraries where the classes are that the settings name
  */
-public record KafkaOptions(String brokers, String topic, Map<String, String> settings) {
+record KafkaOptions(
+    String brokers, String topic, Map<String, String> settings, ClassLoader libraries) {
   /** How long the brokers may take to answer before they count as down. */
   static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-  public static KafkaOptions of(Settings options) {
+  static KafkaOptions of(Settings options, ClassLoader libraries) {
     String brokers = options.required("bootstrap_servers");
     if (!brokers.matches(" *[^,@ ]+:\\d{1,5} *(, *[^,@ ]+:\\d{1,5} *)*")) {
       throw options.invalid("bootstrap_servers", "a list such as 'kafka1:9092,kafka2:9092'");
@@ -28,9 +30,19 @@ public record KafkaOptions(String brokers, String topic, Map<String, String> set
     if (!topic.matches("[\\w.-]{1,249}")) {
       throw options.invalid("topic", "made of letters, digits, '.', '_' and '-'");
     }
-    Map<String, String> settings = new TreeMap<>(options.withPrefix("kafka."));
-    settings.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers);
-    return new KafkaOptions(brokers, topic, settings);
+    return new KafkaOptions(brokers, topic, options.withPrefix("kafka."), libraries);
+  }
+
+  /** Makes a client. Kafka looks for its plug-ins through the thread's context loader. */
+  <T> T open(Supplier<T> client) {
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    thread.setContextClassLoader(libraries);
+    try {
+      return client.get();
+    } finally {
+      thread.setContextClassLoader(before);
+    }
   }
 
   /** The user's settings over our defaults, in a map that the caller may add to. */
@@ -39,6 +51,7 @@ public record KafkaOptions(String brokers, String topic, Map<String, String> set
     all.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
     all.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
     all.putAll(settings);
+    all.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers);
     return all;
   }
 

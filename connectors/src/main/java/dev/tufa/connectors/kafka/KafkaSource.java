@@ -6,18 +6,30 @@ import dev.tufa.connectors.source.Messages;
 import dev.tufa.connectors.source.Source;
 import java.util.function.IntPredicate;
 
-/** Reads every partition of a topic, and stores its offsets with the rows. */
+/** Reads every partition of a topic, merged by time, and stores its offsets with the rows. */
 public final class KafkaSource implements Source {
   private final KafkaOptions kafka;
   private final Messages messages;
   private final boolean fromLatest;
   private final int keyColumn;
+  private final boolean merges;
 
-  public KafkaSource(Settings options, Messages messages) {
-    kafka = KafkaOptions.of(options);
+  public KafkaSource(Settings options, Messages messages, ClassLoader libraries) {
+    kafka = KafkaOptions.of(options, libraries);
     this.messages = messages;
     fromLatest = options.choice("start", "earliest", "latest").equals("latest");
     keyColumn = messages.column(options, "key_column");
+    merges = options.flag("merge_partitions", true);
+  }
+
+  /** Whether its partitions are merged, for which one receiver must read them all. */
+  public boolean merges() {
+    return merges;
+  }
+
+  @Override
+  public void check() {
+    ClientSettings.checkForSource(kafka.settings().keySet());
   }
 
   @Override
@@ -32,9 +44,10 @@ public final class KafkaSource implements Source {
 
   /** Reads only a share of the partitions, and leaves the others to other receivers. */
   public Receiver open(Intake intake, IntPredicate share) throws InterruptedException {
-    KafkaReceiver receiver = new KafkaReceiver(kafka, messages, keyColumn, intake, share);
+    KafkaReceiver receiver =
+        new KafkaReceiver(kafka, new RecordDecoder(messages, keyColumn), merges, intake, share);
     try {
-      receiver.assign(fromLatest);
+      receiver.start(fromLatest);
       return receiver;
     } catch (RuntimeException | InterruptedException e) {
       receiver.close();

@@ -15,10 +15,12 @@ public final class Messages {
   private final Schema schema;
   private final Supplier<MessageDecoder> decoders;
   private final int maxBytes;
+  private final int timeColumn;
   private final int stampedColumn;
 
   public Messages(Schema stream, int timeColumn, Settings options) {
     schema = stream;
+    this.timeColumn = timeColumn;
     decoders = MessageDecoder.factory(stream, options);
     maxBytes = (int) options.number("max_bytes", DEFAULT_MAX_BYTES, 16, LARGEST_MAX_BYTES);
     stampedColumn = options.flag("stamp_arrival", false) ? timeColumn : -1;
@@ -26,6 +28,11 @@ public final class Messages {
 
   public MessageDecoder newDecoder() {
     return decoders.get();
+  }
+
+  /** The stream's time column, or -1. */
+  public int timeColumn() {
+    return timeColumn;
   }
 
   /** The size of the longest line or message. */

@@ -113,8 +113,16 @@ public final class KafkaBroker implements TestServer {
   /** Returns once every partition has a leader that answers. */
   public void createTopic(String topic, int partitions)
       throws InterruptedException, ExecutionException {
+    createTopic(topic, partitions, Map.of());
+  }
+
+  public void createTopic(String topic, int partitions, Map<String, String> configs)
+      throws InterruptedException, ExecutionException {
     try (Admin admin = admin()) {
-      admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get();
+      admin
+          .createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(configs)))
+          .all()
+          .get();
     }
     try (KafkaConsumer<String, String> consumer = consumer()) {
       consumer.endOffsets(
