@@ -13,6 +13,8 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.time.Span;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes an alert as SQL. */
@@ -52,6 +54,9 @@ record AlertSql(RuleSource source, String severity) {
   }
 
   String ofConditions(RuleQuery query, Condition raise, @Nullable Condition clear) {
+    Stream.of(raise, clear)
+        .filter(Objects::nonNull)
+        .forEach(each -> query.countEmptyWindows(each.metric(), each.durations()));
     Evaluation raising = query.evaluate(raise.metric());
     if (clear == null) {
       return onOneTrack(query, raising, raise.arguments(raising.condition()), raising.details());
@@ -74,9 +79,14 @@ record AlertSql(RuleSource source, String severity) {
   }
 
   private String onOneTrack(RuleQuery query, Evaluation on, String arguments, String details) {
-    String order = query.order(on.track());
+    Span step = query.stepOfEmptyWindows().orElse(null);
+    // A backlog brings windows again that the wall clock closed empty, so their ends may go back.
+    String order = step == null ? query.order(on.track()) : "";
+    String spacing =
+        step == null || step.unit() == Span.Unit.MONTHS ? "" : SqlText.interval(step) + ", ";
     RuleQuery.Added state =
-        query.add(on.track(), stateCall(query, on.time(), arguments, order), "alert_state");
+        query.add(
+            on.track(), stateCall(query, on.time(), spacing + arguments, order), "alert_state");
     return query.with(transitions(query, on.time(), state.column(), order, details, state.from()));
   }
 
@@ -141,8 +151,15 @@ record AlertSql(RuleSource source, String severity) {
             %6$s AS severity, %7$s AS details
           FROM %8$s
           WHERE %3$s IS NOT NULL""";
+    // A backlog that fills the windows whose emptiness raised an incident does not clear it
+    // earlier.
+    String stamp =
+        query.stepOfEmptyWindows().isEmpty()
+            ? time
+            : "CASE WHEN %1$s = 'CLEARED' AND %2$s > %3$s THEN %2$s ELSE %3$s END"
+                .formatted(state, "lag(" + time + ") " + query.over(order, ""), time);
     return sql.formatted(
-        time.equals(time()) ? time : time + " AS " + time(),
+        stamp.equals(time()) ? stamp : stamp + " AS " + time(),
         keys(),
         state,
         time,

@@ -10,9 +10,10 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
- * {@code HOP(table, DESCRIPTOR(time), step, size [, origin [, zone]])}, and TUMBLE, which has no
- * step. Beyond Calcite's, they take a DATE column, a TIMESTAMP as the origin, and a calendar's
- * zone.
+ * {@code HOP(table, DESCRIPTOR(time), step, size [, origin [, zone]] [, empty [, later [,
+ * later]]])}, and TUMBLE, which has no step. Beyond Calcite's, they take a DATE column, a TIMESTAMP
+ * as the origin, a calendar's zone, and the numbers of {@link
+ * dev.tufa.streaming.aggregate.EmptyWindows}.
  */
 public final class WindowTableFunction extends SqlWindowTableFunction {
   public static final WindowTableFunction TUMBLE =
@@ -39,7 +40,10 @@ public final class WindowTableFunction extends SqlWindowTableFunction {
   private static final class Operands extends TableOperands {
     Operands(List<String> lengths) {
       super(
-          Stream.of(List.of(PARAM_DATA, PARAM_TIMECOL), lengths, List.of(PARAM_OFFSET, "ZONE"))
+          Stream.of(
+                  List.of(PARAM_DATA, PARAM_TIMECOL),
+                  lengths,
+                  List.of(PARAM_OFFSET, "ZONE", "EMPTY", "LATER", "LATER2"))
               .flatMap(List::stream)
               .toList(),
           2 + lengths.size(),
@@ -49,8 +53,11 @@ public final class WindowTableFunction extends SqlWindowTableFunction {
     @Override
     boolean fits(SqlCallBinding binding, int index) {
       RelDataType type = binding.getOperandType(index);
+      if (index >= required && SqlTypeUtil.isIntType(type)) {
+        return true;
+      }
       return index > required
-          ? SqlTypeUtil.isCharacter(type)
+          ? index == required + 1 && SqlTypeUtil.isCharacter(type)
           : SqlTypeUtil.isInterval(type) || (index == required && SqlTypeUtil.isTimestamp(type));
     }
   }

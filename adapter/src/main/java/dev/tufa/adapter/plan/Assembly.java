@@ -149,6 +149,7 @@ public final class Assembly {
               hop.timeColumn(),
               hop.grid(),
               hop.stepsPerWindow(),
+              hop.empties(),
               hop.calls(),
               modes.apply(hop),
               hop.idleTimeoutMillis());
@@ -161,6 +162,11 @@ public final class Assembly {
                       program.isRead(hop.input())));
       return windows;
     } else if (stage instanceof Plan.Hop hop) {
+      if (hop.empties().any()) {
+        throw new TufaException(
+            ErrorCode.UNSUPPORTED,
+            "An empty window has no row to show. Group by window_start or window_end, or leave out the numbers of empty windows.");
+      }
       return new HopExpand(input, hop.timeColumn(), hop.grid(), hop.stepsPerWindow());
     } else if (stage instanceof Plan.Group group) {
       return new GroupAggregate(input, group.keys(), group.calls());

@@ -4,6 +4,8 @@ import dev.tufa.adapter.expression.StepNumber;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.parse.Durations;
 import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.type.SqlTypes;
+import dev.tufa.streaming.aggregate.EmptyWindows;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
@@ -18,6 +20,7 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
@@ -67,7 +70,9 @@ final class GroupPlanner {
   }
 
   private static Plan.Hop hop(
-      Plan input, int timeColumn, boolean hops, List<RexNode> operands, Position position) {
+      Plan input, int timeColumn, boolean hops, List<RexNode> all, Position position) {
+    List<RexNode> operands =
+        all.stream().takeWhile(operand -> !SqlTypeUtil.isIntType(operand.getType())).toList();
     Grid grid = StepNumber.grid(operands.get(0), Util.skip(operands, hops ? 2 : 1), position);
     return new Plan.Hop(
         input,
@@ -76,7 +81,27 @@ final class GroupPlanner {
         hops
             ? Durations.stepsPerWindow(
                 StepNumber.span(operands.get(1), position), grid.step(), position)
-            : 1);
+            : 1,
+        emptyWindows(Util.skip(all, operands.size()), position));
+  }
+
+  private static EmptyWindows emptyWindows(List<RexNode> operands, Position position) {
+    List<Integer> counts = new ArrayList<>();
+    for (RexNode operand : operands) {
+      if (!(operand instanceof RexLiteral literal
+          && SqlTypeUtil.isIntType(literal.getType())
+          && SqlTypes.valueOf(literal) instanceof Long count
+          && count > 0
+          && count <= Integer.MAX_VALUE)) {
+        throw position.error(
+            ErrorCode.INVALID_PARAMETER,
+            "The numbers of empty windows come last, and must be literals above zero.");
+      }
+      counts.add(count.intValue());
+    }
+    return counts.isEmpty()
+        ? EmptyWindows.NONE
+        : new EmptyWindows(counts.get(0), List.copyOf(Util.skip(counts)));
   }
 
   /** The older form, {@code GROUP BY HOP(time, ...)}, reaches us as an item of a projection. */
@@ -156,6 +181,7 @@ final class GroupPlanner {
             hop.timeColumn(),
             hop.grid(),
             hop.stepsPerWindow(),
+            hop.empties(),
             calls,
             idleTimeout);
 

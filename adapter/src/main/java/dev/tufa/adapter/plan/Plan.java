@@ -3,6 +3,7 @@ package dev.tufa.adapter.plan;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.relation.StreamRelation;
+import dev.tufa.streaming.aggregate.EmptyWindows;
 import dev.tufa.streaming.alert.Silences;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
@@ -95,7 +96,8 @@ public sealed interface Plan {
   }
 
   /** Each row once for every window that holds it, with the window's start and end. */
-  record Hop(Plan input, int timeColumn, Grid grid, int stepsPerWindow) implements Stage {
+  record Hop(Plan input, int timeColumn, Grid grid, int stepsPerWindow, EmptyWindows empties)
+      implements Stage {
     static final List<Column> BOUNDS =
         List.of(
             new Column("window_start", DataType.TIMESTAMP, false),
@@ -104,6 +106,10 @@ public sealed interface Plan {
     @Override
     public Schema schema() {
       return input.schema().plus(BOUNDS);
+    }
+
+    Hop on(Plan other) {
+      return new Hop(other, timeColumn, grid, stepsPerWindow, empties);
     }
   }
 
@@ -114,6 +120,7 @@ public sealed interface Plan {
       int timeColumn,
       Grid grid,
       int stepsPerWindow,
+      EmptyWindows empties,
       List<Call> calls,
       long idleTimeoutMillis)
       implements Stage {

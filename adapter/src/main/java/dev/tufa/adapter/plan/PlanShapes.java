@@ -131,8 +131,7 @@ final class PlanShapes {
           project.schema());
     }
     if (input instanceof Plan.Hop hop && used.length() <= hop.input().schema().size()) {
-      return new Plan.Hop(
-          filter(hop.input(), condition), hop.timeColumn(), hop.grid(), hop.stepsPerWindow());
+      return hop.on(filter(hop.input(), condition));
     }
     return new Plan.Filter(input, condition);
   }
@@ -203,11 +202,7 @@ final class PlanShapes {
     } else if (!(plan instanceof Plan.Stage stage) || column >= stage.input().schema().size()) {
       return plan;
     } else if (plan instanceof Plan.Hop hop) {
-      return new Plan.Hop(
-          bound(hop.input(), column, comparison, value),
-          hop.timeColumn(),
-          hop.grid(),
-          hop.stepsPerWindow());
+      return hop.on(bound(hop.input(), column, comparison, value));
     } else if (plan instanceof Plan.Lookup lookup) {
       return new Plan.Lookup(
           bound(lookup.input(), column, comparison, value),

@@ -8,12 +8,15 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.SqlWindow;
 import org.jspecify.annotations.Nullable;
@@ -137,6 +140,20 @@ record MetricCall(
                     distinct,
                     false,
                     null));
+  }
+
+  /** The expressions in a node. */
+  static Stream<SqlNode> children(SqlNode node, FunctionTable functions) {
+    List<SqlNode> children =
+        of(node, functions)
+            .map(MetricCall::arguments)
+            .orElse(
+                node.getKind() == SqlKind.DOT
+                    ? List.of(((SqlCall) node).<SqlNode>operand(0))
+                    : node instanceof SqlCall call
+                        ? call.getOperandList()
+                        : node instanceof SqlNodeList list ? list : List.of());
+    return children.stream().filter(Objects::nonNull);
   }
 
   /** The call, without a window. */

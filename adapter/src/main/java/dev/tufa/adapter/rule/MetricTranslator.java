@@ -15,9 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -79,26 +77,15 @@ final class MetricTranslator {
   }
 
   private boolean hasAggregate(SqlNode node) {
-    return isAggregate(node) || children(node).anyMatch(this::hasAggregate);
+    return isAggregate(node)
+        || MetricCall.children(node, query.functions).anyMatch(this::hasAggregate);
   }
 
   private boolean hasBareColumn(SqlNode node) {
     return node instanceof SqlIdentifier name
         ? isColumn(name)
-        : !isAggregate(node) && children(node).anyMatch(this::hasBareColumn);
-  }
-
-  private Stream<SqlNode> children(SqlNode node) {
-    List<SqlNode> children =
-        MetricCall.of(node, query.functions)
-            .map(MetricCall::arguments)
-            .orElse(
-                node.getKind() == SqlKind.DOT
-                    ? List.of(((SqlCall) node).<SqlNode>operand(0))
-                    : node instanceof SqlCall call
-                        ? call.getOperandList()
-                        : node instanceof SqlNodeList list ? list : List.of());
-    return children.stream().filter(Objects::nonNull);
+        : !isAggregate(node)
+            && MetricCall.children(node, query.functions).anyMatch(this::hasBareColumn);
   }
 
   private boolean isColumn(SqlIdentifier name) {

@@ -8,12 +8,15 @@ import dev.tufa.adapter.parse.Fragment;
 import dev.tufa.adapter.parse.Position;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.StreamRelation;
+import dev.tufa.streaming.aggregate.EmptyWindows;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.time.Span;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
@@ -76,6 +79,7 @@ public final class RuleQuery {
   private final boolean hasOffset;
   private final boolean waitsForLateRows;
   private boolean baselinesNeedOffset;
+  private final @Nullable EmptyWindowNeeds needs;
 
   /**
    * {@code waitsForLateRows} says whether the stream has a lateness, which puts rows in time order.
@@ -98,6 +102,27 @@ public final class RuleQuery {
     windows = new Layers("_windows", names);
     baselines = new Layers("_baselines", names);
     hopInput = new HopInput(source);
+    needs = windowing == null ? null : new EmptyWindowNeeds(functions, windowing);
+  }
+
+  /**
+   * Has empty windows count for a condition of an alert, before any metric is evaluated.
+   *
+   * @param durations FOR, IN and SAMPLED EVERY, as far as they were written
+   */
+  public void countEmptyWindows(Fragment condition, List<Span> durations) {
+    if (needs != null && new MetricTranslator(this).trackOf(condition.node()) == Track.WINDOW) {
+      needs.add(condition.node(), durations);
+    }
+  }
+
+  private EmptyWindows empties() {
+    return needs == null ? EmptyWindows.NONE : needs.result();
+  }
+
+  /** The windows' step, if empty ones are yielded. */
+  public Optional<Span> stepOfEmptyWindows() {
+    return empties().any() ? Optional.of(requireNonNull(windowing).step()) : Optional.empty();
   }
 
   public Evaluation evaluate(Fragment metric) {
@@ -168,13 +193,22 @@ public final class RuleQuery {
                   SqlText.name(hopInput.nameOf(source.time().name())),
                   SqlText.interval(grid.step()),
                   SqlText.interval(grid.window()),
-                  grid.placing(origin),
+                  grid.placing(origin) + emptyWindowArguments(),
                   groups));
       items.addAll(windows.definitions(2, "", "*"));
     }
     boolean addsOffset = rows.depth() == 0 && (baselinesNeedOffset || baselines.depth() > 1);
     items.addAll(baselines.definitions(1, allRows, addsOffset ? all : "*"));
     return items.isEmpty() ? body : "WITH " + String.join(",\n", items) + "\n" + body;
+  }
+
+  private String emptyWindowArguments() {
+    EmptyWindows empties = empties();
+    return !empties.any()
+        ? ""
+        : ", "
+            + empties.first()
+            + empties.later().stream().map(steps -> ", " + steps).collect(joining());
   }
 
   private String sourceName() {

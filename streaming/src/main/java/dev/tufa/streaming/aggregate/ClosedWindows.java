@@ -6,14 +6,19 @@ import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.function.Call;
+import dev.tufa.streaming.function.CallGroup;
 import dev.tufa.streaming.function.Calls;
+import dev.tufa.streaming.function.Summary;
 import dev.tufa.streaming.function.SummaryQueue;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.RowProblems;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Collects the windows that close in one step, and puts them in their order. */
 final class ClosedWindows implements Panes.Sink {
@@ -22,6 +27,9 @@ final class ClosedWindows implements Panes.Sink {
   private final Calls calls;
   private final KeyedState<Panes> state;
   private final Vector[] columns;
+  private final Summary[] ofNoRows;
+  private final int[] sums;
+  private final Object[] zeros;
   private int[] slots = {};
   private int[] closers = {};
   private long[] windows = {};
@@ -38,7 +46,12 @@ final class ClosedWindows implements Panes.Sink {
   private int closer;
 
   ClosedWindows(
-      Schema input, List<Integer> keys, Panes.Layout layout, Calls calls, KeyedState<Panes> state) {
+      Schema input,
+      List<Integer> keys,
+      Panes.Layout layout,
+      Calls calls,
+      List<Call> written,
+      KeyedState<Panes> state) {
     this.keyColumns = List.copyOf(keys);
     this.layout = layout;
     this.calls = calls;
@@ -50,6 +63,19 @@ final class ClosedWindows implements Panes.Sink {
     all.add(Vector.of(DataType.TIMESTAMP, 0));
     calls.results().forEach(result -> all.add(result.blank()));
     columns = all.toArray(Vector[]::new);
+    ofNoRows = Arrays.stream(layout.groups()).map(CallGroup::newSummary).toArray(Summary[]::new);
+    sums =
+        IntStream.range(0, written.size())
+            .filter(i -> written.get(i).function().name().equals("sum"))
+            .toArray();
+    zeros = Arrays.stream(sums).mapToObj(i -> zeroOf(written.get(i).resultType())).toArray();
+  }
+
+  private static Object zeroOf(DataType type) {
+    if (type.kind() == DataType.Kind.DECIMAL) {
+      return BigDecimal.valueOf(0, type.scale());
+    }
+    return type.isInteger() ? (Object) 0L : (Object) 0.0;
   }
 
   void begin(Batch input, RowProblems listener) {
@@ -74,15 +100,36 @@ final class ClosedWindows implements Panes.Sink {
 
   @Override
   public void accept(long window, SummaryQueue[] totals) {
-    if (count == slots.length) {
-      grow(Math.max(16, count * 2));
-    }
+    makeRoom();
     for (int i = 0; i < totals.length; i++) {
       TufaException failure = layout.groups()[i].report(totals[i].total(), count);
       if (failure != null) {
         problems.failed(closer < 0 ? 0 : rows.cause(closer), failure);
       }
     }
+    add(window);
+  }
+
+  /** The sum of no rows is 0 here, as their count is. */
+  @Override
+  public void acceptEmpty(long window) {
+    makeRoom();
+    for (int i = 0; i < ofNoRows.length; i++) {
+      ofNoRows[i].report(layout.groups()[i].results(), count);
+    }
+    for (int i = 0; i < sums.length; i++) {
+      calls.results().get(sums[i]).set(count, zeros[i]);
+    }
+    add(window);
+  }
+
+  private void makeRoom() {
+    if (count == slots.length) {
+      grow(Math.max(16, count * 2));
+    }
+  }
+
+  private void add(long window) {
     slots[count] = slot;
     closers[count] = closer;
     windows[count++] = window;

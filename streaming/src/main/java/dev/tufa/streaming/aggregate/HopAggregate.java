@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Aggregates over hopping windows. The output is the keys, window_start, window_end and the
- * results; a window with no rows yields nothing.
+ * results; a window with no rows yields nothing, unless it is one of the {@link EmptyWindows} asked
+ * for.
  *
  * <p>A key's window closes when that key has a row at or past its end, and comes out with that row
  * as its cause. Windows that are closed by the clock (LIVE) or by the end of the input come in
@@ -61,6 +62,28 @@ public final class HopAggregate implements Operator {
       List<Call> calls,
       Mode mode,
       long idleTimeoutMillis) {
+    this(
+        input,
+        keys,
+        timeColumn,
+        grid,
+        stepsPerWindow,
+        EmptyWindows.NONE,
+        calls,
+        mode,
+        idleTimeoutMillis);
+  }
+
+  public HopAggregate(
+      Schema input,
+      List<Integer> keys,
+      int timeColumn,
+      Grid grid,
+      int stepsPerWindow,
+      EmptyWindows empties,
+      List<Call> calls,
+      Mode mode,
+      long idleTimeoutMillis) {
     this.input = input;
     this.keys = keys;
     this.timeColumn = timeColumn;
@@ -71,9 +94,11 @@ public final class HopAggregate implements Operator {
     List<Supplier<SummaryQueue>> queues =
         Arrays.stream(groups).map(g -> g.queues(stepsPerWindow)).toList();
     boolean keepsRows = !Arrays.stream(groups).allMatch(CallGroup::isCompact);
-    layout = new Panes.Layout(grid, stepsPerWindow, idleTimeoutMillis, keepsRows, groups, queues);
+    layout =
+        new Panes.Layout(
+            grid, stepsPerWindow, empties, idleTimeoutMillis, keepsRows, groups, queues);
     state = new KeyedState<>(input, keys, () -> new Panes(layout));
-    closed = new ClosedWindows(input, keys, layout, this.calls, state);
+    closed = new ClosedWindows(input, keys, layout, this.calls, calls, state);
     summaries = new OpenSummaries(this.calls, state);
     loosePanes = new LoosePanes(layout, summaries);
     maxFrameRows = mode == Mode.LIVE ? DEFAULT_MAX_FRAME_ROWS : Integer.MAX_VALUE;
@@ -193,13 +218,20 @@ public final class HopAggregate implements Operator {
       if (loose) {
         loosePanes.close(slot, closed.byTime(slot));
       } else {
-        state.get(slot).closeThrough(Long.MAX_VALUE, closed.byTime(slot));
+        state.get(slot).closeAll(closed.byTime(slot));
       }
     }
   }
 
   @Override
   public void allowFor(Outage outage) {
+    if (layout.empties().any()) {
+      for (int slot : state.slots().toIntArray()) {
+        if (state.get(slot).excuse(outage)) {
+          state.changed(slot);
+        }
+      }
+    }
     KeyClock.holdAll(state, panes -> panes.clock, outage, layout.idleTimeoutMillis());
   }
 

@@ -62,6 +62,6 @@ final class LoosePanes {
       panes.open(step, sink);
       panes.add(loose.get(step));
     }
-    panes.closeThrough(Long.MAX_VALUE, sink);
+    panes.closeAll(sink);
   }
 }

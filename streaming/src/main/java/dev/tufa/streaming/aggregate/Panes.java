@@ -4,6 +4,8 @@ import dev.tufa.streaming.function.CallGroup;
 import dev.tufa.streaming.function.SummaryQueue;
 import dev.tufa.streaming.operator.KeyState;
 import dev.tufa.streaming.operator.LongRing;
+import dev.tufa.streaming.operator.Outage;
+import dev.tufa.streaming.operator.SavedBytes;
 import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.time.KeyClock;
 import java.io.DataInput;
@@ -11,6 +13,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One key's hopping windows. Each step that has rows is summed up in a pane (Li et al., 2005), and
@@ -21,6 +24,7 @@ final class Panes implements KeyState {
   record Layout(
       Grid grid,
       int stepsPerWindow,
+      EmptyWindows empties,
       long idleTimeoutMillis,
       boolean keepsRows,
       CallGroup<?>[] groups,
@@ -29,6 +33,8 @@ final class Panes implements KeyState {
   /** Takes each window as it closes. */
   interface Sink {
     void accept(long window, SummaryQueue[] totals);
+
+    void acceptEmpty(long window);
   }
 
   final KeyClock clock = new KeyClock();
@@ -44,6 +50,7 @@ final class Panes implements KeyState {
   private final Layout layout;
   private final LongRing steps = new LongRing();
   private final LongRing rowCounts = new LongRing();
+  private final @Nullable Gaps gaps;
   private SummaryQueue[] queues;
 
   /** The open pane's step. Rows of earlier steps are late. */
@@ -55,6 +62,7 @@ final class Panes implements KeyState {
 
   Panes(Layout layout) {
     this.layout = layout;
+    gaps = layout.empties.any() ? new Gaps(layout.empties) : null;
     queues = newQueues(layout);
   }
 
@@ -73,10 +81,39 @@ final class Panes implements KeyState {
   /** Closes the windows that end at or before the start of a step, and opens that step's pane. */
   void open(long step, Sink sink) {
     closeThrough(step, sink);
+    if (gaps != null) {
+      endGap(gaps, step, sink);
+    }
     if (queues.length < layout.groups.length) {
       queues = newQueues(layout);
     }
     setOpenStep(step);
+  }
+
+  /** A backlog is not late for windows that the wall clock closed empty: they come once more. */
+  private void endGap(Gaps gaps, long step, Sink sink) {
+    if (lastClosed > step) {
+      lastClosed = Math.max(step, gaps.lastFilled());
+    } else if (lastClosed < step && gaps.counts(step)) {
+      lastClosed = step;
+      sink.acceptEmpty(step);
+    }
+  }
+
+  /** Takes no window that an outage touched for empty. Says whether that concerned this key. */
+  boolean excuse(Outage outage) {
+    if (gaps == null
+        || !outage.cutOff(clock.arrival())
+        || outage.end() <= outage.since()
+        || clock.whenReaches(clock.newest(), 0) == Long.MAX_VALUE) {
+      return false;
+    }
+    long ahead = clock.newest() - clock.arrival();
+    gaps.excuse(
+        layout.grid.stepOf(outage.since() + ahead) + 1,
+        layout.grid.stepOf(outage.end() + ahead) + layout.stepsPerWindow,
+        lastClosed);
+    return true;
   }
 
   private void setOpenStep(long step) {
@@ -119,15 +156,30 @@ final class Panes implements KeyState {
     return queuedRows + openRows;
   }
 
-  /** The next window that holds rows, or Long.MAX_VALUE. */
+  /** The next window to yield, or Long.MAX_VALUE. */
   long nextWindow() {
     if (isEmpty()) {
-      return Long.MAX_VALUE;
+      return gaps == null ? Long.MAX_VALUE : gaps.next(lastClosed);
     }
     return Math.max(lastClosed, steps.isEmpty() ? openStep : steps.first()) + 1;
   }
 
-  void closeThrough(long last, Sink sink) {
+  /** At the end of the input, which is no gap. */
+  void closeAll(Sink sink) {
+    closeFilled(Long.MAX_VALUE, sink);
+  }
+
+  private void closeThrough(long last, Sink sink) {
+    closeFilled(last, sink);
+    if (gaps != null && isEmpty()) {
+      for (long next = gaps.next(lastClosed); next <= last; next = gaps.next(next)) {
+        lastClosed = next;
+        sink.acceptEmpty(next);
+      }
+    }
+  }
+
+  private void closeFilled(long last, Sink sink) {
     if (openRows > 0 && openStep < last) {
       queueOpenPane();
     }
@@ -135,6 +187,9 @@ final class Panes implements KeyState {
       long oldest = steps.first();
       lastClosed = Math.max(lastClosed, oldest) + 1;
       sink.accept(lastClosed, queues);
+      if (gaps != null) {
+        gaps.filled(lastClosed);
+      }
       if (oldest == lastClosed - layout.stepsPerWindow) {
         dropOldestPane();
       }
@@ -201,6 +256,9 @@ final class Panes implements KeyState {
     for (int i = 0; i < queues.length && !isEmpty(); i++) {
       queues[i].write(out);
     }
+    if (gaps != null) {
+      gaps.write(out);
+    }
   }
 
   @Override
@@ -221,11 +279,20 @@ final class Panes implements KeyState {
     for (SummaryQueue queue : queues) {
       queue.read(in);
     }
+    if (gaps != null && !SavedBytes.isFormatOne(in)) {
+      gaps.read(in);
+    } else if (gaps != null && lastClosed != Long.MIN_VALUE) {
+      gaps.filled(lastClosed);
+    }
   }
 
   @Override
   public long memoryBytes() {
-    long bytes = 128 + steps.memoryBytes() + rowCounts.memoryBytes();
+    long bytes =
+        128
+            + steps.memoryBytes()
+            + rowCounts.memoryBytes()
+            + (gaps == null ? 0 : gaps.memoryBytes());
     for (SummaryQueue queue : queues) {
       bytes += queue.memoryBytes();
     }

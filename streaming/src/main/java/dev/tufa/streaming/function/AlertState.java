@@ -16,8 +16,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code alert_state(time, raise [, for [, in, every]] [, clear [, for [, in, every]]])}: 'RAISED'
- * on the row that begins an incident, 'CLEARED' on the row that ends it, and otherwise NULL.
+ * {@code alert_state(time, [step,] raise [, for [, in, every]] [, clear [, for [, in, every]]])}:
+ * 'RAISED' on the row that begins an incident, 'CLEARED' on the row that ends it, and otherwise
+ * NULL.
  *
  * @param clear null where an incident ends as soon as {@code raise} is not met
  */
@@ -34,7 +35,9 @@ record AlertState(List<Argument> inputs, AlertClause raise, @Nullable AlertClaus
     }
     List<Argument> inputs = new ArrayList<>(List.of(arguments.get(TIME)));
     List<AlertClause> clauses = new ArrayList<>();
-    for (int next = 1; next < arguments.count(); ) {
+    boolean hasStep = arguments.count() > 2 && isDuration(arguments.get(1));
+    long step = hasStep ? (Long) requireNonNull(arguments.get(1).value()) : 0;
+    for (int next = hasStep ? 2 : 1; next < arguments.count(); ) {
       if (arguments.get(next).type().kind() != DataType.Kind.BOOLEAN || clauses.size() == 2) {
         throw arguments.invalid(next, "one of at most two conditions, or a constant interval");
       }
@@ -43,7 +46,7 @@ record AlertState(List<Argument> inputs, AlertClause raise, @Nullable AlertClaus
       for (; next < arguments.count() && isDuration(arguments.get(next)); next++) {
         durations.add(((Long) requireNonNull(arguments.get(next).value())).longValue());
       }
-      clauses.add(AlertClause.of(durations.toLongArray()));
+      clauses.add(AlertClause.of(durations.toLongArray()).onWindowsEvery(step));
     }
     var model = new AlertState(inputs, clauses.get(0), clauses.size() > 1 ? clauses.get(1) : null);
     return new Builtin.Typed(DataType.VARCHAR, model, Builtin.Only.RESULT);
