@@ -19,7 +19,9 @@ final class Cells {
     /** In CSV's quotes, which protect spaces but say nothing of the type. */
     QUOTED,
     /** A JSON string, or the text of a nested value. */
-    STRING
+    STRING,
+    /** A JSON number, true, false or null, whose spelling no option changes. */
+    LITERAL
   }
 
   char[] text = new char[256];
@@ -133,6 +135,12 @@ final class Cells {
 
   String string(int field) {
     return field < count ? new String(text, starts[field], ends[field] - starts[field]) : "";
+  }
+
+  /** Whether a field starts and ends as a number or an ISO time does. */
+  boolean isFigure(int field) {
+    char last = isEmpty(field) ? ' ' : text[ends[field] - 1];
+    return (Character.isDigit(last) || last == 'Z') && Character.isDigit(text[starts[field]]);
   }
 
   /** A field, cut short for a message. */

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.Objects;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,11 +31,26 @@ final class ColumnDecoder {
   private final DataType type;
   private final Dialect dialect;
   private final char mark;
+  private final LongUnaryOperator fromLocal;
   private final TimeText times;
   private final @Nullable String[] recentTexts;
 
-  /** {@code dateField} differs from {@code field} if that holds only a TIMESTAMP's time of day. */
-  ColumnDecoder(Column column, int index, int field, int dateField, Dialect dialect) {
+  /** For a message, whose place among others says nothing of its time. */
+  ColumnDecoder(Column column, int index, int field, Dialect dialect) {
+    this(column, index, field, field, dialect, dialect::fromZone);
+  }
+
+  /**
+   * @param dateField differs from {@code field} if that holds only a TIMESTAMP's time of day
+   * @param fromLocal places a time that names no zone, once for each row
+   */
+  ColumnDecoder(
+      Column column,
+      int index,
+      int field,
+      int dateField,
+      Dialect dialect,
+      LongUnaryOperator fromLocal) {
     this.dateField = dateField;
     this.column = column;
     this.index = index;
@@ -42,7 +58,8 @@ final class ColumnDecoder {
     this.dialect = dialect;
     type = column.type();
     mark = Objects.requireNonNullElse(dialect.decimalMark(), '.');
-    times = new TimeText(dialect);
+    this.fromLocal = dialect.isUtc() ? LongUnaryOperator.identity() : fromLocal;
+    times = new TimeText(dialect, this.fromLocal);
     recentTexts = new String[type.kind() == Kind.VARCHAR ? RECENT_TEXTS : 0];
   }
 
@@ -72,7 +89,12 @@ final class ColumnDecoder {
     int to = cells.end(field);
     switch (type.kind()) {
       case DOUBLE -> {
-        double value = NumberText.plainDecimal(text, from, to, mark);
+        double value =
+            NumberText.plainDecimal(
+                text,
+                from,
+                to,
+                mark == '.' || cells.form(field) == Cells.Form.LITERAL ? '.' : mark);
         rows.setDouble(index, value);
         return !Double.isNaN(value);
       }
@@ -89,7 +111,7 @@ final class ColumnDecoder {
           if (count == NumberText.NOT_PLAIN) {
             return false;
           }
-          millis = TimeNumbers.millis(count, dialect);
+          millis = TimeNumbers.millis(count, dialect, fromLocal);
         }
         rows.setLong(index, Values.truncate(type, millis));
         return true;
@@ -155,14 +177,21 @@ final class ColumnDecoder {
       case DATE ->
           LocalDate.ofInstant(Instant.ofEpochMilli(millis(cells, text)), dialect.zone())
               .toEpochDay();
+      case BOOLEAN ->
+          Values.store(type, Objects.<Object>requireNonNullElse(Booleans.parse(text), text));
       case VARBINARY -> bytes(cells, text);
       case ARRAY, ROW -> JsonValues.read(type, text);
       default -> Values.store(type, text);
     };
   }
 
+  private @Nullable String normalised(Cells cells, String text) {
+    return NumberText.normalise(
+        text, cells.form(field) == Cells.Form.LITERAL ? null : dialect.decimalMark());
+  }
+
   private @Nullable Object number(Cells cells, String text) {
-    String number = NumberText.normalise(text, dialect.decimalMark());
+    String number = normalised(cells, text);
     if (number == null) {
       char other = mark == '.' ? ',' : '.';
       throw NumberText.normalise(text, other) == null
@@ -186,7 +215,7 @@ final class ColumnDecoder {
     if (millis != TimeText.NONE) {
       return millis;
     }
-    String count = NumberText.normalise(text, dialect.decimalMark());
+    String count = normalised(cells, text);
     if (count == null) {
       throw new TufaException(
           ErrorCode.INVALID_VALUE,
@@ -197,7 +226,7 @@ final class ColumnDecoder {
                       : cells.excerpt(dateField) + " " + cells.excerpt(field),
                   type));
     }
-    return TimeNumbers.millis(new BigDecimal(count), dialect);
+    return TimeNumbers.millis(new BigDecimal(count), dialect, fromLocal);
   }
 
   private byte[] bytes(Cells cells, String text) {

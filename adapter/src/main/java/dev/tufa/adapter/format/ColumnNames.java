@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 /** Matches the names in a file or a message with those of a schema. */
 final class ColumnNames {
   private static final Pattern UNIT = Pattern.compile("\\s*(\\([^()]*\\)|\\[[^\\[\\]]*\\])\\s*$");
-  private static final Pattern PUNCTUATION = Pattern.compile("[\\s\\p{Z}_\\-\ufeff]+");
+  private static final Pattern PUNCTUATION = Pattern.compile("[\\s\\p{Z}_#\\-\ufeff]+");
 
   /** From the strictest match to the loosest. */
   private static final List<UnaryOperator<String>> KEYS =
@@ -60,6 +60,12 @@ final class ColumnNames {
       }
     }
     return -1;
+  }
+
+  /** Whether there are columns, and a header's names have them all. */
+  static boolean findsAll(List<String> columns, List<String> names) {
+    List<String> distinct = columns.isEmpty() ? List.of() : distinct(names);
+    return !columns.isEmpty() && columns.stream().allMatch(column -> find(column, distinct) >= 0);
   }
 
   /** Which column a member of a message stands for, or -1. Units count: they tell members apart. */

@@ -30,11 +30,25 @@ final class ColumnProfile {
     DATE,
     TIMESTAMP,
     TIME,
-    TEXT
+    TEXT;
+
+    /** Enough to tell a row from a note: DECIMAL stands for any number, and TIME for any date. */
+    static Look roughly(String text) {
+      if (text.isEmpty() || text.equals("-") || NumberText.isMissing(text)) {
+        return NOTHING;
+      } else if (NumberText.isNumber(text)) {
+        return DECIMAL;
+      }
+      return Booleans.isPlain(text) ? BOOLEAN : TimeText.resemblesTime(text) ? TIME : TEXT;
+    }
+
+    boolean isValue() {
+      return this != NOTHING && this != TEXT;
+    }
   }
 
   private final Set<Look> looks = EnumSet.noneOf(Look.class);
-  private final TimeText times = new TimeText(Dialect.PLAIN);
+  private final TimeText times = new TimeText();
 
   private boolean allEpochs = true;
 
@@ -144,7 +158,7 @@ final class ColumnProfile {
   private Look lookOfWords(String value) {
     if (NumberText.isMissing(value)) {
       return Look.NOTHING;
-    } else if (value.equalsIgnoreCase("true") || value.equalsIgnoreCase("false")) {
+    } else if (Booleans.isPlain(value)) {
       return Look.BOOLEAN;
     }
     clocks = clocks || CLOCK_START.matcher(value).lookingAt();

@@ -9,7 +9,7 @@ import dev.tufa.streaming.error.TufaException;
 
 /** Takes the fields from the CSV parser's buffer without making strings of them. */
 final class CsvCells extends CsvCallbackHandler<Cells> {
-  private final Cells cells = new Cells();
+  final Cells cells = new Cells();
   private long line;
 
   /** A parser that hands over every line, whatever its number of fields. */

@@ -1,19 +1,55 @@
 package dev.tufa.adapter.format;
 
+import de.siegmar.fastcsv.reader.CsvReader.CsvReaderBuilder;
+import dev.tufa.adapter.format.ColumnProfile.Look;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Where a CSV file's table is, and how it is cut into fields.
- *
- * @param names the header's, blank where it has none; empty for an empty file
- * @param requiredFields how many fields reach to the last one that has a name
- * @param firstLine the line after the header, from 1
- * @param startsWithValues whether the first column holds times or numbers, not words
- */
+/** How a CSV file is cut, what its columns mostly hold, its header, and the line to start at. */
 record CsvLayout(
     char delimiter,
-    boolean spacesAroundQuotes,
-    List<String> names,
-    int requiredFields,
-    long firstLine,
-    boolean startsWithValues) {}
+    CsvReaderBuilder parser,
+    List<Look> columns,
+    @Nullable CsvLine header,
+    long start) {
+  Look column(int field) {
+    return field >= 0 && field < columns.size() ? columns.get(field) : Look.NOTHING;
+  }
+
+  /** The first column of times, or else of other values, or else -1. */
+  int lead() {
+    Look value = columns.stream().filter(Look::isValue).findFirst().orElse(Look.TIME);
+    return columns.indexOf(columns.contains(Look.TIME) ? Look.TIME : value);
+  }
+
+  /** Whether a line has a time where the rows have theirs; without times, any such value. */
+  boolean looksLikeRow(CsvLine line) {
+    boolean timed = columns.contains(Look.TIME);
+    return IntStream.range(0, line.width())
+        .anyMatch(
+            i ->
+                line.look(i) == column(i)
+                    && (timed ? column(i) == Look.TIME : column(i).isValue()));
+  }
+
+  /** Whether a line starts with a word where the rows have none. */
+  boolean isLabelled(CsvLine line) {
+    Look column = column(line.first());
+    return line.look(line.first()) == Look.TEXT
+        && (column.isValue() || (column == Look.NOTHING && line.isComment()));
+  }
+
+  /** Whether a line has words in more than one column where the rows have none. */
+  boolean isWordy(CsvLine line) {
+    return IntStream.range(0, line.width())
+            .filter(i -> line.look(i) == Look.TEXT && column(i).isValue())
+            .count()
+        > 1;
+  }
+
+  /** Whether a line that does not look like a row is no row that just lacks values, either. */
+  boolean rulesOut(CsvLine line) {
+    return columns.contains(Look.TIME) || isLabelled(line) || isWordy(line);
+  }
+}

@@ -7,7 +7,6 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Decodes CSV, one row a line, so that a stray quote cannot swallow the rows after it. */
@@ -21,10 +20,10 @@ final class CsvMessages extends MessageDecoder {
   /** Which field holds each column. One that no field holds has a spare, past the line's end. */
   private record Order(List<String> names, int[] fields, RowDecoder decoder) {}
 
-  CsvMessages(Schema schema, Dialect dialect, List<String> names) {
+  CsvMessages(Schema schema, Dialect dialect, char delimiter, List<String> names) {
     super(schema);
     this.dialect = dialect;
-    parser = CsvCells.parser(Objects.requireNonNullElse(dialect.delimiter(), ','));
+    parser = CsvCells.parser(delimiter);
     handler = new CsvCells();
     declared = order(names);
     order = declared;

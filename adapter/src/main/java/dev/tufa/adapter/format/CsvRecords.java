@@ -1,40 +1,57 @@
 package dev.tufa.adapter.format;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
+import dev.tufa.adapter.format.ColumnProfile.Look;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows below a CSV file's header, without the empty ones. */
+/** The rows below a CSV file's header, told from notes by the rule in docs/files.md. */
 final class CsvRecords implements Records {
-  static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?|sum|summe|合计|总计):?");
+  private static final Pattern SUMMARY =
+      Pattern.compile("(?i)((grand |sub)?totals?|summ?e?|合计|总计):?|(average|avg|mean|min|max):?");
+  private static final Pattern ODD = Pattern.compile(SUMMARY + "|\\p{Punct}.*");
+  private static final String DOUBT =
+      "This may be a note, a row or a header. Add the option skip_notes = true to pass over such lines,"
+          + " skip_notes = false to read them as rows, or header_line if the table starts here.";
+  private static final String MISFIT =
+      "The row has %d fields, and the header has %d. A value that holds the delimiter '%s' needs"
+          + " quotes. If the line is a note, add the option skip_notes = true.";
 
-  private final Reader text;
   private final CsvLayout layout;
+  private final @Nullable Boolean skipNotes;
   private final CsvCells handler = new CsvCells();
   private final Iterator<Cells> records;
+  private final List<String> names;
+  private final int lead;
+  private final boolean timed;
+  private @Nullable CsvLine header;
+  private int required;
+  private int allowed;
+  private boolean belowHeader;
+  private boolean afterGap;
 
-  CsvRecords(Reader text, CsvLayout layout) throws IOException {
+  CsvRecords(OpenFile open, CsvLayout layout, @Nullable Boolean skipNotes) throws IOException {
     this.layout = layout;
-    BufferedReader lines = new BufferedReader(text);
-    this.text = lines;
-    for (long line = 1; line < layout.firstLine(); line++) {
-      lines.readLine();
+    this.skipNotes = skipNotes;
+    lead = layout.lead();
+    timed = layout.column(lead) == Look.TIME;
+    required = allowed = layout.columns().size();
+    names = new ArrayList<>(Collections.nCopies(allowed, ""));
+    records = layout.parser().build(handler, open.textFrom(layout.start())).iterator();
+    if (layout.header() != null) {
+      adopt(layout.header());
+      records.next();
     }
-    records =
-        CsvCells.parser(layout.delimiter())
-            .trimWhitespacesAroundQuotes(layout.spacesAroundQuotes())
-            .build(handler, lines)
-            .iterator();
   }
 
   @Override
@@ -42,13 +59,12 @@ final class CsvRecords implements Records {
     try {
       while (records.hasNext()) {
         Cells cells = records.next();
-        int width = cells.width();
-        if (width > 0 && !isAside(cells)) {
-          if (width > layout.names().size() || cells.count() < layout.requiredFields()) {
-            throw misfit(cells);
-          }
-          return cells;
-        } else if (width == 0 && layout.names().size() == 1 && cells.form(0) == Cells.Form.QUOTED) {
+        boolean fits = cells.count() >= required && cells.width() <= allowed;
+        if (cells.width() == 0 && (allowed != 1 || cells.form(0) != Cells.Form.QUOTED)) {
+          afterGap = true;
+        } else if ((fits && !belowHeader && isUsual(cells))
+            || isRow(CsvLine.of(cells, line(), afterGap), fits)) {
+          belowHeader = afterGap = false;
           return cells;
         }
       }
@@ -60,45 +76,68 @@ final class CsvRecords implements Records {
     }
   }
 
-  /**
-   * A line with a word where the other rows have a time: a spreadsheet's totals, a comment, or the
-   * header of a file that was appended.
-   */
-  private boolean isAside(Cells cells) {
-    if (!layout.startsWithValues() || cells.isEmpty(0)) {
+  /** A short cut for nearly every row, which spares looking at all its fields. */
+  private boolean isUsual(Cells cells) {
+    String label = timed || lead == 0 ? null : cells.string(0);
+    return (label == null || !(ODD.matcher(label).matches() || label.equals(names.get(0))))
+        && (lead < 0
+            || cells.isFigure(lead)
+            || Look.roughly(cells.string(lead)) == layout.column(lead));
+  }
+
+  private boolean isRow(CsvLine line, boolean fits) {
+    if (fits && (skipNotes == null ? line.number() == layout.start() : !skipNotes)) {
+      return true;
+    } else if (header != null && (lead >= 0 || allowed > 1) && line.repeats(header)) {
+      adopt(line);
       return false;
     }
-    char first = cells.text[cells.start(0)];
-    if (first == '#') {
-      return cells.count() == 1 && layout.names().size() > 1;
+    boolean labelled = layout.isLabelled(line);
+    boolean row = layout.looksLikeRow(line);
+    Matcher summary = SUMMARY.matcher(line.field(line.first()));
+    boolean sums = summary.matches() && lead >= 0 && !(timed && row);
+    if (line.isFrame()
+        || (sums && summary.group(1) != null && layout.rulesOut(line))
+        || (fits ? labelled && line.isRemark() : line.isComment())
+        || (belowHeader && fits && allowed > 1 && labelled && line.values() == 0)) {
+      return false;
     }
-    return first > '9' && (TOTAL.matcher(cells.string(0)).matches() || isHeader(cells));
-  }
-
-  private boolean isHeader(Cells cells) {
-    return IntStream.range(0, layout.names().size())
-        .allMatch(i -> cells.string(i).replace("\ufeff", "").equals(layout.names().get(i)));
-  }
-
-  private TufaException misfit(Cells cells) {
-    return new TufaException(
+    boolean doubtful =
+        !fits
+            || (sums && (summary.group(1) != null || layout.rulesOut(line)))
+            || (line.isComment() && (labelled || line.field(0).startsWith("# ")))
+            || (!row && lead >= 0 && (labelled || afterGap || layout.isWordy(line)));
+    if (!doubtful || (Boolean.TRUE.equals(skipNotes) && (fits || !row))) {
+      return !doubtful;
+    }
+    throw new TufaException(
         ErrorCode.INVALID_VALUE,
-        "The row has %d fields, and the header has %d. A value that holds the delimiter '%s' needs quotes."
-            .formatted(cells.count(), layout.names().size(), layout.delimiter()));
+        fits ? DOUBT : MISFIT.formatted(line.size(), allowed, layout.delimiter()));
+  }
+
+  private void adopt(CsvLine line) {
+    if (header == null || line.width() > header.width()) {
+      header = line;
+      names.clear();
+      names.addAll(line.fields());
+    }
+    required = line.width();
+    allowed = Math.min(line.size(), names.size());
+    belowHeader = true;
+  }
+
+  @Override
+  public Cells current() {
+    return handler.cells;
   }
 
   @Override
   public long line() {
-    return layout.firstLine() - 1 + handler.line();
+    return layout.start() - 1 + handler.line();
   }
 
   @Override
   public List<String> names() {
-    return layout.names();
-  }
-
-  @Override
-  public void close() throws IOException {
-    text.close();
+    return names;
   }
 }

@@ -16,17 +16,23 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Writes CSV. NULL is an empty field, in quotes when the line would otherwise be empty. */
 final class CsvRowWriter implements RowWriter {
+  /** Text in which no semicolon could set apart a number or a formula. */
+  private static final Pattern WORDS = Pattern.compile("[^;]*+(?:; ?\\p{L}[^;]*+)*+");
+
   private final Schema schema;
   private final boolean escapeFormulas;
   private final CsvWriter csv;
   private final @Nullable String[] fields;
   private final TimestampText[] times;
 
-  CsvRowWriter(Schema schema, OutputStream out, char delimiter, boolean escapeFormulas) {
+  /** {@code toReadBack} quotes every semicolon, lest a reader take it for the delimiter. */
+  CsvRowWriter(
+      Schema schema, OutputStream out, char delimiter, boolean escapeFormulas, boolean toReadBack) {
     this.schema = schema;
     this.escapeFormulas = escapeFormulas;
     fields = new String[schema.size()];
@@ -36,7 +42,7 @@ final class CsvRowWriter implements RowWriter {
         CsvWriter.builder()
             .fieldSeparator(delimiter)
             .lineDelimiter(LineDelimiter.LF)
-            .quoteStrategy(new Quoting(schema.size() == 1))
+            .quoteStrategy(new Quoting(schema.size() == 1, toReadBack))
             .build(new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8)));
   }
 
@@ -84,7 +90,7 @@ final class CsvRowWriter implements RowWriter {
   }
 
   /** Also quotes what a reader would trim, or would split if it took another delimiter. */
-  private record Quoting(boolean alone) implements QuoteStrategy {
+  private record Quoting(boolean alone, boolean toReadBack) implements QuoteStrategy {
     @Override
     public boolean quoteNull(int line, int field) {
       return alone;
@@ -99,7 +105,7 @@ final class CsvRowWriter implements RowWriter {
     public boolean quoteValue(int line, int field, String value) {
       return Character.isSpaceChar(value.charAt(0))
           || Character.isSpaceChar(value.charAt(value.length() - 1))
-          || value.indexOf(';') >= 0
+          || (value.indexOf(';') >= 0 && (toReadBack || !WORDS.matcher(value).matches()))
           || value.indexOf('\t') >= 0;
     }
   }

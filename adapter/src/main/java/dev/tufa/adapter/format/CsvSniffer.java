@@ -1,291 +1,163 @@
 package dev.tufa.adapter.format;
 
+import static java.util.Collections.frequency;
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
+
 import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader.CsvReaderBuilder;
 import dev.tufa.adapter.format.ColumnProfile.Look;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import java.io.IOException;
-import java.io.Reader;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/**
- * Finds the delimiter and the header in a CSV file's first lines.
- *
- * <p>The delimiter is the one that cuts most lines into the same number of fields. The header is
- * the row, above the first row of values, with the most words in it: titles and notes have fewer.
- */
+/** Finds a CSV file's delimiter and header in its first lines, by the rule in docs/files.md. */
 final class CsvSniffer {
-  private static final int HEAD_LINES = 200;
+  /** The first leaves one column. In a tie the later wins, because commas turn up in numbers. */
+  private static final String DELIMITERS = "\0,|;\t";
 
-  /** In a tie the first wins, because commas also turn up in numbers. */
-  private static final String DELIMITERS = "\t;|,";
+  private static final Pattern TIME_NAME = Pattern.compile("(?i)(time|date|stamp) ?($|[(\\[])");
 
-  private static final Pattern DECLARED = Pattern.compile("(?i)\"?sep=([^\"\\r\\n])\"?\\s*\n");
+  private final List<CsvLine> lines = new ArrayList<>();
+  private final List<CsvLine> table;
+  private final CsvLayout bare;
+  private boolean broken;
 
-  private final String head;
-  private final char delimiter;
-  private final boolean spacesAroundQuotes;
-  private final List<Row> rows = new ArrayList<>();
-  private final int width;
-  private final long fitting;
-  private final int[] valueColumns;
-
-  /** A row that is not empty, and whether an empty one stands above it. */
-  private record Row(
-      long line, long nextLine, boolean afterGap, List<String> fields, List<Look> looks) {
-    Look look(int field) {
-      return field < looks.size() ? looks.get(field) : Look.NOTHING;
-    }
-
-    boolean hasValue(int field) {
-      return look(field) != Look.NOTHING && look(field) != Look.TEXT;
-    }
-
-    long words() {
-      return looks.stream().filter(look -> look == Look.TEXT).count();
-    }
-
-    long filled() {
-      return fields.stream().filter(field -> !field.isEmpty()).count();
-    }
-  }
-
-  /**
-   * Reads the start of a file.
-   *
-   * @param header whether the file has a header; null if the user did not say
-   * @param wanted the names of the columns that will be read, if they are known
-   */
-  static CsvLayout sniff(
-      Reader text, @Nullable Character delimiter, @Nullable Boolean header, List<String> wanted)
-      throws IOException {
-    String head = readHead(text);
-    Matcher declared = DECLARED.matcher(head);
-    if (declared.lookingAt()) {
-      char given = Objects.requireNonNullElse(delimiter, declared.group(1).charAt(0));
-      return new CsvSniffer(head.substring(head.indexOf('\n')), given).layout(header, wanted);
-    }
-    if (delimiter != null) {
-      return new CsvSniffer(head, delimiter).layout(header, wanted);
-    }
-    CsvSniffer best = null;
-    for (int i = 0; i < DELIMITERS.length(); i++) {
-      if (head.indexOf(DELIMITERS.charAt(i)) >= 0) {
-        CsvSniffer next = new CsvSniffer(head, DELIMITERS.charAt(i));
-        if (next.isTable() && (best == null || next.fitting > best.fitting)) {
-          best = next;
-        }
-      }
-    }
-    return (best != null ? best : new CsvSniffer(head, head.indexOf(',') < 0 ? ',' : ';'))
-        .layout(header, wanted);
-  }
-
-  private static String readHead(Reader text) throws IOException {
-    StringBuilder head = new StringBuilder();
-    char[] chunk = new char[8192];
-    int lines = 0;
-    for (int read;
-        lines < HEAD_LINES
-            && head.length() < Cells.MAX_RECORD_CHARS / 4
-            && (read = text.read(chunk)) >= 0; ) {
-      head.append(chunk, 0, read);
-      for (int i = 0; i < read; i++) {
-        lines += chunk[i] == '\n' || chunk[i] == '\r' ? 1 : 0;
-      }
-    }
-    String plain = head.toString().replace("\r\n", "\n").replace('\r', '\n');
-    boolean cutShort = text.read() >= 0 && plain.indexOf('\n') >= 0;
-    return cutShort ? plain.substring(0, plain.lastIndexOf('\n') + 1) : plain;
+  /** {@code wanted} names the columns that will be read, if they are known. */
+  static CsvLayout sniff(String head, CsvOptions options, List<String> wanted) {
+    String found = head.matches("(?is)sep=[^\"\n]\n.*") ? head.substring(4, 5) : DELIMITERS;
+    String tried = options.delimiter() == null ? found : options.delimiter().toString();
+    return tried
+        .chars()
+        .filter(c -> c == tried.charAt(0) || head.indexOf(c) >= 0)
+        .mapToObj(c -> new CsvSniffer(head, (char) c))
+        .reduce((best, next) -> next.cuts() && next.rank() >= best.rank() ? next : best)
+        .orElseThrow()
+        .layout(options, wanted);
   }
 
   private CsvSniffer(String head, char delimiter) {
-    this.head = head;
-    this.delimiter = delimiter;
-    spacesAroundQuotes =
+    boolean padded =
         delimiter != ' '
-            && (head.contains(delimiter + " \"")
-                || head.contains("\" " + delimiter)
-                || head.contains("\" \n"));
-    readRows();
-    Map<Integer, Long> widths =
-        rows.stream()
-            .collect(Collectors.groupingBy(row -> row.fields().size(), Collectors.counting()));
-    Optional<Map.Entry<Integer, Long>> usual =
-        widths.entrySet().stream()
-            .filter(entry -> entry.getKey() > 1 || entry.getValue() * 3 > rows.size() * 2L)
-            .max(
-                Map.Entry.<Integer, Long>comparingByValue()
-                    .thenComparing(Map.Entry.comparingByKey()));
-    width = usual.map(Map.Entry::getKey).orElse(0);
-    fitting = usual.map(Map.Entry::getValue).orElse(0L);
-    List<Row> lower =
-        rows.stream()
-            .skip(rows.size() / 2)
-            .filter(row -> !CsvRecords.TOTAL.matcher(row.fields().get(0)).matches())
-            .filter(row -> row.words() < row.filled() || !row.fields().equals(rows.get(0).fields()))
-            .toList();
-    valueColumns =
-        IntStream.range(0, width)
-            .filter(
-                i ->
-                    lower.stream().filter(row -> row.hasValue(i)).count()
-                        > lower.stream().filter(row -> row.look(i) == Look.TEXT).count())
-            .toArray();
-  }
-
-  private void readRows() {
+            && Stream.of(delimiter + " \"", "\" " + delimiter, "\" \n").anyMatch(head::contains);
+    CsvReaderBuilder parser = CsvCells.parser(delimiter).trimWhitespacesAroundQuotes(padded);
     CsvCells handler = new CsvCells();
     boolean afterGap = false;
     try {
-      for (Cells cells :
-          CsvCells.parser(delimiter)
-              .trimWhitespacesAroundQuotes(spacesAroundQuotes)
-              .build(handler, head)) {
-        if (cells.width() == 0) {
-          afterGap = true;
-          continue;
-        }
-        List<String> fields = IntStream.range(0, cells.count()).mapToObj(cells::string).toList();
-        ColumnProfile profile = new ColumnProfile();
-        List<Look> looks =
-            IntStream.range(0, cells.count())
-                .mapToObj(i -> profile.observe(cells, i, handler::line))
-                .toList();
-        long breaks = fields.stream().flatMapToInt(String::chars).filter(c -> c == '\n').count();
-        rows.add(new Row(handler.line(), handler.line() + breaks + 1, afterGap, fields, looks));
-        afterGap = false;
-        if (rows.size() == HEAD_LINES) {
-          break;
+      for (Cells cells : parser.build(handler, head)) {
+        CsvLine line = CsvLine.of(cells, handler.line(), afterGap);
+        afterGap = line.width() == 0;
+        if (!afterGap && !line.isFrame()) {
+          lines.add(line);
         }
       }
     } catch (CsvParseException e) {
-      // The head may end inside a quoted value. A real fault shows when the rows are read.
-      if (rows.isEmpty() && e.getCause() instanceof TufaException limit) {
-        throw limit;
-      }
+      broken = true; // The head may end inside quotes. A real fault shows when the rows are read.
     }
+    Stream<CsvLine> plain = lines.stream().filter(line -> !line.isRemark());
+    Collection<List<CsvLine>> bySize = plain.collect(groupingBy(CsvLine::size)).values();
+    table = bySize.stream().max(comparing(CsvSniffer::weigh)).orElse(lines);
+    int width = table.isEmpty() ? 0 : table.get(0).size();
+    List<Look> columns = IntStream.range(0, width).mapToObj(this::column).toList();
+    bare = new CsvLayout(delimiter, parser, columns, null, width == 0 ? 1 : lines.get(0).number());
   }
 
-  /** One column of numbers with decimal commas has a header of one field, and is no table. */
-  private boolean isTable() {
-    boolean splitNumbers =
-        delimiter == ','
-            && width == 2
-            && rows.get(0).fields().size() == 1
-            && rows.stream()
-                .skip(1)
-                .allMatch(row -> NumberText.normalise(String.join(",", row.fields()), ',') != null);
-    return width > 1 && !splitNumbers;
+  /** Values count first, and then lines that were cut. */
+  private static long weigh(List<CsvLine> some) {
+    return some.stream().mapToLong(line -> line.values() * 1000 + (line.size() > 1 ? 1 : 0)).sum();
   }
 
-  private CsvLayout layout(@Nullable Boolean header, List<String> wanted) {
-    if (rows.isEmpty()) {
-      if (!head.isBlank() && head.indexOf('"') >= 0) {
-        throw new TufaException(
-            ErrorCode.INVALID_VALUE, "A quote in the first row is never closed.");
-      }
-      return new CsvLayout(delimiter, false, List.of(), 0, 1, false);
+  private long rank() {
+    return (bare.columns().size() > 1 ? (long) table.size() << 40 : 0) + weigh(table);
+  }
+
+  /** Whether the delimiter is more than a mark in some values of a single column. */
+  private boolean cuts() {
+    List<CsvLine> cut = lines.stream().filter(line -> line.size() > 1).toList();
+    Stream<String> joined = cut.stream().map(l -> String.join(bare.delimiter() + "", l.fields()));
+    return broken
+        || (!cut.isEmpty() && cut.get(0).equals(lines.get(0)))
+        || ((cut.size() * 2 > lines.size() || (cut.size() > 1 && weigh(cut) > 1000))
+            && !joined.allMatch(text -> NumberText.normalise(text, ',') != null));
+  }
+
+  /** What a column mostly holds: times from the first of them on, or else in the lower lines. */
+  private Look column(int field) {
+    List<Look> all = table.stream().map(line -> line.look(field)).toList();
+    List<Look> timed = all.subList(Math.max(0, all.indexOf(Look.TIME)), all.size());
+    int untimed = (int) table.stream().takeWhile(line -> !line.looks().contains(Look.TIME)).count();
+    List<Look> lower = all.subList(Math.max(untimed % all.size(), all.size() / 2), all.size());
+    int times = frequency(timed, Look.TIME);
+    return times > frequency(timed, Look.DECIMAL) && times * 2 >= frequency(timed, Look.TEXT)
+        ? Look.TIME
+        : Stream.of(Look.DECIMAL, Look.BOOLEAN, Look.TEXT)
+            .filter(lower::contains)
+            .max(comparing(look -> frequency(lower, look)))
+            .orElse(Look.NOTHING);
+  }
+
+  private CsvLayout layout(CsvOptions options, List<String> wanted) {
+    List<CsvLine> above = lines.stream().takeWhile(line -> !startsRows(line)).toList();
+    // A stream's own columns are never taken by position unasked.
+    boolean byNumber = wanted.stream().allMatch(name -> name.matches("column\\d+"));
+    boolean headless =
+        above.isEmpty() && bare.columns().contains(Look.TIME) && options.isOpen() && byNumber;
+    if (lines.isEmpty() || options.isHeaderless() || headless) {
+      return bare;
     }
-    int firstValues =
-        IntStream.range(0, rows.size())
-            .filter(i -> holdsValues(rows.get(i)))
+    CsvLine row = above.size() < lines.size() ? lines.get(above.size()) : table.get(0);
+    List<CsvLine> rivals = above.stream().filter(line -> couldName(line, row)).toList();
+    CsvLine header =
+        rivals.stream()
+            .filter(line -> ColumnNames.findsAll(wanted, line.fields()))
             .findFirst()
-            .orElse(rows.size());
-    boolean startsWithValues = valueColumns.length > 0 && valueColumns[0] == 0;
-    if (Boolean.FALSE.equals(header)) {
-      return new CsvLayout(
-          delimiter,
-          spacesAroundQuotes,
-          Collections.nCopies(width, ""),
-          width,
-          rows.get(0).line(),
-          startsWithValues);
-    }
-    int at = headerByName(wanted);
-    if (at < 0) {
-      at = headerByWords(valueColumns.length == 0 ? Math.min(rows.size(), 10) : firstValues);
-    }
-    if (at < 0 && header == null) {
+            .or(() -> rivals.stream().max(comparing(this::merit)).filter(l -> isSure(l, rivals)))
+            // A logger that gained a channel wrote a shorter header first.
+            .flatMap(last -> above.stream().filter(line -> last.repeats(line)).findFirst())
+            .orElse(
+                options.header() == null ? null : rivals.isEmpty() ? table.get(0) : rivals.get(0));
+    header = options.headerLine() > 0 ? lines.get(0) : header;
+    if (header == null) {
       throw new TufaException(
           ErrorCode.INVALID_VALUE,
-          ("Line %d looks like values, not column names. Add the option header = false if the file"
-                  + " has no header, or header = true if this is it.")
-              .formatted(rows.get(firstValues).line()));
+          ("Line %d looks like values, and it is unclear which line names them. Add the option"
+                  + " header = false if none does, or else header_line with its number.")
+              .formatted(row.number()));
     }
-    at = at < 0 ? firstValues : at;
-    List<String> names = new ArrayList<>();
-    rows.get(at).fields().forEach(name -> names.add(Formulas.unguard(name.strip())));
-    int required = names.size();
-    while (required > 0 && names.get(required - 1).isEmpty()) {
-      required--;
-    }
-    boolean units = at + 1 < rows.size() && holdsUnits(rows.get(at + 1));
-    return new CsvLayout(
-        delimiter,
-        spacesAroundQuotes,
-        names,
-        required,
-        rows.get(units ? at + 1 : at).nextLine(),
-        startsWithValues);
+    return new CsvLayout(bare.delimiter(), bare.parser(), bare.columns(), header, header.number());
   }
 
-  private boolean holdsValues(Row row) {
-    return row.fields().size() == width
-        && Arrays.stream(valueColumns).anyMatch(row::hasValue)
-        && Arrays.stream(valueColumns).noneMatch(i -> row.look(i) == Look.TEXT);
+  /** A lone date, or a label with a value, is a title above a wider table. */
+  private boolean startsRows(CsvLine line) {
+    boolean lone = line.values() == 1 && line.words() == (line.look(0) == Look.TEXT ? 1 : 0);
+    boolean title = lone && bare.columns().size() > line.words() + 1;
+    return bare.looksLikeRow(line) && !bare.isLabelled(line) && !title;
   }
 
-  /** A second header row, such as {@code ,,°C}: words where several columns have values below. */
-  private boolean holdsUnits(Row row) {
-    return valueColumns.length > 1
-        && IntStream.range(0, row.fields().size()).noneMatch(row::hasValue)
-        && Arrays.stream(valueColumns).anyMatch(i -> row.look(i) == Look.TEXT)
-        && Arrays.stream(valueColumns)
-            .allMatch(
-                i -> i >= row.fields().size() || !row.fields().get(i).matches("(?s).*\\d\\d.*"));
+  private boolean couldName(CsvLine line, CsvLine row) {
+    return (line.values() == 0 || line.look(Math.max(0, bare.lead())) == Look.TEXT)
+        && line.width() >= Math.min(2, line.size())
+        && (line.size() == bare.columns().size()
+            || (row.width() <= line.size() && line.width() <= row.size()));
   }
 
-  private int headerByName(List<String> wanted) {
-    for (int i = 0; i < rows.size() && !wanted.isEmpty(); i++) {
-      List<String> fields = rows.get(i).fields();
-      if (fields.size() * 2 > width
-          && wanted.stream().allMatch(name -> ColumnNames.find(name, fields) >= 0)) {
-        return i;
-      }
-    }
-    return -1;
+  /** The most words win. In a tie, a name such as "time" does, and then an empty line above. */
+  private long merit(CsvLine line) {
+    int named = TIME_NAME.matcher(line.field(bare.lead())).find() ? 2 : 0;
+    int apart = line.afterGap() && bare.rulesOut(line) ? 1 : 0;
+    return line.isComment() ? 0 : line.words() * 4 + named + apart;
   }
 
-  private int headerByWords(int limit) {
-    int best = -1;
-    for (int i = 0; i < limit; i++) {
-      Row row = rows.get(i);
-      if (best < 0
-          || (isRicher(row, rows.get(best))
-              && (valueColumns.length > 0 || rows.get(best).filled() * 2 <= width))
-          || (row.afterGap() && valueColumns.length > 0 && row.words() == rows.get(best).words())) {
-        best = i;
-      }
-    }
-    return best >= 0 && limit < rows.size() && rows.get(best).fields().size() * 2 <= width
-        ? -1
-        : best;
-  }
-
-  private boolean isRicher(Row row, Row other) {
-    return row.words() > other.words()
-        || (other.fields().size() * 2 <= width && row.fields().size() == width);
+  /** A header that could be a row has no rival above it; where all is text, not even a title. */
+  private boolean isSure(CsvLine header, List<CsvLine> rivals) {
+    int at = lines.indexOf(header);
+    boolean apart =
+        !header.isComment() && (at == 0 || header.afterGap() || lines.get(at - 1).isComment());
+    return bare.rulesOut(header) || (header.equals(rivals.get(0)) && (apart || bare.lead() >= 0));
   }
 }

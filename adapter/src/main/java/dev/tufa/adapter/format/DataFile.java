@@ -1,19 +1,24 @@
 package dev.tufa.adapter.format;
 
 import dev.tufa.streaming.batch.Column;
+import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,15 +32,24 @@ public final class DataFile {
   private final TextFile file;
   private final Format format;
   private final Dialect dialect;
-  private final @Nullable Boolean header;
+  private final CsvOptions csv;
+  private final @Nullable String timeOption;
   private final boolean allowMissing;
   private final boolean keepOrder;
+
+  /** The layout that the inferred columns belong to. */
+  private @Nullable CsvLayout inferred;
 
   private DataFile(Path path, Format fallback, Settings options) {
     format = Format.of(options, fallback);
     dialect = Dialect.of(options);
     file = new TextFile(path, dialect.encoding());
-    header = options.find("header") == null ? null : options.flag("header", true);
+    csv = format == Format.CSV ? CsvOptions.of(options) : CsvOptions.NONE;
+    timeOption =
+        Stream.of("epoch_unit", "time_zone", "date_order")
+            .filter(name -> options.find(name) != null)
+            .findFirst()
+            .orElse(null);
     allowMissing = options.flag("allow_missing_columns", false);
     keepOrder = options.flag("keep_order", false);
     options.refuseUnread();
@@ -52,14 +66,13 @@ public final class DataFile {
 
   /** The columns, each with the narrowest type that holds all its values. Reads the whole file. */
   public Schema inferSchema() {
-    Survey survey = survey(layout(List.of()), all -> false);
+    inferred = layout(List.of());
+    Survey survey = survey(inferred, all -> false);
     List<String> names = ColumnNames.distinct(survey.names());
     List<Column> columns = new ArrayList<>();
     for (int field = 0; field < names.size(); field++) {
       ColumnProfile profile = survey.profile(field);
-      if (!profile.isEmpty()
-          || !survey.names().get(field).isEmpty()
-          || Boolean.FALSE.equals(header)) {
+      if (!profile.isEmpty() || !survey.names().get(field).isEmpty() || csv.isHeaderless()) {
         columns.add(new Column(names.get(field), survey.type(field, names.get(field))));
       }
     }
@@ -75,10 +88,9 @@ public final class DataFile {
    * a file without a header. The file's other columns are passed over.
    */
   public BatchReader read(Schema schema) {
-    CsvLayout layout = layout(schema.names());
+    CsvLayout layout = inferred != null ? inferred : layout(schema.names());
     Survey survey = survey(layout, seen -> isSettled(seen, schema));
     int[] fields = fields(survey, schema);
-    int absent = Cells.MAX_FIELDS;
     for (int i = 0; i < fields.length; i++) {
       if (fields[i] < 0 && !allowMissing && !survey.names().isEmpty()) {
         throw file.fault(
@@ -88,27 +100,49 @@ public final class DataFile {
                     .formatted(schema.column(i).name(), excerpt(survey.names()))));
       }
     }
-    ColumnDecoder[] columns = new ColumnDecoder[fields.length];
-    for (int i = 0; i < fields.length; i++) {
-      Column column = schema.column(i);
-      int field = fields[i];
-      columns[i] =
-          field < 0
-              ? new ColumnDecoder(column, i, absent, absent, dialect)
-              : new ColumnDecoder(
-                  column,
-                  i,
-                  field,
-                  survey.dateField(field, column.type()),
-                  survey.dialect(field, column.type()));
+    if (timeOption != null && schema.firstTimeColumn() < 0 && survey.rows() > 0) {
+      throw file.fault(
+          new TufaException(
+              ErrorCode.INVALID_PARAMETER,
+              ("The option %s is for times, and none of the columns %s is read as one. Leave it out,"
+                      + " or COPY the file into a stream that has a TIMESTAMP column.")
+                  .formatted(timeOption, excerpt(schema.names()))));
     }
-    RowDecoder decoder = new RowDecoder(columns);
+    Dialect[] dialects = new Dialect[fields.length];
+    Arrays.setAll(
+        dialects, i -> fields[i] < 0 ? dialect : survey.dialect(fields[i], schema.type(i)));
     try {
       OpenFile open = file.open();
-      return new DecodingReader(file, open, records(open, layout, survey.names()), decoder, schema);
+      Records records = records(open, layout, survey.names());
+      ColumnDecoder[] columns = new ColumnDecoder[fields.length];
+      for (int i = 0; i < fields.length; i++) {
+        Column column = schema.column(i);
+        columns[i] =
+            fields[i] < 0
+                ? new ColumnDecoder(column, i, Cells.MAX_FIELDS, dialect)
+                : new ColumnDecoder(
+                    column,
+                    i,
+                    fields[i],
+                    survey.dateField(fields[i], column.type()),
+                    dialects[i],
+                    localTimes(records, schema, fields));
+      }
+      return new DecodingReader(file, open, records, new RowDecoder(columns), schema);
     } catch (IOException e) {
       throw file.fault(e);
     }
+  }
+
+  private LongUnaryOperator localTimes(Records records, Schema schema, int[] fields) {
+    return new LocalTimes(
+            dialect.zone(),
+            () ->
+                IntStream.range(0, fields.length)
+                    .filter(i -> fields[i] >= 0 && schema.type(i).kind() == DataType.Kind.VARCHAR)
+                    .mapToObj(i -> records.current().string(fields[i]))
+                    .toList())
+        ::instant;
   }
 
   /** All the rows by time, and those of one time in the order in which they were recorded. */
@@ -146,7 +180,11 @@ public final class DataFile {
       }
       String value = option.group(2);
       boolean quoted = value.startsWith("'") || value.startsWith("\"");
-      options.put(option.group(1), quoted ? value.substring(1, value.length() - 1) : value);
+      String name = option.group(1).toLowerCase(Locale.ROOT);
+      if (options.put(name, quoted ? value.substring(1, value.length() - 1) : value) != null) {
+        throw new TufaException(
+            ErrorCode.INVALID_PARAMETER, "The option " + name + " is given twice.");
+      }
     }
     return options;
   }
@@ -159,13 +197,12 @@ public final class DataFile {
   private boolean isSettled(Survey survey, Schema schema) {
     int[] fields = fields(survey, schema);
     return IntStream.range(0, fields.length)
-        .allMatch(
-            i -> fields[i] < 0 ? format == Format.CSV : !survey.isOpen(fields[i], schema.type(i)));
+        .allMatch(i -> fields[i] >= 0 && !survey.isOpen(fields[i], schema.type(i)));
   }
 
   private int[] fields(Survey survey, Schema schema) {
     List<String> names = survey.names();
-    if (Boolean.FALSE.equals(header) && format == Format.CSV) {
+    if (csv.isHeaderless()) {
       return IntStream.range(0, schema.size()).map(i -> i < names.size() ? i : -1).toArray();
     }
     List<String> distinct = ColumnNames.distinct(names);
@@ -181,7 +218,14 @@ public final class DataFile {
       return null;
     }
     try (OpenFile open = file.open()) {
-      return CsvSniffer.sniff(open.text(), dialect.delimiter(), header, wanted);
+      CsvLayout layout = CsvSniffer.sniff(open.head(Math.max(1, csv.headerLine())), csv, wanted);
+      if (csv.headerLine() > 0 && (layout.header() == null || layout.start() != csv.headerLine())) {
+        throw new TufaException(
+            ErrorCode.INVALID_PARAMETER,
+            "The option header_line names line %d, which holds no names."
+                .formatted(csv.headerLine()));
+      }
+      return layout;
     } catch (IOException e) {
       throw file.fault(e);
     } catch (TufaException e) {
@@ -199,10 +243,10 @@ public final class DataFile {
     return survey;
   }
 
-  private static Records records(OpenFile open, @Nullable CsvLayout layout, List<String> names)
+  private Records records(OpenFile open, @Nullable CsvLayout layout, List<String> names)
       throws IOException {
     return layout == null
         ? new JsonRecords(open.text(), names)
-        : new CsvRecords(open.text(), layout);
+        : new CsvRecords(open, layout, csv.skipNotes());
   }
 }

@@ -56,7 +56,7 @@ final class DecodingReader implements BatchReader {
   @Override
   public void close() {
     try {
-      records.close();
+      open.close();
     } catch (IOException e) {
       throw file.fault(e);
     }

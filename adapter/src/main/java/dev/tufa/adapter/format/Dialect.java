@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * @param zone the zone of times that name none
  */
 record Dialect(
-    @Nullable Character delimiter,
     @Nullable Character decimalMark,
     @Nullable DateOrder dateOrder,
     TimeNumbers.@Nullable Unit epochUnit,
@@ -49,7 +48,6 @@ record Dialect(
     Charset encoding =
         options.parsed("encoding", "an encoding such as 'windows-1252'", Charset::forName);
     return new Dialect(
-        delimiter(options),
         mark == null ? null : mark.charAt(0),
         order == null ? null : DateOrder.valueOf(order),
         unit == null ? null : TimeNumbers.Unit.valueOf(unit.toUpperCase(Locale.ROOT)),
@@ -78,7 +76,6 @@ record Dialect(
       @Nullable DateOrder foundOrder,
       TimeNumbers.@Nullable Unit foundUnit) {
     return new Dialect(
-        delimiter,
         decimalMark != null ? decimalMark : foundMark,
         dateOrder != null ? dateOrder : foundOrder,
         epochUnit != null ? epochUnit : foundUnit,
@@ -86,7 +83,11 @@ record Dialect(
         encoding);
   }
 
-  /** Milliseconds since 1970 of a reading of the zone's clocks. */
+  boolean isUtc() {
+    return zone.normalized().equals(ZoneOffset.UTC);
+  }
+
+  /** Milliseconds since 1970 of a reading of the zone's clocks; of two, the first. */
   long fromZone(long localMillis) {
     LocalDateTime local =
         LocalDateTime.ofInstant(Instant.ofEpochMilli(localMillis), ZoneOffset.UTC);

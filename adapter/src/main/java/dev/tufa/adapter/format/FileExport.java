@@ -28,9 +28,10 @@ public final class FileExport {
   public static long write(
       Path path, Map<String, String> given, Schema schema, Supplier<@Nullable Batch> batches) {
     Settings options = new Settings(given);
-    RowWriter.Factory writers =
-        RowWriter.factory(Format.of(options, Format.ofName(path.toString())), options);
-    boolean header = options.flag("header", true);
+    Format format = format(path, options);
+    char delimiter = Format.extension(path.toString()).equals("tsv") ? '\t' : ',';
+    RowWriter.Factory writers = RowWriter.factory(format, options, delimiter);
+    boolean header = format == Format.CSV && options.flag("header", true);
     options.refuseUnread();
     Path partial =
         path.resolveSibling("." + path.getFileName() + "." + UUID.randomUUID() + ".part");
@@ -62,5 +63,20 @@ public final class FileExport {
           ErrorCode.FILE, "Cannot write '%s': %s.".formatted(path, TextFile.reason(e)), e);
     }
     return count;
+  }
+
+  private static Format format(Path path, Settings options) {
+    String name = path.toString();
+    String extension = Format.extension(name);
+    boolean known = extension.matches("|csv|tsv|txt") || Format.ofName(name) == Format.JSON;
+    if (Format.isForeign(name) || (!known && options.find("format") == null)) {
+      throw new TufaException(
+          ErrorCode.UNSUPPORTED,
+          "COPY cannot write a .%s file. End the name in .csv, .tsv or .jsonl, with .gz to zip it%s."
+              .formatted(
+                  extension,
+                  Format.isForeign(name) ? "" : ", or add the option format = 'csv' or 'json'"));
+    }
+    return Format.of(options, Format.ofName(name));
   }
 }

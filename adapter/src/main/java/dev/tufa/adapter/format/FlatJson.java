@@ -84,7 +84,7 @@ final class FlatJson {
       if (first == '"') {
         cells.setAscii(field, bytes, from + 1, end - from - 2, Cells.Form.STRING);
       } else {
-        cells.setAscii(field, bytes, from, first == 'n' ? 0 : end - from, Cells.Form.BARE);
+        cells.setAscii(field, bytes, from, first == 'n' ? 0 : end - from, Cells.Form.LITERAL);
       }
     }
     return end;

@@ -1,12 +1,19 @@
 package dev.tufa.adapter.format;
 
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** How rows are written as text. */
 public enum Format {
   CSV,
   /** One object a row. */
   JSON;
+
+  private static final Pattern EXTENSION = Pattern.compile("(?s).*[^/\\\\]\\.(7z|[a-z][a-z0-9]*)");
+  private static final Pattern FOREIGN =
+      Pattern.compile(
+          "parquet|arrow|feather|orc|avro|xls[xmb]?|ods|db|sqlite3?|duckdb|zip|zst|bz2|xz|lz4|7z|tar|tgz");
 
   /** The option {@code format}, or else the fallback. */
   public static Format of(Settings options, Format fallback) {
@@ -16,6 +23,17 @@ public enum Format {
 
   /** The format that a file's name suggests. */
   public static Format ofName(String fileName) {
-    return fileName.matches("(?is).*\\.(json|jsonl|ndjson)(\\.gz)?") ? JSON : CSV;
+    return extension(fileName).matches("json|jsonl|ndjson") ? JSON : CSV;
+  }
+
+  /** What a name ends in, before any .gz and in lower case. It is empty if that is no word. */
+  static String extension(String fileName) {
+    Matcher name = EXTENSION.matcher(fileName.toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", ""));
+    return name.matches() ? name.group(1) : "";
+  }
+
+  /** Whether a name promises a format or a compression that is no text. */
+  static boolean isForeign(String fileName) {
+    return FOREIGN.matcher(extension(fileName)).matches();
   }
 }

@@ -29,7 +29,7 @@ final class JsonCells {
 
   private static final int REMEMBERED_MEMBERS = 256;
 
-  private final Cells cells = new Cells();
+  final Cells cells = new Cells();
   private final ToIntFunction<String> fields;
 
   // Objects mostly have their members in one order, so each position remembers its last name.
@@ -76,14 +76,14 @@ final class JsonCells {
         char[] text = nestedText(json).toCharArray();
         cells.set(field, text, 0, text.length, Cells.Form.STRING);
       } else if (value == JsonToken.VALUE_NULL) {
-        cells.set(field, cells.text, 0, 0, Cells.Form.BARE);
+        cells.set(field, cells.text, 0, 0, Cells.Form.LITERAL);
       } else {
         cells.set(
             field,
             json.getTextCharacters(),
             json.getTextOffset(),
             json.getTextLength(),
-            value == JsonToken.VALUE_STRING ? Cells.Form.STRING : Cells.Form.BARE);
+            value == JsonToken.VALUE_STRING ? Cells.Form.STRING : Cells.Form.LITERAL);
       }
     }
     return cells;

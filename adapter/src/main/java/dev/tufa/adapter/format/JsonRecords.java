@@ -43,6 +43,11 @@ final class JsonRecords implements Records {
   }
 
   @Override
+  public Cells current() {
+    return objects.cells;
+  }
+
+  @Override
   public long line() {
     return json.currentLocation().getLineNr();
   }
@@ -50,10 +55,5 @@ final class JsonRecords implements Records {
   @Override
   public List<String> names() {
     return names;
-  }
-
-  @Override
-  public void close() throws IOException {
-    json.close();
   }
 }

@@ -4,6 +4,7 @@ import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ public abstract sealed class MessageDecoder permits CsvMessages, JsonMessages {
   /** Reads the options {@code format}, {@code columns} and those of spelling. */
   public static Supplier<MessageDecoder> factory(Schema schema, Settings options) {
     Dialect dialect = Dialect.of(options);
+    char delimiter = Objects.requireNonNullElse(Dialect.delimiter(options), ',');
     if (Format.of(options, Format.JSON) == Format.JSON) {
       if (!dialect.encoding().equals(StandardCharsets.UTF_8)) {
         throw options.invalid("encoding", "UTF-8 for JSON");
@@ -56,7 +58,7 @@ public abstract sealed class MessageDecoder permits CsvMessages, JsonMessages {
                 + ", with _ for a field to pass over");
       }
     }
-    return () -> new CsvMessages(schema, dialect, names);
+    return () -> new CsvMessages(schema, dialect, delimiter, names);
   }
 
   /** Adds a message's rows. */

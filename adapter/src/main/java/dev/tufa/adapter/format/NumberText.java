@@ -33,7 +33,7 @@ final class NumberText {
   private static Pattern spelling(String mark, String thousands) {
     String whole = "\\d+|[1-9]\\d{0,2}(?:[" + thousands + " '\u2019\u00a0\u202f]\\d{3})+";
     return Pattern.compile(
-        "([-+\u2212])?(?="
+        "(?:([-+\u2212]) {0,8})?(?="
             + mark
             + "?\\d)("
             + whole
@@ -124,6 +124,11 @@ final class NumberText {
       number.append('.').append(parts.group(3));
     }
     return number.append(Objects.requireNonNullElse(parts.group(4), "")).toString();
+  }
+
+  /** Whether this is a number under either decimal mark. */
+  static boolean isNumber(String text) {
+    return normalise(text, '.') != null || normalise(text, ',') != null;
   }
 
   /** East Asian keyboards type digits and signs at full width. */

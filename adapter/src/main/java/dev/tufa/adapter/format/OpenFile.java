@@ -1,7 +1,9 @@
 package dev.tufa.adapter.format;
 
+import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.LineNumberReader;
 import java.io.Reader;
 import java.nio.channels.FileChannel;
 import java.util.concurrent.TimeUnit;
@@ -16,11 +18,11 @@ final class OpenFile implements Closeable {
   private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private final String name;
-  private final Reader text;
+  private final BufferedReader text;
   private final FileChannel channel;
   private long reportedNanos = System.nanoTime();
 
-  OpenFile(String name, Reader text, FileChannel channel) {
+  OpenFile(String name, BufferedReader text, FileChannel channel) {
     this.name = name;
     this.text = text;
     this.channel = channel;
@@ -28,6 +30,25 @@ final class OpenFile implements Closeable {
 
   Reader text() {
     return text;
+  }
+
+  /** The text from a line on. The first is 1. */
+  Reader textFrom(long line) throws IOException {
+    for (long at = 1; at < line; at++) {
+      text.readLine();
+    }
+    return text;
+  }
+
+  /** The first lines from one on, ended by line feeds. Those above it are left empty. */
+  String head(int line) throws IOException {
+    StringBuilder head = new StringBuilder("\n".repeat(line - 1));
+    LineNumberReader lines = new LineNumberReader(textFrom(line));
+    for (int c;
+        lines.getLineNumber() < 250 && head.length() < 4 << 20 && (c = lines.read()) >= 0; ) {
+      head.append((char) c);
+    }
+    return head.toString();
   }
 
   /** The share of the file that has been read. Parsers close it when they reach its end. */

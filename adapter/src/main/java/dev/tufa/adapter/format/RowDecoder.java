@@ -16,8 +16,7 @@ final class RowDecoder {
   /** Column {@code i} comes from field {@code fields[i]}. */
   RowDecoder(Schema schema, int[] fields, Dialect dialect) {
     this(new ColumnDecoder[schema.size()]);
-    Arrays.setAll(
-        columns, i -> new ColumnDecoder(schema.column(i), i, fields[i], fields[i], dialect));
+    Arrays.setAll(columns, i -> new ColumnDecoder(schema.column(i), i, fields[i], dialect));
   }
 
   /** Adds one row, or throws and adds nothing. */

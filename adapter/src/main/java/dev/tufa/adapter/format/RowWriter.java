@@ -30,17 +30,23 @@ public interface RowWriter {
 
   /** Reads the options of a format: for CSV, {@code delimiter} and {@code escape_formulas}. */
   static Factory factory(Format format, Settings options) {
+    return factory(format, options, ',');
+  }
+
+  static Factory factory(Format format, Settings options, char usualDelimiter) {
     if (format == Format.JSON) {
       return RowWriter::json;
     }
-    char delimiter = Objects.requireNonNullElse(Dialect.delimiter(options), ',');
+    char delimiter = Objects.requireNonNullElse(Dialect.delimiter(options), usualDelimiter);
     boolean escapeFormulas = options.flag("escape_formulas", true);
-    return (schema, out) -> new CsvRowWriter(schema, out, delimiter, escapeFormulas);
+    return (schema, out) -> new CsvRowWriter(schema, out, delimiter, escapeFormulas, true);
   }
 
-  /** CSV with commas, in which text that a spreadsheet would run gets a leading apostrophe. */
+  /**
+   * CSV with commas to print, in which text that a spreadsheet would run gets a leading apostrophe.
+   */
   static RowWriter csv(Schema schema, OutputStream out) {
-    return new CsvRowWriter(schema, out, ',', true);
+    return new CsvRowWriter(schema, out, ',', true, false);
   }
 
   static RowWriter json(Schema schema, OutputStream out) throws IOException {

@@ -67,6 +67,10 @@ public final class Settings {
     return reading(name).bool(name).orElse(fallback);
   }
 
+  @Nullable Boolean findFlag(String name) {
+    return reading(name).bool(name).orElse(null);
+  }
+
   public long number(String name, long fallback, long least, long most) {
     long value = reading(name).integer(name).orElse(fallback);
     if (value < least || value > most) {

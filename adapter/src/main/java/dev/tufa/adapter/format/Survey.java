@@ -58,6 +58,10 @@ final class Survey {
     }
   }
 
+  long rows() {
+    return rows;
+  }
+
   List<String> names() {
     return names;
   }
@@ -98,7 +102,8 @@ final class Survey {
 
   /** The narrowest type that holds all of a field's values. */
   DataType type(int field, String name) {
-    return profile(field).type(name, mark(field), dialect.epochUnit() != null);
+    return profile(field)
+        .type(name, format == Format.JSON ? null : mark(field), dialect.epochUnit() != null);
   }
 
   private @Nullable Character mark(int field) {

@@ -70,6 +70,13 @@ record TextFile(Path path, Charset encoding) {
       return fault(
           new TufaException(
               ErrorCode.INVALID_VALUE, "This is a workbook. Save its sheet as CSV.", e));
+    } else if (e instanceof CharacterCodingException && Format.isForeign(name())) {
+      return fault(
+          new TufaException(
+              ErrorCode.UNSUPPORTED,
+              "Tufa reads CSV and JSON, plain or as .gz, and no .%s file."
+                  .formatted(Format.extension(name())),
+              e));
     } else if (e instanceof CharacterCodingException) {
       return fault(
           firstUndecodableLine(),

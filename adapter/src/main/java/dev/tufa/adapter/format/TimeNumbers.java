@@ -8,9 +8,11 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.ResolverStyle;
 import java.util.Locale;
+import java.util.function.LongUnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -36,41 +38,40 @@ final class TimeNumbers {
 
   private TimeNumbers() {}
 
-  static long millis(long count, Dialect dialect) {
+  static long millis(long count, Dialect dialect, LongUnaryOperator fromLocal) {
     return switch (unitOf(count, dialect)) {
       case SECONDS -> Math.multiplyExact(count, 1000);
       case MILLISECONDS -> count;
       case MICROSECONDS -> Math.floorDiv(count, 1000);
       case NANOSECONDS -> Math.floorDiv(count, 1_000_000);
-      case SPREADSHEET -> serialDate(BigDecimal.valueOf(count), dialect);
+      case SPREADSHEET -> fromLocal.applyAsLong(serialDate(BigDecimal.valueOf(count)));
       case DIGITS -> {
         LocalDateTime time = spelledBy(count);
         if (time == null) {
           throw new ArithmeticException();
         }
-        yield time.atZone(dialect.zone()).toInstant().toEpochMilli();
+        yield fromLocal.applyAsLong(time.toInstant(ZoneOffset.UTC).toEpochMilli());
       }
     };
   }
 
-  static long millis(BigDecimal count, Dialect dialect) {
+  static long millis(BigDecimal count, Dialect dialect, LongUnaryOperator fromLocal) {
     if (count.precision() - count.scale() > 19) {
       throw new ArithmeticException();
     }
     return switch (unitOf(count.longValue(), dialect)) {
       case SECONDS -> count.movePointRight(3).setScale(0, RoundingMode.FLOOR).longValueExact();
-      case SPREADSHEET -> serialDate(count, dialect);
-      default -> millis(count.setScale(0, RoundingMode.FLOOR).longValueExact(), dialect);
+      case SPREADSHEET -> fromLocal.applyAsLong(serialDate(count));
+      default -> millis(count.setScale(0, RoundingMode.FLOOR).longValueExact(), dialect, fromLocal);
     };
   }
 
   /** A fraction of a day is seldom exact, so it is rounded: to the second, if it has few digits. */
-  private static long serialDate(BigDecimal days, Dialect dialect) {
-    return dialect.fromZone(
-        days.subtract(SPREADSHEET_DAYS_TO_1970)
-            .multiply(BigDecimal.valueOf(Values.MILLIS_PER_DAY))
-            .setScale(days.scale() < 8 ? -3 : 0, RoundingMode.HALF_UP)
-            .longValueExact());
+  private static long serialDate(BigDecimal days) {
+    return days.subtract(SPREADSHEET_DAYS_TO_1970)
+        .multiply(BigDecimal.valueOf(Values.MILLIS_PER_DAY))
+        .setScale(days.scale() < 8 ? -3 : 0, RoundingMode.HALF_UP)
+        .longValueExact();
   }
 
   /** The time from 1900 to 2099 that a number's digits spell, down to the day or further. */

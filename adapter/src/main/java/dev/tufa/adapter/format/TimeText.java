@@ -14,6 +14,7 @@ import java.time.chrono.IsoChronology;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.LongUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -38,16 +39,31 @@ final class TimeText {
           date(
               "(?:[a-z]{3}, )?(?<day>\\d{1,2})[- ](?<month>[a-z]{3,9})\\.?[- ](?<year>\\d{4}|\\d\\d(?= +\\d))"),
           date("(?<month>[a-z]{3,9})\\.? (?<day>\\d{1,2}),? (?<year>\\d{4})"));
+  private static final Pattern START_OF_TIME =
+      Pattern.compile("\\d+([-/]\\d+[-/]\\d|:\\d\\d)[^,;|\t]*");
   private static final int MAX_CHARS = 64;
 
   private final Dialect dialect;
-  private final boolean inUtc;
+  private final LongUnaryOperator fromLocal;
   private int lastDate = -1;
   private long lastEpochDay;
 
-  TimeText(Dialect dialect) {
+  /** Takes times that name no zone for UTC. */
+  TimeText() {
+    this(Dialect.PLAIN, LongUnaryOperator.identity());
+  }
+
+  /** {@code fromLocal} places a time that names no zone. */
+  TimeText(Dialect dialect, LongUnaryOperator fromLocal) {
     this.dialect = dialect;
-    inUtc = dialect.zone().normalized().equals(ZoneOffset.UTC);
+    this.fromLocal = fromLocal;
+  }
+
+  /** Whether this is a date or a time of day, though perhaps a wrong one or in unknown spelling. */
+  static boolean resemblesTime(String text) {
+    return START_OF_TIME.matcher(text).matches()
+        || (text.chars().anyMatch(Character::isDigit)
+            && new TimeText().spelled(text, DateOrder.DMY) != NONE);
   }
 
   private static Pattern date(String date) {
@@ -89,7 +105,7 @@ final class TimeText {
       }
     }
     if (at == to) {
-      return inUtc ? millis : dialect.fromZone(millis);
+      return fromLocal.applyAsLong(millis);
     }
     if (at + 1 == to && text[at] == 'Z') {
       return millis;
@@ -225,12 +241,24 @@ final class TimeText {
     String fraction = Objects.requireNonNullElse(parts.group("fraction"), "") + "000";
     String zone = parts.group("zone");
     try {
-      return LocalDateTime.of(
-                  year(parts), month, day, hour, number(parts, "minute"), number(parts, "second"))
-              .atZone(zone == null ? dialect.zone() : ZoneId.of(zone.toUpperCase(Locale.ROOT)))
-              .toInstant()
-              .toEpochMilli()
-          + Integer.parseInt(fraction, 0, 3, 10);
+      // Loggers and meters end a day with 24:00.
+      boolean endOfDay = hour == 24 && number(parts, "minute") + number(parts, "second") == 0;
+      LocalDateTime local =
+          LocalDateTime.of(
+                  year(parts),
+                  month,
+                  day,
+                  endOfDay ? 0 : hour,
+                  number(parts, "minute"),
+                  number(parts, "second"))
+              .plusDays(endOfDay ? 1 : 0);
+      long millis =
+          local
+                  .atZone(zone == null ? ZoneOffset.UTC : ZoneId.of(zone.toUpperCase(Locale.ROOT)))
+                  .toInstant()
+                  .toEpochMilli()
+              + Integer.parseInt(fraction, 0, 3, 10);
+      return zone == null ? fromLocal.applyAsLong(millis) : millis;
     } catch (DateTimeException e) {
       return NONE;
     }

@@ -53,7 +53,7 @@ class SpellingPropertyTest {
 
   @Test
   void timesAreReadAndWrittenAsTheJdkDoes() {
-    TimeText times = new TimeText(Dialect.PLAIN);
+    TimeText times = new TimeText();
     TimestampText written = TimestampText.plain();
     for (int i = 0; i < 20_000; i++) {
       Instant time =
