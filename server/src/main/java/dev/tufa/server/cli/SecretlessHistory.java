@@ -19,7 +19,7 @@ final class SecretlessHistory extends DefaultHistory {
       Pattern.compile(
           "(?is)\\b(CREATE|REPLACE|ALTER)\\s+(SOURCE|SINK)\\b"
               + "|\\b(SOURCE|SINK)\\s+\\S+\\s+(FROM|INTO)\\b.*\\bWITH\\b"
-              + "|\\bWITH\\s*\\(.*(\\btype|url|password|token|routing_key)\\W?\\s*=");
+              + "|\\bWITH\\s*\\((.*,)?\\s*'?(type|url|password|token|routing_key)'?\\s*=");
   private static final Pattern HARMLESS =
       Pattern.compile(
           "(?i)type|format|host|port|tls|topic|start|path|table|columns|key|user|from|to|subject"

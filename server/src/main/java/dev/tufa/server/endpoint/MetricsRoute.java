@@ -10,6 +10,7 @@ import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -17,19 +18,25 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** {@code GET /metrics}, for Prometheus. */
 final class MetricsRoute implements Route {
+  /** The library's names for these break Prometheus's rules, so they are given under others. */
+  private static final Set<String> MISNAMED = Set.of("system.cpu.count", "process.cpu.time");
+
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Activity activity;
 
   MetricsRoute(Activity activity, Router router) {
     this.activity = activity;
+    registry.config().meterFilter(MeterFilter.deny(id -> MISNAMED.contains(id.getName())));
     count("tufa.statements", "Statements that were started", Activity::startedCount);
     count("tufa.statements.failed", "Statements that failed", Activity::failedCount);
     count("tufa.rows.read", "Rows that statements returned", Activity::rowsReadCount);
@@ -40,12 +47,22 @@ final class MetricsRoute implements Route {
     Gauge.builder("tufa.connections", router, Router::connectionCount)
         .description("Open sockets")
         .register(registry);
+    Gauge.builder("system.cpus", Runtime.getRuntime(), Runtime::availableProcessors)
+        .description("Processors that Java may use")
+        .register(registry);
+    FunctionCounter.builder("process.cpu.seconds", activity, unused -> cpuSeconds())
+        .description("CPU time that the process has used")
+        .register(registry);
     Stream.of(
             new JvmMemoryMetrics(),
             new JvmThreadMetrics(),
             new ProcessorMetrics(),
             new UptimeMetrics())
         .forEach(binder -> binder.bindTo(registry));
+  }
+
+  private static double cpuSeconds() {
+    return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1e3;
   }
 
   private void count(String name, String description, ToDoubleFunction<Activity> counter) {

@@ -90,8 +90,12 @@ class ConsoleIT {
         "CREATE ALERT warm ON sensor PARTITION BY device WHEN temp > 10 WITH (severity = '<b>x')",
         "CREATE DETECTOR broken ON sensor METRICS (CAST(device AS INT) > 0)");
     open("overview");
-    browser.see("main", "device=" + HOSTILE, "<b>x", "sensor", "600", "running", "Rejecting rows");
+    browser.see("main", "device=" + HOSTILE, "<b>x", "sensor", "600", "running", "1 failing");
+    browser.see("main", "Tufa's own trouble", "degraded", "Most of its recent rows fail");
     browser.see("td .bad", "<img src=x");
+    server.sql(
+        "CREATE OR REPLACE DETECTOR broken ON sensor METRICS (1 / CAST(temp - 90 AS INT) > 0)");
+    browser.see("main", "Rejecting rows");
     browser.click("warm");
     browser.see("#results", HOSTILE, "RAISED");
   }
