@@ -163,6 +163,71 @@ class FlinkJobIT {
   }
 
   @Test
+  void aBacklogIsMergedByTimeAlsoAfterAJobThatDidNotMerge() throws Exception {
+    String rules =
+        Plant.STREAM.replace(");", ") WITH (lateness = 0);")
+            + "CREATE DETECTOR busy ON readings PARTITION BY tag WINDOW 1 MINUTE METRICS (count(*) > 0);";
+    Instant start = Instant.parse("2024-01-01T00:00:00Z");
+    try (Plant plant = new Plant(kafka, folder, 4, rules, Map.of("busy", "tag"))) {
+      Path script = Path.of(plant.script(""));
+      String merging = Files.readString(script);
+      Files.writeString(
+          script,
+          merging.replace("readings WITH (type", "readings WITH (merge_partitions = false, type"));
+      for (int second = 0; second < 200; second++) {
+        plant.send(
+            start.plusSeconds(second),
+            "n" + second % Plant.NODES,
+            "own" + second % Plant.NODES,
+            1.0);
+      }
+      Command first = command(script.toString(), 2);
+      assertThat(first.out()).contains("2 x source feed");
+      plant.assertSameRows();
+      String savepoint = stop(first.lastWord());
+
+      for (int second = 0; second < 20_000; second++) {
+        plant.send(
+            start.plusSeconds(second), "n" + second % Plant.NODES, "site" + second / 7 % 2, 1.0);
+      }
+      plant.run(0);
+      Files.writeString(script, merging);
+      Command second = command(script.toString(), 3, "--from", savepoint);
+      assertThat(second.out()).contains("1 x source feed", "3 x detector busy by tag");
+      plant.assertSameRows();
+    }
+  }
+
+  @Test
+  void aTimeWithoutBrokersIsNoSilence() throws Exception {
+    String rules =
+        Plant.STREAM.replace(");", ") WITH (idle_timeout = 0);")
+            + """
+            CREATE ALERT silent ON readings PARTITION BY tag WHEN SILENT FOR 8 SECONDS;
+            CREATE DETECTOR seen ON readings METRICS (v > 0);
+            """;
+    Path raised = folder.resolve("silent.jsonl");
+    try (Plant plant = new Plant(kafka, folder, 1, rules, Map.of("seen", "time"))) {
+      String sink = "CREATE SINK kept FROM silent WITH (type = 'file', path = '%s');";
+      String job = submit(plant.script(sink.formatted(raised)), 1);
+      awaitCheckpoints(job, 1);
+      Instant sent = Instant.now();
+      plant.send(sent, "n0", "stopped", 1.0);
+      LoopbackFlink.eventually(() -> assertThat(plant.onFlink("seen")).hasSize(1));
+      kafka.stop();
+      try {
+        // On a slow machine the key may have been silent for long enough already.
+        boolean inTime = Instant.now().isBefore(sent.plusSeconds(5));
+        LoopbackFlink.eventually(() -> assertThat(Instant.now()).isAfter(sent.plusSeconds(16)));
+        assertThat(inTime && Files.exists(raised) && Files.size(raised) > 0).isFalse();
+      } finally {
+        kafka.start();
+      }
+      LoopbackFlink.eventually(() -> assertThat(Files.readString(raised)).contains("stopped"));
+    }
+  }
+
+  @Test
   void aForecastAndItsControllerGiveTheSameRowsAcrossAResize() throws Exception {
     String links =
         IntStream.range(0, Plant.NODES)

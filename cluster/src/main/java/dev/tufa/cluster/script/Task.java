@@ -32,6 +32,12 @@ public record Task(
     SINK
   }
 
+  /** How many rules its rows have passed through, its own included. */
+  public int depth() {
+    int before = inputs.stream().mapToInt(Task::depth).max().orElse(0);
+    return kind == Kind.RULE && section == 0 ? before + 1 : before;
+  }
+
   /** The numbers of all copies of its inputs. */
   public List<Integer> senders() {
     return inputs.stream()

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * Hosts one section of a rule's pipeline for a share of its keys.
  *
  * <p>The stamps are its clock. Timers fire only up to the time at which Kafka was last read to its
- * end, so a key whose rows wait in a backlog, as after a failure, is not taken for idle.
+ * end, so a key whose rows wait in a backlog, as after a failure, is not taken for idle. The time
+ * in between is an outage, which is no key's silence.
  */
 @SuppressWarnings("NullAway.Init") // Flink ships an operator first, and initialises it then.
 public final class RuleOperator extends AbstractStreamOperator<Parcel>
@@ -44,6 +45,7 @@ public final class RuleOperator extends AbstractStreamOperator<Parcel>
   private transient SavedKeys keys;
   private transient ListState<Reached> reached;
   private transient Inbox inbox;
+  private transient OutageWatch outages;
   private transient Dispatcher dispatcher;
   private transient Rejects rejects;
   private transient Counter rowsIn;
@@ -81,6 +83,7 @@ public final class RuleOperator extends AbstractStreamOperator<Parcel>
     if (section.hasState()) {
       restoreReached(context);
     }
+    outages = new OutageWatch(clock, posting.task().depth(), pipeline::allowFor);
     rowsIn = getMetricGroup().counter("rowsIn");
     rowsOut = getMetricGroup().counter("rowsOut");
     getMetricGroup()
@@ -108,8 +111,9 @@ public final class RuleOperator extends AbstractStreamOperator<Parcel>
     long through = inbox.through();
     inbox.release(through, this::push);
     long settled = inbox.settledMillis();
+    outages.settle(clock, settled);
+    clock = Math.max(clock, settled);
     if (settled > 0 && settled >= pipeline.nextDeadline()) {
-      clock = Math.max(clock, settled);
       Batch due =
           pipeline.tick(settled, new StepProblems(input, Batch.empty(input), settled, rejects));
       send(through, Parcel.TIMER, due, row -> 0);
@@ -119,7 +123,9 @@ public final class RuleOperator extends AbstractStreamOperator<Parcel>
 
   private void push(Inbox.Arrival arrival) {
     Batch rows = arrival.rows();
-    clock = Math.max(clock, arrival.stamp() / Parcel.STAMPS_PER_MILLI);
+    long arrived = arrival.stamp() / Parcel.STAMPS_PER_MILLI;
+    outages.advance(clock, arrived);
+    clock = Math.max(clock, arrived);
     Batch fed = offsets == null ? rows : offsets.addTo(new LogEntry(offset, clock, rows, null));
     offset += rows.size();
     rowsIn.inc(rows.size());

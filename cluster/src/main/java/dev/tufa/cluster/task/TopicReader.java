@@ -58,10 +58,6 @@ final class TopicReader implements AutoCloseable {
     return hauls.poll(waitMillis, TimeUnit.MILLISECONDS);
   }
 
-  boolean isCutOff() {
-    return worker.isRetrying();
-  }
-
   private void read() throws Exception {
     Gathering intake = new Gathering();
     try (Source.Receiver receiver = source.open(intake, share)) {

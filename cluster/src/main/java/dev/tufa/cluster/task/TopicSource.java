@@ -104,9 +104,6 @@ public final class TopicSource extends RichParallelSourceFunction<Parcel>
           rejects.send(stamp, origin);
           haul.marks().forEach((name, value) -> kept.put(name, new Mark(name, value, generation)));
           settled = Math.max(settled, haul.settledMillis());
-        } else if (reader.isCutOff()) {
-          // Without a broker nothing is heard of any key, and silence alerts must say so.
-          settled = stamp / Parcel.STAMPS_PER_MILLI;
         }
         dispatcher.announce(stamp, settled);
       }

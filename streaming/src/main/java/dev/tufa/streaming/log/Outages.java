@@ -14,11 +14,6 @@ import java.util.Set;
  * Thread-safe.
  */
 final class Outages {
-  /** A lasting outage is told up to a tenth of its age ahead, so that few entries repeat it. */
-  private static final int AHEAD_DIVISOR = 10;
-
-  private static final long MOST_AHEAD_MILLIS = 10_000;
-
   private final LogClock clock;
   private final List<Outage> ended = new ArrayList<>();
   private final Set<Interruption> open = new HashSet<>();
@@ -97,7 +92,7 @@ final class Outages {
     transaction.onRollback(() -> putBack(taken, told, failed));
     List<Outage> all = new ArrayList<>(taken);
     if (hasUntoldPart(now)) {
-      all.add(partThrough(now + Math.min(MOST_AHEAD_MILLIS, (now - openSince) / AHEAD_DIVISOR)));
+      all.add(partThrough(Outage.toldAhead(openSince, now)));
     }
     if (failed != Step.NO_CLOCK && LogClock.stepOf(now) > failed) {
       all.add(new Outage(failed, now, now - failed, false, 1));

@@ -14,6 +14,15 @@ import java.util.concurrent.TimeUnit;
  */
 public record Outage(long since, long end, long lostMillis, boolean isRestart, int depth) {
   private static final long LONGEST_HOLD_MILLIS = TimeUnit.HOURS.toMillis(15);
+  private static final long MOST_AHEAD_MILLIS = 10_000;
+  private static final int AHEAD_DIVISOR = 10;
+
+  /**
+   * Where a lasting outage's next part ends: up to a tenth of its age ahead, so that parts are few.
+   */
+  public static long toldAhead(long since, long now) {
+    return now + Math.min(MOST_AHEAD_MILLIS, (now - since) / AHEAD_DIVISOR);
+  }
 
   /** False for a key whose last row came during the outage, and so by another way. */
   public boolean cutOff(long arrival) {
