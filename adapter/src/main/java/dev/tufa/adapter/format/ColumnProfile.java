@@ -34,7 +34,7 @@ final class ColumnProfile {
 
     /** Enough to tell a row from a note: DECIMAL stands for any number, and TIME for any date. */
     static Look roughly(String text) {
-      if (text.isEmpty() || text.equals("-") || NumberText.isMissing(text)) {
+      if (text.isEmpty() || NumberText.isMissing(text)) {
         return NOTHING;
       } else if (NumberText.isNumber(text)) {
         return DECIMAL;

@@ -40,16 +40,15 @@ record CsvLayout(
         && (column.isValue() || (column == Look.NOTHING && line.isComment()));
   }
 
-  /** Whether a line has words in more than one column where the rows have none. */
-  boolean isWordy(CsvLine line) {
+  /** How many words a line has where the rows have times or other values. */
+  long strays(CsvLine line) {
     return IntStream.range(0, line.width())
-            .filter(i -> line.look(i) == Look.TEXT && column(i).isValue())
-            .count()
-        > 1;
+        .filter(i -> line.look(i) == Look.TEXT && column(i).isValue())
+        .count();
   }
 
   /** Whether a line that does not look like a row is no row that just lacks values, either. */
   boolean rulesOut(CsvLine line) {
-    return columns.contains(Look.TIME) || isLabelled(line) || isWordy(line);
+    return columns.contains(Look.TIME) || isLabelled(line) || strays(line) > 1;
   }
 }

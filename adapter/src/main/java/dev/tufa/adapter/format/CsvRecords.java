@@ -106,7 +106,9 @@ final class CsvRecords implements Records {
         !fits
             || (sums && (summary.group(1) != null || layout.rulesOut(line)))
             || (line.isComment() && (labelled || line.field(0).startsWith("# ")))
-            || (!row && lead >= 0 && (labelled || afterGap || layout.isWordy(line)));
+            || (!row
+                && lead >= 0
+                && (labelled || afterGap || layout.strays(line) > (belowHeader ? 0 : 1)));
     if (!doubtful || (Boolean.TRUE.equals(skipNotes) && (fits || !row))) {
       return !doubtful;
     }

@@ -141,7 +141,7 @@ final class CsvSniffer {
 
   private boolean couldName(CsvLine line, CsvLine row) {
     return (line.values() == 0 || line.look(Math.max(0, bare.lead())) == Look.TEXT)
-        && line.width() >= Math.min(2, line.size())
+        && line.width() >= Math.min(2, table.get(table.size() - 1).width())
         && (line.size() == bare.columns().size()
             || (row.width() <= line.size() && line.width() <= row.size()));
   }
