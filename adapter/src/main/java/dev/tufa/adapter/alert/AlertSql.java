@@ -57,11 +57,11 @@ record AlertSql(RuleSource source, String severity) {
     Stream.of(raise, clear)
         .filter(Objects::nonNull)
         .forEach(each -> query.countEmptyWindows(each.metric(), each.durations()));
-    Evaluation raising = query.evaluate(raise.metric());
+    Evaluation raising = query.evaluateClause(raise.metric());
     if (clear == null) {
       return onOneTrack(query, raising, raise.arguments(raising.condition()), raising.details());
     }
-    Evaluation clearing = query.evaluate(clear.metric());
+    Evaluation clearing = query.evaluateClause(clear.metric());
     if ((raising.track() == Track.WINDOW) != (clearing.track() == Track.WINDOW)) {
       return onTwoTracks(query, raise, raising, clear, clearing);
     }

@@ -123,6 +123,9 @@ final class Translator {
 
   private @Nullable Operand directly(RexCall call, DataType type) {
     List<RexNode> operands = call.getOperands();
+    if (RuleFunctions.has(call.getOperator())) {
+      return RuleFunctions.apply(call.getOperator(), translate(operands.get(0)), source);
+    }
     if (call.getOperator() instanceof ValueList list) {
       return lookUp(operands.get(0), list);
     }

@@ -1,6 +1,7 @@
 package dev.tufa.adapter.function;
 
 import com.google.common.base.Suppliers;
+import dev.tufa.adapter.expression.RuleFunctions;
 import dev.tufa.adapter.expression.StepNumber;
 import dev.tufa.streaming.function.FunctionDefinition;
 import dev.tufa.streaming.function.Functions;
@@ -82,6 +83,8 @@ public final class FunctionTable implements SqlOperatorTable {
             WindowTableFunction.HOP,
             WindowTableFunction.TUMBLE,
             SilencesFunction.INSTANCE,
+            RuleFunctions.NAN_TO_NULL,
+            RuleFunctions.NONZERO,
             StepNumber.INSTANCE)
         .forEach(this::add);
   }

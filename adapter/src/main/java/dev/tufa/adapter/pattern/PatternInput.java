@@ -11,6 +11,7 @@ import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.rule.Derived;
 import dev.tufa.adapter.rule.RowExpression;
+import dev.tufa.adapter.rule.RuleArithmetic;
 import dev.tufa.adapter.rule.RuleProgram;
 import dev.tufa.adapter.rule.RuleSource;
 import dev.tufa.streaming.batch.Column;
@@ -100,7 +101,7 @@ record PatternInput(
             automatic ? Runtime.getRuntime().maxMemory() / 4 : job.maxStateBytes());
     String identity =
         Stream.of(
-                rows.sql(),
+                items.asWritten(),
                 rows.tableClock(),
                 source.keyNames(),
                 List.of(probability, id, digest, settings.zone(), settings.maxPartialMatches()),
@@ -137,6 +138,7 @@ record PatternInput(
     private final Creation creation;
     private final Relation source;
     private final List<String> expressions = new ArrayList<>();
+    private final List<String> written = new ArrayList<>();
 
     Items(Creation creation, Relation source) {
       this.creation = creation;
@@ -144,7 +146,13 @@ record PatternInput(
     }
 
     int add(String expression) {
-      expressions.add(", %s AS \"_pattern %d\"".formatted(expression, expressions.size()));
+      return add(expression, expression);
+    }
+
+    private int add(String expression, String asWritten) {
+      String alias = " AS \"_pattern " + expressions.size() + "\"";
+      expressions.add(", " + expression + alias);
+      written.add(", " + asWritten + alias);
       return source.schema().size() + expressions.size() - 1;
     }
 
@@ -155,11 +163,21 @@ record PatternInput(
 
     int addProbability(Fragment expression) {
       checks.add(() -> PatternClauses.checkProbability(creation, source, expression));
-      return add("CAST(" + expression.text() + " AS DOUBLE)");
+      String exact = new RuleArithmetic(creation.scope(), source.name()).text(expression);
+      return add("CAST(" + exact + " AS DOUBLE)", "CAST(" + expression.text() + " AS DOUBLE)");
     }
 
     String sql() {
-      return "SELECT *" + String.join("", expressions) + " FROM " + SqlText.name(source.name());
+      return select(expressions);
+    }
+
+    /** A matcher's saved state is found by this text. */
+    String asWritten() {
+      return select(written);
+    }
+
+    private String select(List<String> more) {
+      return "SELECT *" + String.join("", more) + " FROM " + SqlText.name(source.name());
     }
   }
 }

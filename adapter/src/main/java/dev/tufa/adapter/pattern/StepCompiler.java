@@ -15,6 +15,7 @@ import dev.tufa.adapter.plan.Planner;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.adapter.rule.RuleArithmetic;
 import dev.tufa.adapter.rule.RuleSource;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.streaming.batch.Batch;
@@ -223,7 +224,10 @@ final class StepCompiler {
         .getSelectList()
         .set(
             0,
-            SqlStdOperatorTable.AS.createCall(position, test, new SqlIdentifier("fits", position)));
+            SqlStdOperatorTable.AS.createCall(
+                position,
+                new RuleArithmetic(scopeOf(columns), ROW).filter(test),
+                new SqlIdentifier("fits", position)));
     RelNode rel = new Analyzer(scopeOf(columns), FileAccess.NONE).analyze(select).rel();
     if (!(rel instanceof Project project)
         || !(project.getInput() instanceof TableScan)

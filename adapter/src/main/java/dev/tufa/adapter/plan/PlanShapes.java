@@ -2,6 +2,7 @@ package dev.tufa.adapter.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tufa.adapter.expression.RuleFunctions;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
@@ -269,6 +270,12 @@ final class PlanShapes {
     }
 
     Argument argument(RexNode node) {
+      if (node instanceof RexCall call
+          && call.getOperator().equals(RuleFunctions.NAN_TO_NULL)
+          && !(call.getOperands().get(0) instanceof RexLiteral)) {
+        // The function copies its input anyway, so this needs no column of its own.
+        return argument(call.getOperands().get(0)).withNanAsNull();
+      }
       DataType type = SqlTypes.of(node.getType());
       return node instanceof RexLiteral literal
           ? Argument.ofConstant(type, SqlTypes.valueOf(literal))

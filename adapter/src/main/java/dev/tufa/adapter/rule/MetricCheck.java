@@ -18,7 +18,14 @@ public final class MetricCheck {
   /** Throws if the metric is at fault. */
   public static void check(
       Creation creation, RuleSource source, @Nullable Windowing windowing, Fragment metric) {
-    RuleQuery query = new RuleQuery(source, windowing, 0, false, creation.scope().functions());
+    RuleQuery query =
+        new RuleQuery(
+            source,
+            windowing,
+            0,
+            false,
+            new ExpressionTypes(creation.scope(), source.relation().name()),
+            false);
     RuleQuery.Evaluation evaluation = query.evaluate(metric);
     DataType type;
     try {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -50,6 +51,7 @@ final class MetricTranslator {
           SqlStdOperatorTable.NOT_EQUALS);
 
   private final RuleQuery query;
+  private final UnaryOperator<SqlNode> asWritten;
   private final Map<String, String> values = new LinkedHashMap<>();
 
   /** Whether we are inside {@code prev} of an aggregate in a mixed metric. */
@@ -58,8 +60,10 @@ final class MetricTranslator {
   /** An expression, and the level of its track's chain that has all the columns it needs. */
   record Term(SqlNode node, int level) {}
 
-  MetricTranslator(RuleQuery query) {
+  /** {@code asWritten} gives the form of a call by which the user knows it. */
+  MetricTranslator(RuleQuery query, UnaryOperator<SqlNode> asWritten) {
     this.query = query;
+    this.asWritten = asWritten;
   }
 
   Map<String, String> values() {
@@ -181,11 +185,15 @@ final class MetricTranslator {
       return SqlStdOperatorTable.DOT.createCall(
           call.getParserPosition(), call.operand(0).accept(shuttle), call.operand(1));
     }
-    SqlCall translated = withTranslatedOperands.get();
+    return asComparison(withTranslatedOperands.get());
+  }
+
+  /** {@code gt(a, b)} and its like as {@code a > b}; any other call as it is. */
+  static SqlCall asComparison(SqlCall call) {
     SqlOperator comparison = COMPARISONS.get(call.getOperator().getName().toLowerCase(Locale.ROOT));
     return comparison != null && call.operandCount() == 2
-        ? comparison.createCall(call.getParserPosition(), translated.getOperandList())
-        : translated;
+        ? comparison.createCall(call.getParserPosition(), call.getOperandList())
+        : call;
   }
 
   private SqlIdentifier column(SqlIdentifier name) {
@@ -338,7 +346,8 @@ final class MetricTranslator {
   }
 
   /** A call as users write it. */
-  private String label(SqlNode node) {
+  private String label(SqlNode rewritten) {
+    SqlNode node = asWritten.apply(rewritten);
     MetricCall call = MetricCall.of(node, query.functions).orElse(null);
     if (call == null) {
       // The grammar has filled in prev's offset.

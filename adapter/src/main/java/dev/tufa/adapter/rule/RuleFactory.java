@@ -29,6 +29,9 @@ public final class RuleFactory implements PipelineFactory {
   private final Function<RuleQuery, String> writer;
   private final UnaryOperator<RuleProgram> adjuster;
   private final boolean waitsForLateRows;
+  private final ExpressionTypes types;
+  private volatile boolean beganInFormatOne;
+  private volatile boolean keepsWholeDivision;
   private volatile RuleProgram program;
   private volatile List<String> labels = List.of();
 
@@ -53,6 +56,7 @@ public final class RuleFactory implements PipelineFactory {
     this.source = source;
     this.windowing = windowing;
     this.writer = writer;
+    types = new ExpressionTypes(creation.scope(), source.relation().name());
     waitsForLateRows =
         source.relation() instanceof StreamRelation stream && stream.timing().latenessMillis() > 0;
     program = compile(provisionalOrigin());
@@ -68,9 +72,10 @@ public final class RuleFactory implements PipelineFactory {
 
   private String write(long origin) {
     RuleQuery query =
-        new RuleQuery(source, windowing, origin, waitsForLateRows, creation.scope().functions());
+        new RuleQuery(source, windowing, origin, waitsForLateRows, types, beganInFormatOne);
     String sql = writer.apply(query);
     labels = List.copyOf(query.labels);
+    keepsWholeDivision = query.keepsWholeDivision();
     return sql;
   }
 
@@ -92,6 +97,11 @@ public final class RuleFactory implements PipelineFactory {
     return program;
   }
 
+  /** Whether the rule would divide otherwise if it were made anew, with no saved state. */
+  public boolean keepsWholeDivision() {
+    return keepsWholeDivision;
+  }
+
   /** Whether the rule's windows depend on its first row. */
   public boolean needsFirstRow() {
     return windowing != null && windowing.fixedOrigin().isEmpty();
@@ -99,14 +109,18 @@ public final class RuleFactory implements PipelineFactory {
 
   @Override
   public @Nullable JobPlan create(Map<String, String> facts) {
-    if (needsFirstRow()) {
-      String origin = facts.computeIfAbsent(ORIGIN, key -> originOfFirstRow());
-      if (origin == null) {
-        return null;
-      }
-      if (!write(Long.parseLong(origin)).equals(program.sql())) {
-        program = compile(Long.parseLong(origin));
-      }
+    String origin =
+        needsFirstRow()
+            ? facts.computeIfAbsent(ORIGIN, key -> originOfFirstRow())
+            : Long.toString(provisionalOrigin());
+    if (origin == null) {
+      return null;
+    }
+    boolean wasOfFormatOne = beganInFormatOne;
+    beganInFormatOne = facts.containsKey(BEGAN_IN_FORMAT_ONE);
+    if ((needsFirstRow() || beganInFormatOne != wasOfFormatOne)
+        && !write(Long.parseLong(origin)).equals(program.sql())) {
+      program = compile(Long.parseLong(origin));
     }
     return program.newPlan();
   }

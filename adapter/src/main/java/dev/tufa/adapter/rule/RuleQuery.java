@@ -19,7 +19,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
@@ -78,22 +80,28 @@ public final class RuleQuery {
   private final long origin;
   private final boolean hasOffset;
   private final boolean waitsForLateRows;
+  private final ExpressionTypes types;
+  private final boolean keepsSavedTypes;
+  private boolean keepsWholeDivision;
   private boolean baselinesNeedOffset;
   private final @Nullable EmptyWindowNeeds needs;
 
   /**
    * {@code waitsForLateRows} says whether the stream has a lateness, which puts rows in time order.
    */
-  public RuleQuery(
+  RuleQuery(
       RuleSource source,
       @Nullable Windowing windowing,
       long origin,
       boolean waitsForLateRows,
-      FunctionTable functions) {
+      ExpressionTypes types,
+      boolean keepsSavedTypes) {
     this.source = source;
     this.windowing = windowing;
     this.origin = origin;
-    this.functions = functions;
+    this.functions = types.functions();
+    this.types = types;
+    this.keepsSavedTypes = keepsSavedTypes;
     this.waitsForLateRows = waitsForLateRows;
     hasOffset = source.relation() instanceof StreamRelation;
     Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -111,7 +119,9 @@ public final class RuleQuery {
    * @param durations FOR, IN and SAMPLED EVERY, as far as they were written
    */
   public void countEmptyWindows(Fragment condition, List<Span> durations) {
-    if (needs != null && new MetricTranslator(this).trackOf(condition.node()) == Track.WINDOW) {
+    if (needs != null
+        && new MetricTranslator(this, UnaryOperator.identity()).trackOf(condition.node())
+            == Track.WINDOW) {
       needs.add(condition.node(), durations);
     }
   }
@@ -125,10 +135,29 @@ public final class RuleQuery {
     return empties().any() ? Optional.of(requireNonNull(windowing).step()) : Optional.empty();
   }
 
-  public Evaluation evaluate(Fragment metric) {
-    MetricTranslator translator = new MetricTranslator(this);
-    Track track = translator.trackOf(metric.node());
-    MetricTranslator.Term term = translator.translate(metric.node(), track);
+  /** For an alert, to which a NULL is no answer. */
+  public Evaluation evaluateClause(Fragment metric) {
+    return evaluate(metric, RuleArithmetic::value);
+  }
+
+  /** For a detector, to which a NULL is as good as FALSE. */
+  Evaluation evaluate(Fragment metric) {
+    return evaluate(metric, RuleArithmetic::filter);
+  }
+
+  /** Whether a division is not exact, for the sake of a saved state. */
+  boolean keepsWholeDivision() {
+    return keepsWholeDivision;
+  }
+
+  private Evaluation evaluate(
+      Fragment metric, BiFunction<RuleArithmetic, SqlNode, SqlNode> rewriting) {
+    RuleArithmetic arithmetic = new RuleArithmetic(types, empties().any(), keepsSavedTypes);
+    SqlNode expression = rewriting.apply(arithmetic, metric.node());
+    keepsWholeDivision |= arithmetic.keepsWholeDivision();
+    MetricTranslator translator = new MetricTranslator(this, arithmetic::asWritten);
+    Track track = translator.trackOf(expression);
+    MetricTranslator.Term term = translator.translate(expression, track);
     String condition = SqlText.of(term.node());
     Map<String, String> values = translator.values();
     labels.addAll(values.keySet());

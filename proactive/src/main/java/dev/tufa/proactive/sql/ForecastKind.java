@@ -13,6 +13,7 @@ import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.rule.Derived;
 import dev.tufa.adapter.rule.RowExpression;
+import dev.tufa.adapter.rule.RuleArithmetic;
 import dev.tufa.adapter.rule.RuleProgram;
 import dev.tufa.adapter.rule.RuleSource;
 import dev.tufa.proactive.forecast.ForecastOperator;
@@ -46,7 +47,7 @@ public final class ForecastKind implements ObjectKind {
   private static final long MAX_STEP_MILLIS = 3660 * Values.MILLIS_PER_DAY;
 
   /** {@code value} is an expression over one row. */
-  private record Target(String value, boolean summed, Position position) {}
+  private record Target(String value, String sql, boolean summed, Position position) {}
 
   @Override
   public String keyword() {
@@ -135,7 +136,7 @@ public final class ForecastKind implements ObjectKind {
     reader.expect("PREDICT");
     Position position = reader.position();
     if (reader.accept("COUNT", "(", "*", ")")) {
-      return new Target("1", true, position);
+      return new Target("1", "1", true, position);
     }
     boolean summed = reader.accept("SUM", "(");
     boolean bracketed = summed || reader.accept("AVG", "(");
@@ -143,13 +144,14 @@ public final class ForecastKind implements ObjectKind {
     if (bracketed) {
       reader.expect(")");
     }
+    String exact = new RuleArithmetic(creation.scope(), source.relation().name()).text(value);
     DataType type = RowExpression.typeOf(creation, source.relation(), "PREDICT", value);
     if (!type.isNumeric()) {
       throw position.error(
           ErrorCode.INVALID_QUERY,
           "PREDICT needs a number, but " + value.text() + " is " + type + ".");
     }
-    return new Target(value.text(), summed, position);
+    return new Target(value.text(), exact, summed, position);
   }
 
   private static Grid readStep(SqlReader reader) {
@@ -208,8 +210,7 @@ public final class ForecastKind implements ObjectKind {
         new RuleSource(source.relation(), source.time(), List.of(), source.position());
     RuleProgram.of(creation, whole, select + "1" + from); // A fault of the source shows here.
     try {
-      return RuleProgram.of(
-          creation, whole, select + "CAST(" + target.value + " AS DOUBLE)" + from);
+      return RuleProgram.of(creation, whole, select + "CAST(" + target.sql + " AS DOUBLE)" + from);
     } catch (TufaException e) {
       throw target.position.error(
           e.code(), "In PREDICT " + target.value + ": " + SqlErrorText.withoutPosition(e));

@@ -43,6 +43,18 @@ final class Inputs {
       } else {
         target.scatter(source, positions, count);
       }
+      if (argument.nanIsNull()) {
+        dropNans((DoubleVector) target, count);
+      }
+    }
+  }
+
+  private static void dropNans(DoubleVector target, int count) {
+    double[] values = target.values;
+    for (int position = 0; position < count; position++) {
+      if (Double.isNaN(values[position])) {
+        target.setNull(position);
+      }
     }
   }
 
@@ -54,6 +66,9 @@ final class Inputs {
       Object value = argument.isConstant() ? argument.value() : row[argument.column()];
       target.reset(1);
       target.set(0, convert(value, target));
+      if (argument.nanIsNull()) {
+        dropNans((DoubleVector) target, 1);
+      }
     }
   }
 
