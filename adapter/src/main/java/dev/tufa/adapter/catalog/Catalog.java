@@ -26,6 +26,7 @@ import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.Definition;
 import dev.tufa.streaming.store.LogSpec;
 import dev.tufa.streaming.store.Store;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -60,9 +61,13 @@ public final class Catalog implements AutoCloseable {
    * What objects may use besides the store.
    *
    * @param libraries loads the jars of the {@code lib} folder
+   * @param externalUrl where people reach the console, if that is known
    */
   public record Surroundings(
-      @Nullable Path dataFolder, ClassLoader libraries, InstantSource clock) {}
+      @Nullable Path dataFolder,
+      ClassLoader libraries,
+      InstantSource clock,
+      @Nullable URI externalUrl) {}
 
   public Catalog(Store store, FunctionTable functions, Surroundings surroundings) {
     this.store = store;
@@ -186,6 +191,7 @@ public final class Catalog implements AutoCloseable {
     Blueprint blueprint =
         design(header, new Creation(header.name, reader, this, scope, access, properties, false));
     if (old != null) {
+      announce(old);
       checkReplaceable(old, blueprint);
       old.object().close();
     }
@@ -210,6 +216,11 @@ public final class Catalog implements AutoCloseable {
       undo(entry, old, blueprint);
       throw e;
     }
+    scope.find(header.name).ifPresent(this::announce);
+  }
+
+  private void announce(Listing listing) {
+    kinds.values().forEach(kind -> kind.changing(this, listing));
   }
 
   /** The query that a CREATE statement's rule would run. Nothing is created. */
@@ -325,6 +336,7 @@ public final class Catalog implements AutoCloseable {
                 kinds.containsKey(each.kind()) ? kinds.get(each.kind()).role() : Role.ADMIN,
                 "DROP " + each.kind()));
     for (Listing each : doomed) {
+      announce(each);
       each.object().close();
       try {
         Companions.drop(store, each.entry());

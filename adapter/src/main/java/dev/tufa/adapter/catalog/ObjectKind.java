@@ -33,6 +33,9 @@ public interface ObjectKind {
     return false;
   }
 
+  /** An object of any kind has just been created, or is about to be dropped or replaced. */
+  default void changing(Catalog catalog, Listing listing) {}
+
   /** Every stored object has been opened. */
   default void restored(Catalog catalog) {}
 

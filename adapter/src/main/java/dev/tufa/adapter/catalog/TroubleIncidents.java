@@ -3,9 +3,6 @@ package dev.tufa.adapter.catalog;
 import static dev.tufa.adapter.catalog.SystemTables.text;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.streaming.batch.BatchBuilder;
@@ -21,7 +18,6 @@ import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.Definition;
 import dev.tufa.streaming.store.LogSpec;
 import dev.tufa.streaming.store.Store;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -173,19 +169,5 @@ final class TroubleIncidents {
       }
     }
     return Feed.of(rows.build());
-  }
-
-  static String message(@Nullable Object[] row) {
-    JsonNode details;
-    try {
-      details = new ObjectMapper().readTree((String) requireNonNull(row[COLUMNS.size() - 1]));
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
-    String subject = "Tufa's %s '%s'".formatted(row[1], row[2]);
-    String status = details.path("status").asText();
-    return Transition.RAISED.name().equals(row[3])
-        ? "%s is %s. %s".formatted(subject, status, details.path("cause").asText())
-        : "%s is no longer %s.".formatted(subject, status);
   }
 }

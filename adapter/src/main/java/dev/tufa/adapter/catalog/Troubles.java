@@ -74,11 +74,6 @@ public final class Troubles {
     return incidents.openRaises();
   }
 
-  /** A row of {@link #log()} as a sentence or two. */
-  public static String message(@Nullable Object[] row) {
-    return TroubleIncidents.message(row);
-  }
-
   private Survey survey() {
     Survey survey = new Survey(new ArrayList<>(), new HashSet<>());
     addConnectors(survey);

@@ -54,7 +54,8 @@ public final class Engine implements AutoCloseable {
             new Catalog(
                 store,
                 functions,
-                new Catalog.Surroundings(config.data(), libraries, config.clock())));
+                new Catalog.Surroundings(
+                    config.data(), libraries, config.clock(), config.externalUrl())));
     try {
       engine.catalog.restore();
       model.apply(engine.catalog);

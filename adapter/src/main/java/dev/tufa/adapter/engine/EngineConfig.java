@@ -1,5 +1,6 @@
 package dev.tufa.adapter.engine;
 
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import org.jspecify.annotations.Nullable;
@@ -11,34 +12,40 @@ import org.jspecify.annotations.Nullable;
  * @param model a model in Calcite's JSON format, whose streams, detectors and functions are set up
  * @param properties a file of {@code kylin.query.udf.NAME=CLASS} lines
  * @param lib a folder of jars with users' classes
+ * @param externalUrl where people reach the console, for the links in sinks' messages
  */
 public record EngineConfig(
     @Nullable Path data,
     @Nullable Path model,
     @Nullable Path properties,
     @Nullable Path lib,
-    InstantSource clock) {
+    InstantSource clock,
+    @Nullable URI externalUrl) {
   public static EngineConfig inMemory() {
-    return new EngineConfig(null, null, null, null, InstantSource.system());
+    return new EngineConfig(null, null, null, null, InstantSource.system(), null);
   }
 
   public EngineConfig withData(@Nullable Path folder) {
-    return new EngineConfig(folder, model, properties, lib, clock);
+    return new EngineConfig(folder, model, properties, lib, clock, externalUrl);
   }
 
   public EngineConfig withModel(@Nullable Path file) {
-    return new EngineConfig(data, file, properties, lib, clock);
+    return new EngineConfig(data, file, properties, lib, clock, externalUrl);
   }
 
   public EngineConfig withProperties(@Nullable Path file) {
-    return new EngineConfig(data, model, file, lib, clock);
+    return new EngineConfig(data, model, file, lib, clock, externalUrl);
   }
 
   public EngineConfig withLib(@Nullable Path folder) {
-    return new EngineConfig(data, model, properties, folder, clock);
+    return new EngineConfig(data, model, properties, folder, clock, externalUrl);
   }
 
   public EngineConfig withClock(InstantSource source) {
-    return new EngineConfig(data, model, properties, lib, source);
+    return new EngineConfig(data, model, properties, lib, source, externalUrl);
+  }
+
+  public EngineConfig withExternalUrl(@Nullable URI url) {
+    return new EngineConfig(data, model, properties, lib, clock, url);
   }
 }

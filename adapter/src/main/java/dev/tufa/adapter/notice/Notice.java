@@ -55,16 +55,20 @@ public record Notice(
     EVENT
   }
 
-  /** The same for all that is told of one key of one rule. */
+  /** The same for all that is told of one key of one rule, and of one metric of a detector. */
   public String id() {
-    return digest(rule + JSON.valueToTree(keys));
+    String metric = state == State.EVENT ? object(row).path("anomaly_string").asText() : "";
+    ObjectNode key = JSON.createObjectNode();
+    keys.forEach(key::put);
+    return digest(rule.toLowerCase(Locale.ROOT) + key + metric);
   }
 
   /** The same from an incident's raise to its clear, and for no other incident. */
   public String incidentId() {
-    return digest(id() + since);
+    return state == State.EVENT ? id() : digest(id() + since);
   }
 
+  /** Tells texts apart without keeping them. */
   public static String digest(String text) {
     return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
   }

@@ -11,6 +11,7 @@ import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.catalog.StorageOptions;
 import dev.tufa.adapter.catalog.SystemTables;
+import dev.tufa.adapter.notice.Wording;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.RowsRelation;
@@ -35,7 +36,10 @@ import java.util.stream.Stream;
 /** {@code CREATE PATTERN name ON source [PARTITION BY ...] MATCH ... WITHIN ... DEFINE ...}. */
 public final class PatternKind implements ObjectKind {
   private static final String[] OPTIONS =
-      Stream.of(List.of("selection", "mapping_table"), PatternInput.OPTIONS, Derived.OPTIONS)
+      Stream.of(
+              List.of(Wording.MESSAGE, "selection", "mapping_table"),
+              PatternInput.OPTIONS,
+              Derived.OPTIONS)
           .flatMap(List::stream)
           .toArray(String[]::new);
 
@@ -45,16 +49,18 @@ public final class PatternKind implements ObjectKind {
   private final Map<List<Object>, Condition> compiled =
       CacheBuilder.newBuilder().maximumSize(10_000).<List<Object>, Condition>build().asMap();
 
-  private static final class RunningPattern extends Derived {
+  private static final class RunningPattern extends Derived implements Wording.Source {
     private final PatternDefinition definition;
     private final PatternGroups.Group group;
     private final int number;
+    private final Wording wording;
 
     RunningPattern(
         Store store,
         CatalogEntry entry,
         PatternInput input,
         PatternDefinition definition,
+        Wording wording,
         PatternGroups.Group group) {
       super(
           store,
@@ -64,7 +70,13 @@ public final class PatternKind implements ObjectKind {
           facts -> MatcherPipeline.alone(input, definition));
       this.definition = definition;
       this.group = group;
+      this.wording = wording;
       number = Math.toIntExact(entry.id());
+    }
+
+    @Override
+    public Wording wording() {
+      return wording;
     }
 
     @Override
@@ -133,13 +145,18 @@ public final class PatternKind implements ObjectKind {
     PatternInput input = PatternInput.of(creation, clauses, groups);
     PatternMatcher.check(input.settings(), definition);
     Schema output = input.settings().output();
+    Wording wording =
+        Wording.plain(
+                creation.name(), output, 0, clauses.source.keyNames(), input.rows().stream().name())
+            .ofRule(List.of(), values -> "", options);
     Store store = creation.catalog().store();
     return new Blueprint(
         LogSpec.derived(output, 0, input.rows().stream().log()),
         Set.of(clauses.source.relation().name()),
         entry -> {
           RunningPattern pattern =
-              new RunningPattern(store, entry, input, definition, groups.groupFor(store, input));
+              new RunningPattern(
+                  store, entry, input, definition, wording, groups.groupFor(store, input));
           pattern.group.add(
               pattern.number,
               definition,

@@ -88,6 +88,8 @@ public final class SinkOperator extends AbstractStreamOperator<Void>
         Batch rows = outbox.next(Worker.POLL_MILLIS);
         if (rows != null) {
           delivery.deliver(rows);
+        } else {
+          delivery.idle();
         }
         thread.succeeded();
       }

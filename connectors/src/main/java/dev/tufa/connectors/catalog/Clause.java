@@ -6,30 +6,43 @@ import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.Pauses;
 import dev.tufa.adapter.format.Settings;
+import dev.tufa.adapter.notice.Notice;
+import dev.tufa.adapter.parse.Fragment;
 import dev.tufa.adapter.parse.Position;
 import dev.tufa.adapter.parse.SqlReader;
+import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.session.FileAccess;
+import dev.tufa.connectors.incident.Journal;
 import dev.tufa.connectors.worker.Secrets;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.Store;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the statements for a source and for a sink have in common.
  *
- * @param stream the stream that it fills or reads
+ * @param listing the stream that it fills or reads; null for all alerts
+ * @param condition picks among all alerts
  */
 record Clause(
-    Creation creation, String kind, Listing stream, Position position, WithClause written) {
+    Creation creation,
+    String kind,
+    @Nullable Listing listing,
+    @Nullable Fragment condition,
+    Position position,
+    WithClause written) {
+  private static final String ALL_ALERTS = "ALL ALERTS";
+
   /** Reads {@code PREPOSITION stream WITH (...)}. */
   static Clause read(Creation creation, String kind, String preposition) {
     SqlReader reader = creation.reader();
@@ -38,7 +51,40 @@ record Clause(
     Listing stream = creation.scope().get(reader.objectName(), position);
     WithClause written = reader.options();
     reader.end();
-    return new Clause(creation, kind, stream, position, written);
+    return new Clause(creation, kind, stream, null, position, written);
+  }
+
+  /** As {@link #read}, or {@code FROM ALL ALERTS [WHERE ...] WITH (...)}. */
+  static Clause readSink(Creation creation) {
+    SqlReader reader = creation.reader();
+    Position position = reader.position();
+    if (!reader.accept("FROM", "ALL", "ALERTS")) {
+      return read(creation, "sink", "FROM");
+    }
+    Fragment condition = reader.accept("WHERE") ? reader.expression() : null;
+    WithClause written = reader.options();
+    reader.end();
+    return new Clause(creation, "sink", null, condition, position, written);
+  }
+
+  /** For one that names a stream. */
+  Listing stream() {
+    return Objects.requireNonNull(listing);
+  }
+
+  String streamName() {
+    return listing == null ? ALL_ALERTS : listing.name();
+  }
+
+  /** What follows the preposition. */
+  String streamSql() {
+    return listing != null
+        ? SqlText.name(listing.name())
+        : ALL_ALERTS + (condition == null ? "" : " WHERE " + condition.text());
+  }
+
+  private Set<String> dependencies() {
+    return listing == null ? Set.of() : Set.of(listing.name());
   }
 
   /** Makes an object's opener from its options. */
@@ -60,7 +106,7 @@ record Clause(
     if (Pauses.isPaused(creation.properties())) {
       opener = entry -> Idle.paused(this);
     }
-    return new Blueprint(null, Set.of(stream.name()), opener);
+    return new Blueprint(null, dependencies(), opener);
   }
 
   private Function<CatalogEntry, CatalogObject> design(
@@ -88,7 +134,11 @@ record Clause(
     return creation
         .scope()
         .find(creation.name())
-        .filter(old -> old.dependencies().contains(stream.name()))
+        .filter(
+            old ->
+                listing == null
+                    ? old.entry().definition().properties().containsKey(Journal.PROPERTY)
+                    : old.dependencies().contains(listing.name()))
         .map(old -> old.entry().definition().properties().get(property));
   }
 
@@ -107,13 +157,8 @@ record Clause(
             creation
                 .properties()
                 .computeIfAbsent(
-                    "path " + digest(path),
+                    "path " + Notice.digest(path),
                     name -> creation.access().files().resolve(path).toAbsolutePath().toString()));
-  }
-
-  /** Tells texts apart without keeping them. */
-  static String digest(String text) {
-    return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
   }
 
   @Override

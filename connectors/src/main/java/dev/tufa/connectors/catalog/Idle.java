@@ -50,12 +50,17 @@ record Idle(Clause clause, String status, String cause, Instant time, Interrupti
   }
 
   @Override
+  public Trial test() {
+    return new Trial("not sent", cause);
+  }
+
+  @Override
   public void describe(BatchBuilder rows) {
     rows.addRow(
         clause.creation().name(),
         clause.kind(),
         clause.type(),
-        clause.stream().name(),
+        clause.streamName(),
         null,
         status,
         null,

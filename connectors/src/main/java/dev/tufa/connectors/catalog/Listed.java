@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** A source or a sink in the catalog, as {@code sys.connectors} shows it. */
-sealed interface Listed extends CatalogObject permits Running, Idle {
+sealed interface Listed extends CatalogObject permits Running, RunningSink, Idle {
   Schema COLUMNS =
       Schema.of(
           text("name"),
@@ -51,7 +51,7 @@ sealed interface Listed extends CatalogObject permits Running, Idle {
                         clause.kind().toUpperCase(Locale.ROOT),
                         SqlText.name(clause.creation().name()),
                         clause.kind().equals("sink") ? "FROM" : "INTO",
-                        SqlText.name(clause.stream().name())),
+                        clause.streamSql()),
                 ")"));
   }
 }

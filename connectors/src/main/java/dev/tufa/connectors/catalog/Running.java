@@ -1,5 +1,6 @@
 package dev.tufa.connectors.catalog;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.connectors.worker.Connector;
 import dev.tufa.connectors.worker.Worker;
 import dev.tufa.streaming.batch.BatchBuilder;
@@ -13,6 +14,7 @@ record Running(Clause clause, CatalogEntry entry, Connector connector, Worker wo
   private static final long CONNECT_WAIT_MILLIS = 5_000;
 
   /** Starts the thread. */
+  @CanIgnoreReturnValue
   Running start(boolean waitForIt) {
     worker.start(() -> connector.run(worker));
     if (waitForIt) {
@@ -23,13 +25,16 @@ record Running(Clause clause, CatalogEntry entry, Connector connector, Worker wo
 
   @Override
   public void describe(BatchBuilder rows) {
-    Worker.Health health = worker.health();
+    describe(rows, worker.health());
+  }
+
+  void describe(BatchBuilder rows, Worker.Health health) {
     Instant failedAt = health.lastErrorTime();
     rows.addRow(
         clause.creation().name(),
         clause.kind(),
         clause.type(),
-        clause.stream().name(),
+        clause.streamName(),
         worker.hide(connector.address()),
         health.status(),
         connector.lag(),

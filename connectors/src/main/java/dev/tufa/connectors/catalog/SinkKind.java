@@ -1,35 +1,46 @@
 package dev.tufa.connectors.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.adapter.catalog.Blueprint;
+import dev.tufa.adapter.catalog.Catalog;
+import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
-import dev.tufa.adapter.format.Settings;
-import dev.tufa.adapter.relation.StreamRelation;
-import dev.tufa.adapter.rule.Derived;
+import dev.tufa.adapter.notice.Incidents;
+import dev.tufa.adapter.notice.Notice;
+import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.Role;
+import dev.tufa.connectors.email.Email;
 import dev.tufa.connectors.file.FileSink;
+import dev.tufa.connectors.incident.AllAlerts;
+import dev.tufa.connectors.incident.Journal;
 import dev.tufa.connectors.jdbc.JdbcSink;
 import dev.tufa.connectors.kafka.KafkaSink;
+import dev.tufa.connectors.notify.NotifyingSink;
 import dev.tufa.connectors.sink.Sink;
 import dev.tufa.connectors.sink.SinkRunner;
 import dev.tufa.connectors.sink.SinkSetup;
 import dev.tufa.connectors.sink.SinkType;
-import dev.tufa.connectors.webhook.WebhookSink;
+import dev.tufa.connectors.webhook.Webhook;
+import dev.tufa.connectors.worker.Secrets;
 import dev.tufa.connectors.worker.Worker;
-import dev.tufa.streaming.batch.DataType;
-import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.StreamLog;
-import dev.tufa.streaming.store.Store;
+import dev.tufa.streaming.store.CatalogEntry;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.ServiceLoader;
-import java.util.stream.IntStream;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** {@code CREATE SINK name FROM stream WITH (type = ..., ...)}. */
+/** {@code CREATE SINK name FROM {stream | ALL ALERTS [WHERE ...]} WITH (type = ..., ...)}. */
 public final class SinkKind implements ObjectKind {
-  private static final String TARGET = "target";
+  /** The property that tells what a saved position is for. */
+  static final String TARGET = "target";
+
   private static final String START = "start";
 
   private final Map<String, String> environment;
@@ -56,71 +67,77 @@ public final class SinkKind implements ObjectKind {
 
   @Override
   public Blueprint design(Creation creation) {
-    Clause clause = Clause.read(creation, "sink", "FROM");
-    if (!(creation.scope().relation(clause.stream().name(), clause.position())
-        instanceof StreamRelation stream)) {
-      throw clause
-          .position()
-          .error(
-              ErrorCode.INVALID_QUERY,
-              "A sink cannot resume in the %s, which has no offsets. Name a stream, a detector or an alert."
-                  .formatted(clause.stream().describe()));
-    }
-    StreamLog log =
-        Objects.requireNonNullElse(clause.stream().object().logForSinks(), stream.log());
+    Clause clause = Clause.readSink(creation);
+    SinkInput input = SinkInput.of(clause, starts);
     return clause.blueprint(
         environment,
         (options, secrets) -> {
-          SinkSetup setup = setup(clause, options, log);
+          SinkSetup setup = input.setup(clause, options);
           Sink sink = sink(setup);
           String start = options.findChoice(START, "earliest", "latest");
           options.refuseUnread();
-          if (!starts) {
-            return entry ->
-                new Declared.Output(clause.stream().name(), id -> sink(setup.withId(id)), secrets);
+          if (starts) {
+            return opener(clause, input, setup, sink, start, secrets);
           }
-          Map<String, String> kept = creation.properties();
-          if (!creation.restoring()) {
-            sink.check();
-            kept.put(TARGET, Clause.digest(clause.id() + sink.address()));
-            boolean fromOldest = start == null ? sink.stores() : start.equals("earliest");
-            kept.put(
-                START,
-                Long.toString(fromOldest ? log.startOffset() : presentOffset(clause.store(), log)));
-          }
-          return entry -> {
-            SinkRunner runner =
-                new SinkRunner(
-                    sink, clause.store(), entry, log, Objects.requireNonNull(kept.get(TARGET)));
-            runner.startIfNew(Long.parseLong(kept.get(START)));
-            return new Running(clause, entry, runner, new Worker(clause.toString(), secrets))
-                .start(false);
-          };
+          return entry ->
+              new Declared.Output(clause.streamName(), id -> sink(setup.withId(id)), secrets);
         });
   }
 
-  private static long presentOffset(Store store, StreamLog log) {
-    store.catchUp(log, () -> false);
-    return log.endOffset();
+  private static Function<CatalogEntry, CatalogObject> opener(
+      Clause clause,
+      SinkInput input,
+      SinkSetup setup,
+      Sink sink,
+      @Nullable String start,
+      Secrets secrets) {
+    boolean fromOldest = start == null ? sink.stores() : start.equals("earliest");
+    Map<String, String> kept = clause.creation().properties();
+    if (!clause.creation().restoring()) {
+      sink.check();
+      kept.put(TARGET, target(clause, sink));
+      kept.put(START, Long.toString(startOffset(clause, input.log(), fromOldest)));
+      if (input.subject() instanceof AllAlerts) {
+        kept.put(Journal.PROPERTY, clause.id());
+      }
+    }
+    return entry -> {
+      AllAlerts all = input.subject() instanceof AllAlerts alerts ? alerts : null;
+      StreamLog log =
+          all == null ? requireNonNull(input.log()) : all.begin(clause.id(), fromOldest);
+      SinkRunner runner =
+          new SinkRunner(sink, clause.store(), entry, log, requireNonNull(kept.get(TARGET)));
+      long offset = all != null && !fromOldest ? log.endOffset() : Long.parseLong(kept.get(START));
+      // A target that is mended by another address still gets what the old one did not take.
+      runner.startIfNew(offset, start == null && !fromOldest);
+      Worker gatherer = all == null ? null : new Worker("alerts of the " + clause, secrets);
+      RunningSink opened =
+          new RunningSink(
+              new Running(clause, entry, runner, new Worker(clause.toString(), secrets)),
+              sink,
+              setup,
+              gatherer);
+      if (!clause.creation().restoring()) {
+        opened.gather(alerts -> alerts.catchUp(null));
+      }
+      if (all != null && gatherer != null) {
+        gatherer.start(() -> all.run(gatherer));
+      }
+      opened.running().start(false);
+      return opened;
+    };
   }
 
-  private static SinkSetup setup(Clause clause, Settings options, StreamLog log) {
-    Schema schema = log.schema();
-    IntStream keys =
-        clause.stream().object() instanceof Derived rule
-            ? rule.keys().stream().mapToInt(schema::indexOf).filter(column -> column >= 0)
-            : IntStream.range(0, schema.size())
-                .filter(i -> schema.type(i).kind() == DataType.Kind.VARCHAR)
-                .limit(1);
-    return new SinkSetup(
-        clause.id(),
-        clause.stream().name(),
-        schema,
-        log.timeColumn(),
-        keys.boxed().toList(),
-        options,
-        clause.files(),
-        clause.creation().catalog().surroundings().libraries());
+  static String target(Clause clause, Sink sink) {
+    return Notice.digest(clause.id() + sink.identity());
+  }
+
+  private static long startOffset(Clause clause, @Nullable StreamLog log, boolean fromOldest) {
+    if (log == null || fromOldest) {
+      return 0;
+    }
+    clause.store().catchUp(log, () -> false);
+    return log.endOffset();
   }
 
   private static Sink sink(SinkSetup setup) {
@@ -129,16 +146,44 @@ public final class SinkKind implements ObjectKind {
         return type.create(setup);
       }
     }
-    return switch (setup.options().choice("type", "file", "jdbc", "kafka", "webhook", "hdfs")) {
+    return switch (setup
+        .options()
+        .choice("type", "file", "jdbc", "kafka", "webhook", "email", "hdfs")) {
       case "file" -> new FileSink(setup);
       case "jdbc" -> new JdbcSink(setup);
       case "kafka" -> new KafkaSink(setup);
-      case "webhook" -> new WebhookSink(setup);
+      case "webhook" -> Webhook.sink(setup);
+      case "email" -> new NotifyingSink(setup, setup.subject(), new Email(setup));
       default ->
           throw new TufaException(
               ErrorCode.UNSUPPORTED,
               "The HDFS sink is optional, and its jars are not in the lib folder. Build them with"
                   + " 'mvn -pl hdfs -am -Dquick -Dmaven.test.skip package', and start Tufa with --lib hdfs/target/lib.");
     };
+  }
+
+  /**
+   * A new alert's backtest ends, for the sinks of all alerts, with the statement that made it. An
+   * old one's rows reach them before they are dropped.
+   */
+  @Override
+  public void changing(Catalog catalog, Listing listing) {
+    if (listing.object() instanceof Incidents) {
+      for (Listing each : catalog.scope().listings()) {
+        if (each.object() instanceof RunningSink sink) {
+          sink.gather(alerts -> alerts.catchUp(listing.name()));
+        }
+      }
+    }
+  }
+
+  @Override
+  public void restored(Catalog catalog) {
+    Journal.sweep(catalog.store());
+  }
+
+  @Override
+  public List<RowsRelation> systemTables(Catalog catalog) {
+    return List.of(ConnectorTable.of(catalog));
   }
 }

@@ -9,6 +9,11 @@ public interface Sink {
   /** What it writes to, fit to be shown. */
   String address();
 
+  /** A sink that replaces this one goes on from its progress if it has the same. */
+  default String identity() {
+    return address();
+  }
+
   /** Whether it starts at the oldest row, unless the user says otherwise. */
   default boolean stores() {
     return true;
@@ -30,6 +35,9 @@ public interface Sink {
     return null;
   }
 
+  /** The sink has stopped for good, and no other goes on from its progress. */
+  default void retire() throws Exception {}
+
   /** Connects, and moves the progress to what the target really holds if the target can tell. */
   Delivery connect(Progress progress) throws Exception;
 
@@ -37,6 +45,14 @@ public interface Sink {
   interface Delivery extends AutoCloseable {
     /** Writes the rows that start at the progress's offset, and saves the progress. */
     void deliver(Batch rows) throws Exception;
+
+    /** Is called a few times a second while no rows wait. */
+    default void idle() throws Exception {}
+
+    /** How long rows should gather after the last call, unless the sink is about to stop. */
+    default long restMillis() {
+      return 0;
+    }
 
     @Override
     default void close() throws IOException {}

@@ -14,7 +14,10 @@ import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.Store;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
@@ -38,6 +41,10 @@ public final class SinkRunner implements Connector {
   private final StreamLog log;
   private final String notePrefix;
   private final AtomicLong rowCount = new AtomicLong();
+  private final CountDownLatch finishing = new CountDownLatch(1);
+
+  /** A sink may have something to say at its start, though no row waits. */
+  private volatile boolean hasHadATurn;
 
   /** A saved position counts only for the same {@code target}, a text of one word. */
   public SinkRunner(Sink sink, Store store, CatalogEntry entry, StreamLog log, String target) {
@@ -48,15 +55,21 @@ public final class SinkRunner implements Connector {
     notePrefix = target + " ";
   }
 
-  /** Sets the position, unless the entry has one for this target. */
-  public void startIfNew(long offset) {
-    if (log.position(entry.id()).filter(saved -> saved.note().startsWith(notePrefix)).isEmpty()) {
-      log.savePosition(entry.id(), Math.max(offset, log.startOffset()), notePrefix);
+  /**
+   * Sets the position, unless the entry has one for this target. One that it has for another target
+   * is taken instead of {@code offset} if the sink {@code keepsBacklog}.
+   */
+  public void startIfNew(long offset, boolean keepsBacklog) {
+    Optional<ReadPosition> saved = log.position(entry.id());
+    if (saved.filter(position -> position.note().startsWith(notePrefix)).isEmpty()) {
+      long first = keepsBacklog ? saved.map(ReadPosition::offset).orElse(offset) : offset;
+      log.savePosition(entry.id(), Math.max(first, log.startOffset()), notePrefix);
     }
   }
 
   @Override
   public void finish(Worker worker) {
+    finishing.countDown();
     long deadline =
         System.nanoTime() + (store.isDurable() ? FINISH_DURABLE : FINISH_IN_MEMORY).toNanos();
     BooleanSupplier givenUp =
@@ -70,7 +83,8 @@ public final class SinkRunner implements Connector {
       LOG.debug("The sink's stream is behind", e);
     }
     long end = log.endOffset();
-    while (position().offset() < end && !givenUp.getAsBoolean()) {
+    while ((position().offset() < end || !(hasHadATurn || sink.stores()))
+        && !givenUp.getAsBoolean()) {
       worker.pause(FINISH_POLL_MILLIS);
     }
     if (position().offset() < end && !store.isDurable()) {
@@ -89,11 +103,16 @@ public final class SinkRunner implements Connector {
       LogReader reader = log.read(progress.offset());
       BatchBuilder waiting = new BatchBuilder(log.schema());
       while (!worker.isStopped()) {
-        boolean trickles = !gather(reader, waiting) && waiting.size() > 0;
+        boolean trickles =
+            !gather(reader, waiting, hasHadATurn ? Worker.POLL_MILLIS : 0) && waiting.size() > 0;
         if (waiting.size() > 0) {
           delivery.deliver(waiting.build());
+        } else {
+          delivery.idle();
         }
         worker.succeeded();
+        hasHadATurn = true;
+        boolean unused = finishing.await(delivery.restMillis(), TimeUnit.MILLISECONDS);
         if (trickles) {
           worker.pause(sink.paceMillis());
         }
@@ -102,9 +121,9 @@ public final class SinkRunner implements Connector {
   }
 
   /** Collects the rows that wait, and says whether it left some for the next delivery. */
-  private static boolean gather(LogReader reader, BatchBuilder rows) {
+  private static boolean gather(LogReader reader, BatchBuilder rows, long waitMillis) {
     long bytes = 0;
-    for (LogEntry next = reader.poll(Worker.POLL_MILLIS); next != null; next = reader.poll()) {
+    for (LogEntry next = reader.poll(waitMillis); next != null; next = reader.poll()) {
       rows.addRows(next.rows(), 0, next.rows().size());
       bytes += textLength(next.rows());
       if (rows.isFull() || bytes > MOST_TEXT_CHARS) {

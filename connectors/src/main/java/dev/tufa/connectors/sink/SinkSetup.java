@@ -2,31 +2,50 @@ package dev.tufa.connectors.sink;
 
 import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.session.FileAccess;
+import dev.tufa.connectors.incident.Subject;
 import dev.tufa.streaming.batch.Schema;
+import java.net.URI;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a sink is made from.
  *
  * @param id unique in the world, and the same across restarts
+ * @param name the sink's own
  * @param origin the name of the stream that it reads
- * @param timeColumn -1 if there is none
  * @param keyColumns what tells one sensor from another, as far as the stream's definition says
  * @param libraries where users' JDBC drivers are
+ * @param console where people reach the console, if that is known
  */
 public record SinkSetup(
     String id,
+    String name,
     String origin,
     Schema schema,
-    int timeColumn,
     List<Integer> keyColumns,
+    Subject subject,
     Settings options,
     FileAccess files,
-    ClassLoader libraries) {
+    ClassLoader libraries,
+    InstantSource clock,
+    @Nullable URI console) {
 
   public SinkSetup withId(String other) {
-    return new SinkSetup(other, origin, schema, timeColumn, keyColumns, options, files, libraries);
+    return new SinkSetup(
+        other,
+        name,
+        origin,
+        schema,
+        keyColumns,
+        subject,
+        options,
+        files,
+        libraries,
+        clock,
+        console);
   }
 
   /** The columns that an option lists, or else the fallback. */

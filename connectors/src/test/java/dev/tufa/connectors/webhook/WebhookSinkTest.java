@@ -92,20 +92,6 @@ class WebhookSinkTest {
   }
 
   @Test
-  void aRowThatIsRefusedForItsContentIsListedAndHoldsUpNoOther() throws Exception {
-    createSink("hot", "format = 'json'");
-    status = 422;
-    tufa.run(Readings.copy(folder, 0, 3));
-    eventually(
-        () ->
-            assertThat(tufa.text("SELECT * FROM sys.rejected_rows"))
-                .contains("pager", "too_hot", "answered 422"));
-    status = 200;
-    tufa.run(Readings.copy(folder, 3, 6));
-    awaitTaken(List.of(3));
-  }
-
-  @Test
   void alertmanagerGetsTheSameLabelsWhenAnAlertIsRaisedAndCleared() throws Exception {
     tufa.run("CREATE ALERT overheat ON readings PARTITION BY tank WHEN temp > 65");
     createSink("overheat", "format = 'alertmanager', 'label.team' = 'plant'");

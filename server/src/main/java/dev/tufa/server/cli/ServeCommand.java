@@ -5,8 +5,12 @@ import dev.tufa.adapter.engine.Engine;
 import dev.tufa.jdbc.metadata.Product;
 import dev.tufa.server.endpoint.ServerConfig;
 import dev.tufa.server.endpoint.TufaServer;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
 import java.io.PrintStream;
+import java.net.URI;
 import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -34,10 +38,22 @@ final class ServeCommand extends Subcommand {
       description = "Resumes the sources and sinks of a restored backup, which start paused.")
   private boolean resume;
 
+  @Option(
+      names = "--external-url",
+      paramLabel = "URL",
+      description = "Where people reach the console. Sinks' messages then link to their charts.")
+  private @Nullable URI externalUrl;
+
   @Override
   public Integer call() throws InterruptedException {
+    if (externalUrl != null && !externalUrl.toString().matches("(?i)https?://[^/?#@]+(/[^?#]*)?")) {
+      throw new TufaException(
+          ErrorCode.INVALID_PARAMETER,
+          "--external-url must start with http:// or https://, and have no login, ? or #.");
+    }
     ServerConfig config = new ServerConfig(data.folder, host, port.number(this));
-    Engine engine = engineOptions.open(data.folder);
+    Engine engine =
+        Engine.open(engineOptions.config().withData(data.folder).withExternalUrl(externalUrl));
     if (resume) {
       Pauses.resumeAll(engine.catalog());
     }

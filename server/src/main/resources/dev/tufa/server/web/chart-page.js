@@ -57,14 +57,19 @@ class ChartPage {
    * @param {string[]} streams
    * @param {string} name
    * @param {Stream} stream
+   * @param {Key | null} linked the key that the page's address asks for
    * @param {AbortSignal} leaving
    */
-  constructor(box, streams, name, stream, leaving) {
+  constructor(box, streams, name, stream, linked, leaving) {
     const numbers = stream.columns.filter(({ numeric }) => numeric);
     this.#name = name;
     this.#stream = stream;
     this.#value = numbers.find(({ role }) => role === 'value') ?? numbers.at(0);
     this.#keyColumns = stream.columns.filter(({ role }) => role === 'key');
+    if (linked) {
+      this.#keyColumns = stream.columns.filter((column) => Object.hasOwn(linked, column.name));
+      this.#key = Object.fromEntries(this.#keyColumns.map((column) => [column.name, linked[column.name]]));
+    }
     this.#drawing = new Latest(leaving);
     this.#listing = new Latest(leaving);
     this.#rule = new RulePanel(stream, leaving, (times) => this.#chart.mark(times));
@@ -84,6 +89,7 @@ class ChartPage {
     leaving.addEventListener('abort', () => this.#chart.close());
     press(this.#spans, this.#spans.lastElementChild);
     this.#listKeys();
+    if (linked && this.#keyColumns.length) this.#draw();
   }
 
   #keyChoices() {
@@ -185,5 +191,5 @@ export async function showChart(box, parameters, leaving) {
     return;
   }
   const stream = await ask(`console/roles?${new URLSearchParams({ stream: name })}`, null, leaving);
-  new ChartPage(box, streams, name, stream, leaving);
+  new ChartPage(box, streams, name, stream, JSON.parse(parameters.get('key') ?? 'null'), leaving);
 }
