@@ -9,7 +9,9 @@ import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql2rel.SqlRexConvertlet;
@@ -29,11 +31,16 @@ final class Converter extends SqlToRelConverter {
               config ->
                   config
                       .withBloat(-1)
+                      // Calcite's simplifier takes NOT (x < y) for x >= y, as if there were no NaN.
+                      .withSimplify(false)
                       .withPushJoinCondition(true)
                       .withPruneInputOfAggregate(false));
 
   private final AtomicInteger selects;
   private final boolean sharesWithItems;
+  private final SubqueryLifter subqueries =
+      new SubqueryLifter(
+          (query, keepsOrder) -> convertQueryRecursive(query, keepsOrder, null).project());
   private final IdentityHashMap<SqlNode, RelRoot> converted = new IdentityHashMap<>();
 
   /**
@@ -60,7 +67,17 @@ final class Converter extends SqlToRelConverter {
     this.sharesWithItems = sharesWithItems;
   }
 
+  @Override
+  protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard place) {
+    return subqueries.convert(node, new SubqueryLifter.Site(place, place.scope));
+  }
+
   private static @Nullable SqlRexConvertlet convertlet(SqlCall call) {
+    if (call.getKind() == SqlKind.IS_DISTINCT_FROM
+        || call.getKind() == SqlKind.IS_NOT_DISTINCT_FROM) {
+      // Calcite would spell it out with =, under which NaN is distinct from itself.
+      return StandardConvertletTable.INSTANCE::convertCall;
+    }
     return call.getOperator() instanceof TimeArithmetic ours
         ? ours::convert
         : InLists.isMarked(call) ? InLists::convert : StandardConvertletTable.INSTANCE.get(call);

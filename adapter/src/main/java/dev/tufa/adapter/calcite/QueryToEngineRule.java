@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import dev.tufa.adapter.analysis.RelationTable;
-import dev.tufa.adapter.plan.EngineRel;
 import dev.tufa.adapter.plan.Execution;
 import dev.tufa.adapter.plan.LiveRun;
 import dev.tufa.adapter.plan.Planner;

@@ -63,6 +63,13 @@ public final class JsonObject {
     return json.append('}').toString();
   }
 
+  /** One stored value as JSON. */
+  public static String textOf(DataType type, @Nullable Object value) {
+    StringBuilder json = new StringBuilder();
+    write(json, type, value);
+    return json.toString();
+  }
+
   private static void write(StringBuilder json, DataType type, @Nullable Object value) {
     if (value == null) {
       json.append("null");

@@ -1,5 +1,6 @@
 package dev.tufa.adapter.expression;
 
+import java.util.function.Predicate;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexNode;
@@ -11,13 +12,19 @@ public final class Purity {
 
   /** Users' functions need not be safe across threads, nor give the same result twice. */
   public static boolean isPure(RexNode node) {
+    return !hasCall(
+        node,
+        call ->
+            !call.getOperator().isDeterministic()
+                || (call.getOperator() instanceof SqlFunction function
+                    && function.getFunctionType().isUserDefined()));
+  }
+
+  public static boolean hasCall(RexNode node, Predicate<RexCall> test) {
     if (node instanceof RexFieldAccess access) {
-      return isPure(access.getReferenceExpr());
+      return hasCall(access.getReferenceExpr(), test);
     }
-    return !(node instanceof RexCall call)
-        || (call.getOperator().isDeterministic()
-            && !(call.getOperator() instanceof SqlFunction function
-                && function.getFunctionType().isUserDefined())
-            && call.getOperands().stream().allMatch(Purity::isPure));
+    return node instanceof RexCall call
+        && (test.test(call) || call.getOperands().stream().anyMatch(part -> hasCall(part, test)));
   }
 }

@@ -11,6 +11,7 @@ import dev.tufa.streaming.time.Grid;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
@@ -24,6 +25,7 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.Sarg;
 import org.jspecify.annotations.Nullable;
 
@@ -137,6 +139,8 @@ final class Translator {
           test(call.isA(SqlKind.IS_NULL), translate(operands.get(0)).isNull());
       case IS_TRUE, IS_NOT_TRUE ->
           test(call.isA(SqlKind.IS_TRUE), translate(operands.get(0), DataType.BOOLEAN).isTrue());
+      case IS_DISTINCT_FROM, IS_NOT_DISTINCT_FROM ->
+          test(call.isA(SqlKind.IS_NOT_DISTINCT_FROM), translate(alike(operands)).isTrue());
       case CASE -> choice(operands, type);
       case COALESCE -> coalesce(operands, type);
       case SEARCH -> search(call);
@@ -175,6 +179,22 @@ final class Translator {
 
   private Operand test(boolean expected, String condition) {
     return source.define(DataType.BOOLEAN, (expected ? "" : "!") + condition, "false");
+  }
+
+  /** True where GROUP BY would put two values together. */
+  private RexNode alike(List<RexNode> values) {
+    List<RexNode> ways = new ArrayList<>();
+    ways.add(builder.makeCall(SqlStdOperatorTable.EQUALS, values));
+    ways.add(both(values, value -> builder.makeCall(SqlStdOperatorTable.IS_NULL, value)));
+    if (values.stream().allMatch(value -> SqlTypeUtil.isApproximateNumeric(value.getType()))) {
+      ways.add(
+          both(values, value -> builder.makeCall(SqlStdOperatorTable.NOT_EQUALS, value, value)));
+    }
+    return builder.makeCall(SqlStdOperatorTable.OR, ways);
+  }
+
+  private RexNode both(List<RexNode> values, UnaryOperator<RexNode> test) {
+    return builder.makeCall(SqlStdOperatorTable.AND, values.stream().map(test).toList());
   }
 
   /** AND or OR. Once an operand has the deciding value, the rest are not evaluated. */

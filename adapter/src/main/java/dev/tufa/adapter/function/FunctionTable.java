@@ -16,12 +16,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.schema.impl.AggregateFunctionImpl;
-import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSyntax;
@@ -30,7 +27,6 @@ import org.apache.calcite.sql.fun.SqlLibraryOperatorTableFactory;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.util.SqlOperatorTables;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlNameMatchers;
@@ -50,7 +46,22 @@ public final class FunctionTable implements SqlOperatorTable {
           "lag",
           "row_number",
           "rank",
-          "dense_rank");
+          "dense_rank",
+          "any_value",
+          "single_value",
+          "arg_min",
+          "arg_max",
+          "bit_and",
+          "bit_or",
+          "bit_xor",
+          "array_agg",
+          "array_concat_agg",
+          "collect",
+          "fusion",
+          "intersection",
+          "string_agg",
+          "listagg",
+          "mode");
 
   /** Functions of other dialects that BI tools write. Loading them takes a while. */
   private static final Supplier<SqlOperatorTable> BORROWED =
@@ -118,7 +129,13 @@ public final class FunctionTable implements SqlOperatorTable {
   /** The engine's implementation of an aggregate or window function, if it has one. */
   public static Optional<FunctionDefinition> definitionOf(SqlOperator operator) {
     if (!(operator instanceof SqlUserDefinedAggFunction custom)) {
-      return Functions.find(operator.getKind() == SqlKind.SUM0 ? "sum" : operator.getName());
+      return Functions.find(
+          switch (operator.getKind()) {
+            case SUM0 -> "sum";
+            case REGR_COUNT -> "count";
+            case MIN, MAX -> operator.getKind().name();
+            default -> operator.getName();
+          });
     }
     if (custom.function instanceof AggregateFunctionImpl ofStockModel) {
       return Optional.of(userAggregate(operator.getName(), ofStockModel.declaringClass));
@@ -126,12 +143,6 @@ public final class FunctionTable implements SqlOperatorTable {
     return custom.function instanceof BoxedAggregate.Implementation ours
         ? Optional.of(ours.function())
         : Optional.empty();
-  }
-
-  /** One of Calcite's aggregates as the engine computes it, for Calcite's operators to call. */
-  public static SqlAggFunction ownVersionOf(SqlAggFunction standard, RelDataType result) {
-    return new CatalogFunction(
-        standard.getName(), definitionOf(standard).orElseThrow(), ReturnTypes.explicit(result));
   }
 
   /** Whether stock Calcite has a function of this name. */

@@ -6,14 +6,17 @@ import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.ValueCodec;
+import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.function.Accumulator;
+import dev.tufa.streaming.function.Aggregation;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Binding;
 import dev.tufa.streaming.function.FunctionDefinition;
 import dev.tufa.streaming.function.Kernels;
 import dev.tufa.streaming.function.Model;
 import dev.tufa.streaming.function.Over;
+import dev.tufa.streaming.function.Summary;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
@@ -33,19 +36,31 @@ import org.jspecify.annotations.Nullable;
  */
 public final class UserAggregate implements FunctionDefinition {
   private final String name;
-  private final ClassLoader loader;
   private final UserMethod init;
   private final UserMethod add;
   private final UserMethod result;
   private final DataType resultType;
 
+  private final Class<?> type;
+  private final boolean isSequential;
+
   UserAggregate(String name, Class<?> type) {
+    this(name, type, true);
+  }
+
+  private UserAggregate(String name, Class<?> type, boolean isSequential) {
+    this.type = type;
+    this.isSequential = isSequential;
     this.name = name;
-    loader = type.getClassLoader();
     init = UserMethod.find(type, "init");
     add = UserMethod.find(type, "add");
     result = UserMethod.find(type, "result");
     resultType = result.resultType();
+  }
+
+  /** The same function, for GROUP BY. */
+  public FunctionDefinition inGroups() {
+    return new UserAggregate(name, type, false);
   }
 
   static boolean isOne(Class<?> type) {
@@ -75,7 +90,7 @@ public final class UserAggregate implements FunctionDefinition {
 
   @Override
   public boolean isSequential() {
-    return true;
+    return isSequential;
   }
 
   @Override
@@ -85,7 +100,8 @@ public final class UserAggregate implements FunctionDefinition {
 
   @Override
   public Binding<?> bind(List<Argument> arguments, Over over) {
-    return new Binding<>(new Use(this, arguments), name);
+    return new Binding<>(
+        isSequential ? new Use(this, arguments) : new Grouped(this, arguments), name);
   }
 
   Accumulator accumulator(List<DataType> types) {
@@ -100,7 +116,16 @@ public final class UserAggregate implements FunctionDefinition {
     }
   }
 
-  private final class State implements dev.tufa.streaming.function.Kernel, Accumulator {
+  /** In a GROUP BY on history, where no two states are ever merged. */
+  private record Grouped(UserAggregate function, List<Argument> inputs)
+      implements Aggregation<String> {
+    @Override
+    public Summary newSummary(List<String> readings) {
+      return function.new State(inputs.stream().map(Argument::type).toList());
+    }
+  }
+
+  private final class State implements dev.tufa.streaming.function.Kernel, Accumulator, Summary {
     /** A user's object cannot be measured. */
     private static final int ASSUMED_BYTES = 256;
 
@@ -122,8 +147,31 @@ public final class UserAggregate implements FunctionDefinition {
     }
 
     @Override
+    public void add(Vector[] inputs, int from, int to) {
+      Batch rows = new Batch(Arrays.copyOf(inputs, types.size()), to);
+      for (int row = from; row < to; row++) {
+        add(rows.row(row));
+      }
+    }
+
+    @Override
     public @Nullable Object result() {
       return SqlTypes.fromRuntime(resultType, result.call(value));
+    }
+
+    @Override
+    public void merge(Summary later) {
+      throw new IllegalStateException("A user's aggregate has no merge");
+    }
+
+    @Override
+    public void clear() {
+      value = init.call();
+    }
+
+    @Override
+    public void report(Vector[] results, int at) {
+      results[0].set(at, result());
     }
 
     @Override
@@ -155,8 +203,8 @@ public final class UserAggregate implements FunctionDefinition {
       try (ObjectInputStream objects =
           new ObjectInputStream(new ByteArrayInputStream(bytes)) {
             @Override
-            protected Class<?> resolveClass(ObjectStreamClass type) throws ClassNotFoundException {
-              return Class.forName(type.getName(), false, loader);
+            protected Class<?> resolveClass(ObjectStreamClass saved) throws ClassNotFoundException {
+              return Class.forName(saved.getName(), false, type.getClassLoader());
             }
           }) {
         value = objects.readObject();

@@ -17,6 +17,7 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.join.UnnestOperator;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Pipeline;
@@ -185,10 +186,9 @@ public final class Assembly {
       gates.put(gate, operator);
       return operator;
     } else if (stage instanceof Plan.Lookup lookup) {
-      return LookupJoin.of(
-          lookup,
-          lookup.condition() == null ? null : program.conditionOf(lookup).bind(bindings),
-          tableClock);
+      return new LookupJoin(program.joinOf(lookup, false, bindings), lookup.table(), tableClock);
+    } else if (stage instanceof Plan.Unnest unnest) {
+      return new UnnestOperator(input, unnest.arrays());
     } else if (stage instanceof Plan.Sort sort) {
       return new Sorter(
           input,

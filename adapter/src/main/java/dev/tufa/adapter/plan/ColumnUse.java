@@ -3,6 +3,8 @@ package dev.tufa.adapter.plan;
 import com.google.common.collect.Lists;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
+import dev.tufa.streaming.join.JoinKey;
+import dev.tufa.streaming.join.JoinKind;
 import dev.tufa.streaming.window.WindowCall;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -11,7 +13,9 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the columns of each part of a plan that anything reads, so that the others are not moved.
@@ -24,8 +28,11 @@ final class ColumnUse {
     Plan root = Util.last(parts);
     of(root).set(0, root.schema().size());
     for (Plan part : Lists.reverse(parts)) {
+      int first = 0;
       for (Plan input : part.inputs()) {
-        of(input).or(inputsOf(part, input.schema().size()));
+        int width = input.schema().size();
+        of(input).or(inputsOf(part, width).get(first, first + width));
+        first += part instanceof Plan.Join ? width : 0;
       }
     }
   }
@@ -44,10 +51,20 @@ final class ColumnUse {
   private BitSet inputsOf(Plan part, int width) {
     BitSet columns = new BitSet();
     if (part instanceof Plan.Project project) {
-      project.items().forEach(item -> RelOptUtil.InputFinder.bits(item).forEach(columns::set));
+      of(part).stream().forEach(item -> add(columns, project.items().get(item)));
+    } else if (part instanceof Plan.Joining join) {
+      int leftWidth = join.left().schema().size();
+      columns.or(join.kind() == JoinKind.MARK ? of(part).get(0, leftWidth) : of(part));
+      add(columns, join.condition());
+      for (JoinKey key : join.keys()) {
+        columns.set(key.left());
+        columns.set(leftWidth + key.right());
+      }
+    } else if (part instanceof Plan.Limit) {
+      columns.or(of(part));
     } else if (part instanceof Plan.Filter filter) {
       columns.or(of(part));
-      RelOptUtil.InputFinder.bits(filter.condition()).forEach(columns::set);
+      add(columns, filter.condition());
     } else if (part instanceof Plan.Window window) {
       columns.or(of(part).get(0, width));
       window.order().forEach(key -> columns.set(key.column()));
@@ -61,6 +78,12 @@ final class ColumnUse {
       columns.set(0, width);
     }
     return columns;
+  }
+
+  private static void add(BitSet columns, @Nullable RexNode node) {
+    if (node != null) {
+      RelOptUtil.InputFinder.bits(node).forEach(columns::set);
+    }
   }
 
   private static void add(BitSet columns, List<Integer> keys, List<Call> calls) {

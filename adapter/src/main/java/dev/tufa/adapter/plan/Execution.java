@@ -1,6 +1,8 @@
 package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.expression.Bindings;
+import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.StreamLog;
@@ -10,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** One run of a statement: its bindings, whether it is cancelled, and how far it reads each log. */
 public final class Execution {
@@ -22,6 +25,7 @@ public final class Execution {
   private final CatchUp catchUp;
   private final BooleanSupplier cancelled;
   private final Map<StreamLog, Long> ends = new HashMap<>();
+  private final Map<RowsRelation.Versions, Batch> tables = new HashMap<>();
   private final List<String> warnings = new CopyOnWriteArrayList<>();
 
   public Execution(Bindings bindings, CatchUp catchUp, BooleanSupplier cancelled) {
@@ -42,6 +46,11 @@ public final class Execution {
           catchUp.await(log, cancelled).ifPresent(warnings::add);
           return log.endOffset();
         });
+  }
+
+  /** A table's rows, which are fixed at the first call. */
+  Batch rowsOf(RowsRelation.Versions table, Supplier<Batch> now) {
+    return tables.computeIfAbsent(table, key -> now.get());
   }
 
   public void checkCancelled() {

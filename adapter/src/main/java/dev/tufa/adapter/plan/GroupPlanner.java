@@ -10,6 +10,7 @@ import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.function.Call;
+import dev.tufa.streaming.function.FunctionDefinition;
 import dev.tufa.streaming.time.Grid;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -34,24 +36,6 @@ final class GroupPlanner {
 
   GroupPlanner(PlanShapes shapes) {
     this.shapes = shapes;
-  }
-
-  /** Whether the engine has every function and feature that an aggregate uses. */
-  static boolean canPlan(Aggregate aggregate) {
-    return Aggregate.isSimple(aggregate)
-        && aggregate.getAggCallList().stream()
-            .allMatch(
-                call ->
-                    call.rexList.isEmpty()
-                        && call.collation.getKeys().isEmpty()
-                        && call.distinctKeys == null
-                        && !call.ignoreNulls()
-                        && FunctionTable.definitionOf(call.getAggregation())
-                            .filter(
-                                function ->
-                                    !function.isSequential()
-                                        && call.getArgList().size() <= function.maxArguments())
-                            .isPresent());
   }
 
   /** A HOP or TUMBLE table function. */
@@ -131,35 +115,84 @@ final class GroupPlanner {
     return new WindowPlanner.Planned(input, items);
   }
 
-  /** Null if the input is live and the groups are not windows. */
-  @Nullable Plan plan(Aggregate aggregate, Plan input, boolean live) {
+  /** One GROUP BY for each grouping set. Null if the input is live and one is not by windows. */
+  @Nullable Plan plan(Aggregate aggregate, Plan input, Outer outer) {
     Plan below = input instanceof Plan.Project project ? project.input() : input;
     List<RexNode> columns =
         input instanceof Plan.Project project ? project.items() : shapes.columns(input);
-    Plan windowed = below instanceof Plan.Hop hop ? planOverHop(aggregate, hop, columns) : null;
-    if (windowed != null || live) {
-      return windowed;
-    }
-    PlanShapes.Extension extension = shapes.new Extension(below);
-    List<Integer> keys =
-        aggregate.getGroupSet().asList().stream()
-            .map(key -> extension.columnOf(columns.get(key)))
+    List<Integer> domain = Util.range(columns.size() - outer.width(), columns.size());
+    List<AggregateCall> calls =
+        aggregate.getAggCallList().stream()
+            .filter(
+                call -> AggregateCalls.constant(call, ImmutableBitSet.of(), shapes.builder) == null)
             .toList();
-    List<Call> calls = calls(aggregate, columns, extension);
-    Plan group = new Plan.Group(extension.on(below), keys, calls);
-    return withResults(aggregate, group, shapes.columns(group).subList(0, keys.size()));
+    List<Plan> arms = new ArrayList<>();
+    for (ImmutableBitSet set : aggregate.getGroupSets()) {
+      List<Integer> keys = Stream.concat(set.asList().stream(), domain.stream()).toList();
+      WindowPlanner.Planned groups =
+          below instanceof Plan.Hop hop ? overHop(keys, calls, hop, columns) : null;
+      if (groups == null && shapes.live) {
+        return null;
+      }
+      if (groups == null) {
+        PlanShapes.Extension extension = shapes.new Extension(below);
+        List<Integer> keyColumns =
+            keys.stream().map(columns::get).map(extension::columnOf).toList();
+        List<Call> own = calls(calls, columns, extension);
+        Plan.Group group = new Plan.Group(extension.on(below), keyColumns, own);
+        Plan whole = set.isEmpty() ? withEachOf(outer, group) : group;
+        groups = new WindowPlanner.Planned(whole, shapes.columns(whole).subList(0, keys.size()));
+      }
+      arms.add(withResults(aggregate, set, calls.size(), groups));
+    }
+    return arms.size() == 1 ? arms.get(0) : new Plan.Union(arms, arms.get(0).schema());
   }
 
-  private @Nullable Plan planOverHop(Aggregate aggregate, Plan.Hop hop, List<RexNode> columns) {
+  /**
+   * An aggregate without GROUP BY gives a row even for no rows, and so must for each outer row. A
+   * row that no call counts is added for each.
+   */
+  private Plan withEachOf(Outer outer, Plan.Group group) {
+    if (outer.domain() == null) {
+      return group;
+    }
+    List<RexNode> real = shapes.columns(group.input());
+    List<RexNode> seed = new ArrayList<>();
+    for (RexNode column : real) {
+      int key = group.keys().indexOf(seed.size());
+      seed.add(
+          key < 0
+              ? shapes.builder.makeNullLiteral(column.getType())
+              : shapes.column(outer.domain(), key));
+    }
+    int counts = real.size();
+    real.add(shapes.builder.makeLiteral(true));
+    seed.add(shapes.builder.makeLiteral(false));
+    Plan rows = shapes.project(group.input(), real);
+    return new Plan.Group(
+        new Plan.Union(List.of(rows, shapes.project(outer.domain(), seed)), rows.schema()),
+        group.keys(),
+        group.calls().stream()
+            .map(
+                call ->
+                    call.filterColumn() >= 0
+                        ? call
+                        : new Call(call.function(), call.arguments(), call.distinct(), counts))
+            .toList());
+  }
+
+  private WindowPlanner.@Nullable Planned overHop(
+      List<Integer> grouped, List<AggregateCall> aggregates, Plan.Hop hop, List<RexNode> columns) {
     int width = hop.input().schema().size();
     Predicate<Integer> usesBounds =
         column -> RelOptUtil.InputFinder.bits(columns.get(column)).length() > width;
-    List<Integer> grouped = aggregate.getGroupSet().asList();
+    // A user's aggregate cannot merge the steps of a window.
     if (grouped.stream().noneMatch(usesBounds)
+        || aggregates.stream()
+            .flatMap(call -> FunctionTable.definitionOf(call.getAggregation()).stream())
+            .anyMatch(FunctionDefinition::isSequential)
         || grouped.stream().filter(usesBounds).anyMatch(key -> !isBound(columns.get(key), hop))
-        || aggregate.getAggCallList().stream()
-            .flatMap(call -> Stream.concat(call.getArgList().stream(), Stream.of(call.filterArg)))
-            .anyMatch(column -> column >= 0 && usesBounds.test(column))) {
+        || aggregates.stream().flatMap(AggregateCalls::inputsOf).anyMatch(usesBounds)) {
       return null;
     }
     PlanShapes.Extension extension = shapes.new Extension(hop.input());
@@ -168,7 +201,7 @@ final class GroupPlanner {
             .filter(usesBounds.negate())
             .map(key -> extension.columnOf(columns.get(key)))
             .toList();
-    List<Call> calls = calls(aggregate, columns, extension);
+    List<Call> calls = calls(aggregates, columns, extension);
     long idleTimeout =
         Lineage.scans(hop)
             .mapToLong(scan -> scan.stream().timing().idleTimeoutMillis())
@@ -194,16 +227,31 @@ final class GroupPlanner {
               ? RexUtil.shift(columns.get(key), keys.size() - width)
               : results.get(nextKey++));
     }
-    return withResults(aggregate, group, items);
+    return new WindowPlanner.Planned(group, items);
   }
 
-  private Plan withResults(Aggregate aggregate, Plan group, List<RexNode> keys) {
-    List<RexNode> items = new ArrayList<>(keys);
-    int column = group.schema().size() - aggregate.getAggCallList().size();
-    for (AggregateCall call : aggregate.getAggCallList()) {
+  /** The items of {@code groups} are the set's keys and then the domain's. */
+  private Plan withResults(
+      Aggregate aggregate, ImmutableBitSet set, int callCount, WindowPlanner.Planned groups) {
+    Plan group = groups.input();
+    List<RexNode> items = new ArrayList<>();
+    for (int key : aggregate.getGroupSet()) {
       items.add(
-          shapes.asDeclared(shapes.column(group, column++), call.getAggregation(), call.getType()));
+          set.get(key)
+              ? groups.items().get(set.indexOf(key))
+              : shapes.builder.makeNullLiteral(
+                  aggregate.getRowType().getFieldList().get(items.size()).getType()));
     }
+    int column = group.schema().size() - callCount;
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      RexNode constant = AggregateCalls.constant(call, set, shapes.builder);
+      items.add(
+          constant != null
+              ? constant
+              : shapes.asDeclared(
+                  shapes.column(group, column++), call.getAggregation(), call.getType()));
+    }
+    items.addAll(Util.skip(groups.items(), set.cardinality()));
     return shapes.project(group, items);
   }
 
@@ -220,18 +268,8 @@ final class GroupPlanner {
         && hop.grid().startOf(1) - hop.grid().startOf(0) >= unit;
   }
 
-  private static List<Call> calls(
-      Aggregate aggregate, List<RexNode> columns, PlanShapes.Extension extension) {
-    return aggregate.getAggCallList().stream()
-        .map(
-            call ->
-                new Call(
-                    FunctionTable.definitionOf(call.getAggregation()).orElseThrow(),
-                    call.getArgList().stream()
-                        .map(column -> extension.argument(columns.get(column)))
-                        .toList(),
-                    call.isDistinct(),
-                    call.filterArg < 0 ? -1 : extension.columnOf(columns.get(call.filterArg))))
-        .toList();
+  private List<Call> calls(
+      List<AggregateCall> calls, List<RexNode> columns, PlanShapes.Extension extension) {
+    return calls.stream().map(new AggregateCalls(shapes, extension, columns)::of).toList();
   }
 }

@@ -93,6 +93,9 @@ final class HistoryRun implements Feed {
           program.isRead(split.scan()),
           execution);
     }
+    if (leaf instanceof Plan.Join join) {
+      return new JoinRun(program, join, execution);
+    }
     if (!(leaf instanceof Plan.Scan scan)) {
       return ((Plan.Rows) leaf).feed().apply(execution);
     }

@@ -1,93 +1,234 @@
 package dev.tufa.adapter.plan;
 
-import dev.tufa.adapter.expression.Expression;
-import dev.tufa.adapter.relation.Feed;
-import dev.tufa.adapter.type.SqlTypes;
-import dev.tufa.streaming.batch.Schema;
-import java.util.Collections;
-import java.util.EnumSet;
+import com.google.common.collect.Maps;
+import dev.tufa.adapter.analysis.Subquery;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.join.JoinKind;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Correlate;
+import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
-import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Uncollect;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
-import org.jspecify.annotations.Nullable;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.Util;
 
-/** Plans an inner or outer join of bounded inputs. Without equal keys, it tests every pair. */
+/** Plans the joins and filters of a query on history. */
 final class JoinPlanner {
-  private JoinPlanner() {}
+  private final BiFunction<RelNode, Outer, Plan> planner;
+  private final PlanShapes shapes;
+  private final Joins joins;
+  private final SubqueryPlanner subqueries;
 
-  /** Null if the join is of another shape. */
-  static @Nullable Plan plan(Join join, Function<RelNode, Program> planner, PlanShapes shapes) {
-    JoinRelType type = join.getJoinType();
-    if (!EnumSet.of(JoinRelType.INNER, JoinRelType.LEFT, JoinRelType.RIGHT, JoinRelType.FULL)
-            .contains(type)
-        || !join.getVariablesSet().isEmpty()
-        || onlyCalciteFindsKeys(join)) {
-      return null;
+  JoinPlanner(BiFunction<RelNode, Outer, Plan> planner, PlanShapes shapes) {
+    this.planner = planner;
+    this.shapes = shapes;
+    joins = new Joins(shapes);
+    subqueries = new SubqueryPlanner(planner, shapes);
+  }
+
+  /** A filter or an inner join, together with the inner joins just below it. */
+  Plan inner(RelNode rel, Outer outer) {
+    int width = rel.getRowType().getFieldCount();
+    List<Integer> domain = IntStream.range(width, width + outer.width()).boxed().toList();
+    List<JoinOrder.Part> parts = new ArrayList<>();
+    List<RexNode> written = new ArrayList<>();
+    collect(
+        rel instanceof Filter filter ? filter.getInput() : rel, 0, outer, domain, parts, written);
+    if (rel instanceof Filter filter) {
+      written.addAll(termsOf(filter.getCondition()));
     }
-    boolean swaps =
-        type == JoinRelType.RIGHT
-            || (type == JoinRelType.INNER && !isLarge(join.getLeft()) && isLarge(join.getRight()));
-    Program probing = planner.apply(join.getInput(swaps ? 1 : 0));
-    Program built = planner.apply(join.getInput(swaps ? 0 : 1));
-    Schema both = probing.columns().plus(built.columns().columns());
-    List<RexNode> columns = shapes.columns(both);
-    Collections.rotate(columns, swaps ? built.columns().size() : 0);
-    JoinTerms terms =
-        JoinTerms.of(
-            PlanShapes.substitute(join.getCondition(), columns),
-            probing.columns(),
-            built.columns());
-    RexNode rest = RexUtil.composeConjunction(shapes.builder, terms.rest(), true);
-    Expression condition = rest == null ? null : Expression.condition(shapes.builder, rest);
-    LookupJoin.Shape shape =
-        new LookupJoin.Shape(
-            built.columns(),
-            terms.keys(),
-            terms.tableKeys(),
-            LookupJoin.columnsOf(rest),
-            type != JoinRelType.INNER);
-    String description =
-        "Join\n" + (PlanText.of(probing.plan()) + "\n" + PlanText.of(built.plan())).indent(2);
-    Function<Execution, Feed> feed =
-        execution ->
-            new HistoryJoin(
-                probing,
-                built,
-                new LookupJoin(
-                    shape,
-                    probing.columns().size(),
-                    condition == null ? null : condition.bind(execution.bindings()),
-                    clock -> null),
-                type == JoinRelType.FULL,
-                execution);
-    return shapes.project(new Plan.Rows(both, description, feed), columns);
-  }
-
-  /** It can also hash doubles, and NULLs that are to match. */
-  private static boolean onlyCalciteFindsKeys(Join join) {
-    return !join.analyzeCondition().leftKeys.isEmpty()
-        && JoinTerms.of(join.getCondition(), schemaOf(join.getLeft()), schemaOf(join.getRight()))
-            .keys()
-            .isEmpty();
-  }
-
-  private static Schema schemaOf(RelNode rel) {
-    return SqlTypes.schemaOf(rel.getRowType());
-  }
-
-  /** Whether a stream's rows come through, and not just their totals or the first few. */
-  private static boolean isLarge(RelNode rel) {
-    if (rel instanceof Aggregate || (rel instanceof Sort sort && sort.fetch != null)) {
-      return false;
+    List<RexNode> values = List.of();
+    if (outer.domain() != null) {
+      values = RexUtil.shift(shapes.columns(outer.domain()), width);
+      if (parts.stream().noneMatch(part -> part.columns().containsAll(domain))) {
+        parts.add(new JoinOrder.Part(outer.domain(), domain));
+      }
     }
-    return rel.getInputs().isEmpty()
-        ? Planner.readsStream(rel)
-        : rel.getInputs().stream().anyMatch(JoinPlanner::isLarge);
+    List<RexNode> plain = new ArrayList<>();
+    List<RexNode> withSubqueries = new ArrayList<>();
+    for (RexNode term : written) {
+      (Subquery.isIn(term) ? withSubqueries : plain).add(outer.bind(term, values, shapes.builder));
+    }
+    Plan plan =
+        parts.size() == 1
+            ? joins.where(parts.get(0).plan(), plain)
+            : JoinOrder.join(parts, plain, shapes);
+    return subqueries.where(plan, withSubqueries);
+  }
+
+  private void collect(
+      RelNode rel,
+      int first,
+      Outer outer,
+      List<Integer> domain,
+      List<JoinOrder.Part> parts,
+      List<RexNode> terms) {
+    if (rel instanceof Join join && join.getJoinType() == JoinRelType.INNER) {
+      int middle = first + join.getLeft().getRowType().getFieldCount();
+      collect(join.getLeft(), first, outer, domain, parts, terms);
+      collect(join.getRight(), middle, outer, domain, parts, terms);
+      terms.addAll(RexUtil.shift(termsOf(join.getCondition()), first));
+      return;
+    }
+    boolean depends = outer.isNamedBy(rel);
+    Stream<Integer> own = IntStream.range(first, first + rel.getRowType().getFieldCount()).boxed();
+    parts.add(
+        new JoinOrder.Part(
+            planner.apply(rel, depends ? outer : Outer.NONE),
+            Stream.concat(own, depends ? domain.stream() : Stream.empty()).toList()));
+  }
+
+  private static List<RexNode> termsOf(RexNode condition) {
+    return RelOptUtil.conjunctions(condition);
+  }
+
+  /** An outer join; or a semi- or anti-join, which only Calcite's own planner writes. */
+  Plan outer(Join join, Outer outer) {
+    JoinKind kind = kindOf(join.getJoinType());
+    Outer leftSees = kind.keepsLeft() || outer.isNamedBy(join.getLeft()) ? outer : Outer.NONE;
+    Outer rightSees = kind.keepsRight() || outer.isNamedBy(join.getRight()) ? outer : Outer.NONE;
+    Plan left = planner.apply(join.getLeft(), leftSees);
+    Plan right = planner.apply(join.getRight(), rightSees);
+    int width = left.schema().size();
+    List<RexNode> leftDomain = leftSees.columnsIn(left, shapes);
+    List<RexNode> rightDomain = rightSees.columnsIn(right, shapes);
+    List<RexNode> columns = new ArrayList<>(Util.skipLast(shapes.columns(left), leftSees.width()));
+    columns.addAll(RexUtil.shift(Util.skipLast(shapes.columns(right), rightSees.width()), width));
+    List<RexNode> domain = kind.keepsLeft() ? leftDomain : RexUtil.shift(rightDomain, width);
+    List<RexNode> terms =
+        new ArrayList<>(
+            termsOf(
+                outer.bind(
+                    PlanShapes.substitute(join.getCondition(), columns), domain, shapes.builder)));
+    if (leftDomain.size() == rightDomain.size()) {
+      terms.addAll(joins.alike(leftDomain, rightDomain, width));
+    }
+    Plan joined = joinWithSubqueries(left, right, kind, terms);
+    if (kind == JoinKind.MARK) {
+      return joins.keepMarked(joined, join.getJoinType() == JoinRelType.SEMI);
+    }
+    for (int i = 0; i < domain.size(); i++) {
+      columns.add(
+          kind == JoinKind.FULL
+              ? shapes.builder.makeCall(
+                  SqlStdOperatorTable.COALESCE,
+                  domain.get(i),
+                  RexUtil.shift(rightDomain.get(i), width))
+              : domain.get(i));
+    }
+    return shapes.project(joined, columns);
+  }
+
+  /** Each subquery of the terms becomes a column of the side that it names. */
+  private Plan joinWithSubqueries(Plan left, Plan right, JoinKind kind, List<RexNode> terms) {
+    int width = left.schema().size();
+    List<RexNode> calls = SubqueryPlanner.callsIn(terms);
+    if (calls.isEmpty()) {
+      return joins.join(left, right, kind, terms);
+    }
+    List<RexNode> ofRight = calls.stream().filter(call -> JoinTerms.isRight(call, width)).toList();
+    List<RexNode> ofLeft = calls.stream().filter(call -> !ofRight.contains(call)).toList();
+    if (ofLeft.stream().anyMatch(call -> RelOptUtil.InputFinder.bits(call).length() > width)) {
+      throw new TufaException(
+          ErrorCode.UNSUPPORTED,
+          "A subquery in the ON of an outer join can name only one of its sides. Use LEFT JOIN LATERAL.");
+    }
+    Plan wideLeft = subqueries.asColumns(left, ofLeft);
+    Plan wideRight = subqueries.asColumns(right, RexUtil.shift(ofRight, -width));
+    List<RexNode> all = shapes.columns(wideLeft.schema().plus(wideRight.schema().columns()));
+    int rightEnd = all.size() - ofRight.size();
+    List<RexNode> columns = new ArrayList<>(all.subList(0, width));
+    columns.addAll(all.subList(width + ofLeft.size(), rightEnd));
+    RexShuttle replacer =
+        new RexShuttle() {
+          @Override
+          public RexNode visitCall(RexCall call) {
+            return ofLeft.contains(call)
+                ? all.get(width + ofLeft.indexOf(call))
+                : ofRight.contains(call)
+                    ? all.get(rightEnd + ofRight.indexOf(call))
+                    : super.visitCall(call);
+          }
+
+          @Override
+          public RexNode visitInputRef(RexInputRef column) {
+            return columns.get(column.getIndex());
+          }
+        };
+    return shapes.project(joins.join(wideLeft, wideRight, kind, replacer.apply(terms)), columns);
+  }
+
+  /** LATERAL, and UNNEST of a column. */
+  Plan lateral(Correlate join, Outer outer) {
+    Plan left = planner.apply(join.getLeft(), outer);
+    List<RexNode> domain = outer.columnsIn(left, shapes);
+    List<RexNode> references = Outer.referencesIn(join.getRight());
+    List<RexNode> values =
+        references.stream()
+            .map(
+                reference ->
+                    Outer.leftColumn(join, reference) >= 0
+                        ? shapes.column(left, Outer.leftColumn(join, reference))
+                        : outer.bind(reference, domain, shapes.builder))
+            .toList();
+    JoinKind kind = kindOf(join.getJoinType());
+    int leftWidth = join.getLeft().getRowType().getFieldCount();
+    int rightWidth = join.getRight().getRowType().getFieldCount();
+    Plan joined;
+    int leftStart = 0;
+    int rightStart = left.schema().size();
+    if (kind == JoinKind.INNER && goesRowByRow(join.getRight())) {
+      // The left rows themselves can be the domain, and nothing need be joined back to them.
+      Map<RexNode, Integer> columns =
+          Maps.toMap(
+              references, name -> ((RexInputRef) values.get(references.indexOf(name))).getIndex());
+      joined = planner.apply(join.getRight(), new Outer(left, columns));
+      leftStart = rightWidth;
+      rightStart = 0;
+    } else {
+      Outer inner = subqueries.outer(left, references, values);
+      Plan right = planner.apply(join.getRight(), inner);
+      joined = subqueries.joinBack(left, values, right, kind, List.of());
+    }
+    if (kind == JoinKind.MARK) {
+      return joins.keepMarked(joined, join.getJoinType() == JoinRelType.SEMI);
+    }
+    List<RexNode> all = shapes.columns(joined);
+    List<RexNode> columns = new ArrayList<>(all.subList(leftStart, leftStart + leftWidth));
+    columns.addAll(all.subList(rightStart, rightStart + rightWidth));
+    columns.addAll(RexUtil.shift(domain, leftStart));
+    return shapes.project(joined, columns);
+  }
+
+  private static boolean goesRowByRow(RelNode rel) {
+    return rel instanceof Values
+        || ((rel instanceof Uncollect
+                || rel instanceof Filter
+                || (rel instanceof Project project && !project.containsOver()))
+            && goesRowByRow(rel.getInput(0)));
+  }
+
+  private static JoinKind kindOf(JoinRelType type) {
+    return switch (type) {
+      case INNER, LEFT, RIGHT, FULL -> JoinKind.valueOf(type.name());
+      case SEMI, ANTI -> JoinKind.MARK;
+      default -> throw new TufaException(ErrorCode.UNSUPPORTED, type + " joins are not supported.");
+    };
   }
 }

@@ -1,59 +1,98 @@
 package dev.tufa.adapter.plan;
 
+import com.google.common.collect.Lists;
+import dev.tufa.adapter.expression.Purity;
+import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
-import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.join.JoinKey;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
 
-/** A join's condition: the pairs of columns that are to be equal, and whatever else is to hold. */
-record JoinTerms(List<Integer> keys, List<Integer> tableKeys, List<RexNode> rest) {
-  /** The condition numbers the input's columns first, and then the table's. */
-  static JoinTerms of(RexNode condition, Schema input, Schema table) {
-    JoinTerms terms = new JoinTerms(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    int width = input.size();
-    for (RexNode term : RelOptUtil.conjunctions(condition)) {
-      List<Integer> pair = equalColumns(term);
-      if (!pair.isEmpty()
-          && pair.get(0) < width
-          && pair.get(1) >= width
-          && isAlike(input.type(pair.get(0)), table.type(pair.get(1) - width))) {
-        terms.keys.add(pair.get(0));
-        terms.tableKeys.add(pair.get(1) - width);
+/** A join's condition: the values of each side that are to be equal, and what else is to hold. */
+record JoinTerms(List<Key> keys, List<RexNode> rest) {
+  /** Each value is over the columns of its own side, and both have one stored form. */
+  record Key(RexNode term, RexNode left, RexNode right) {
+    JoinKey between(int leftColumn, int rightColumn) {
+      return new JoinKey(leftColumn, rightColumn, !term.isA(SqlKind.EQUALS));
+    }
+  }
+
+  /** The terms number the left side's columns first. */
+  static JoinTerms of(List<RexNode> terms, int leftWidth, RexBuilder builder) {
+    JoinTerms sorted = new JoinTerms(new ArrayList<>(), new ArrayList<>());
+    for (RexNode term : terms) {
+      Key key = keyOf(term, leftWidth, builder);
+      if (key == null) {
+        sorted.rest.add(term);
       } else {
-        terms.rest.add(term);
+        sorted.keys.add(key);
       }
     }
-    return terms;
+    return sorted;
   }
 
-  private static List<Integer> equalColumns(RexNode term) {
-    List<RexNode> sides =
-        term.isA(SqlKind.EQUALS)
-            ? ((RexCall) term)
-                .getOperands().stream()
-                    .map(
-                        side ->
-                            RexUtil.isLosslessCast(side)
-                                ? ((RexCall) side).getOperands().get(0)
-                                : side)
-                    .toList()
-            : List.of();
-    return sides.stream().allMatch(RexInputRef.class::isInstance)
-        ? sides.stream().map(side -> ((RexInputRef) side).getIndex()).sorted().toList()
-        : List.of();
+  static boolean isEquality(RexNode term) {
+    return term.isA(SqlKind.EQUALS) || term.isA(SqlKind.IS_NOT_DISTINCT_FROM);
   }
 
-  private static boolean isAlike(DataType first, DataType second) {
-    return first.isInteger()
-        ? second.isInteger()
-        : first.kind() == second.kind()
-            && first.scale() == second.scale()
-            && first.storage() != DataType.Storage.DOUBLE;
+  private static @Nullable Key keyOf(RexNode term, int leftWidth, RexBuilder builder) {
+    if (!isEquality(term) || !Purity.isPure(term)) {
+      return null;
+    }
+    List<RexNode> sides = ((RexCall) term).getOperands();
+    if (isRight(sides.get(0), leftWidth)) {
+      sides = Lists.reverse(sides);
+    }
+    if (!isLeft(sides.get(0), leftWidth) || !isRight(sides.get(1), leftWidth)) {
+      return null;
+    }
+    List<RexNode> bare = Lists.transform(sides, JoinTerms::withoutLosslessCast);
+    if (areAlike(bare)) {
+      sides = bare;
+    } else if (!areAlike(sides)) {
+      RelDataType common = builder.getTypeFactory().leastRestrictive(RexUtil.types(sides));
+      if (common == null || !sides.stream().allMatch(side -> isNumber(side))) {
+        return null;
+      }
+      sides = sides.stream().map(side -> builder.makeCast(common, side)).toList();
+    }
+    return new Key(term, sides.get(0), RexUtil.shift(sides.get(1), -leftWidth));
+  }
+
+  static boolean isLeft(RexNode node, int leftWidth) {
+    ImmutableBitSet read = RelOptUtil.InputFinder.bits(node);
+    return !read.isEmpty() && read.length() <= leftWidth;
+  }
+
+  static boolean isRight(RexNode node, int leftWidth) {
+    return RelOptUtil.InputFinder.bits(node).nextSetBit(0) >= leftWidth;
+  }
+
+  private static boolean isNumber(RexNode node) {
+    return SqlTypes.of(node.getType()).isNumeric();
+  }
+
+  private static RexNode withoutLosslessCast(RexNode node) {
+    return RexUtil.isLosslessCast(node) ? ((RexCall) node).getOperands().get(0) : node;
+  }
+
+  private static boolean areAlike(List<RexNode> sides) {
+    DataType first = SqlTypes.of(sides.get(0).getType());
+    DataType second = SqlTypes.of(sides.get(1).getType());
+    if (first.isInteger() || first.storage() == DataType.Storage.DOUBLE) {
+      return first.isInteger() ? second.isInteger() : second.storage() == first.storage();
+    }
+    return first.kind() == second.kind()
+        && first.scale() == second.scale()
+        && first.fields().equals(second.fields());
   }
 }

@@ -1,6 +1,8 @@
 package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.streaming.join.JoinKey;
+import dev.tufa.streaming.join.JoinKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -15,6 +17,7 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.jspecify.annotations.Nullable;
@@ -53,18 +56,25 @@ final class LookupPlanner {
             side.conditions.stream().map(condition -> RexUtil.shift(condition, width)).toList());
     JoinTerms terms =
         JoinTerms.of(
-            PlanShapes.substitute(join.getCondition(), columns),
-            stream.schema(),
-            side.table.schema());
+            RelOptUtil.conjunctions(PlanShapes.substitute(join.getCondition(), columns)),
+            width,
+            shapes.builder);
+    List<JoinKey> keys = new ArrayList<>();
+    for (JoinTerms.Key key : terms.keys()) {
+      if (key.left() instanceof RexInputRef own && key.right() instanceof RexInputRef listed) {
+        keys.add(key.between(own.getIndex(), listed.getIndex()));
+      } else {
+        rest.add(key.term());
+      }
+    }
     rest.addAll(terms.rest());
     return shapes.project(
         new Plan.Lookup(
             stream,
             side.table,
-            terms.keys(),
-            terms.tableKeys(),
-            RexUtil.composeConjunction(shapes.builder, rest, true),
-            join.getJoinType() == outer),
+            join.getJoinType() == outer ? JoinKind.LEFT : JoinKind.INNER,
+            keys,
+            RexUtil.composeConjunction(shapes.builder, rest, true)),
         columns);
   }
 

@@ -1,20 +1,28 @@
 package dev.tufa.adapter.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.streaming.aggregate.EmptyWindows;
 import dev.tufa.streaming.alert.Silences;
+import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.function.Call;
+import dev.tufa.streaming.join.JoinKey;
+import dev.tufa.streaming.join.JoinKind;
+import dev.tufa.streaming.join.UnnestOperator;
 import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.window.PartitionCall;
 import dev.tufa.streaming.window.SortKey;
 import dev.tufa.streaming.window.WindowCall;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.jspecify.annotations.Nullable;
@@ -67,8 +75,41 @@ public sealed interface Plan {
     static final SqlKind EVERY_ROW = SqlKind.IS_NOT_NULL;
   }
 
-  /** Rows from elsewhere than a log. */
-  record Rows(Schema schema, String description, Function<Execution, Feed> feed) implements Plan {}
+  /**
+   * Rows from elsewhere than a log.
+   *
+   * @param size their number, or a guess
+   * @param isRepeatable whether one execution gets the same rows each time it reads them
+   */
+  record Rows(
+      Schema schema,
+      String description,
+      LongSupplier size,
+      boolean isRepeatable,
+      Function<Execution, Feed> feed)
+      implements Plan {
+    private static final long UNKNOWN_SIZE = 100_000;
+
+    static Rows of(Batch rows, Schema schema) {
+      return new Rows(
+          schema, rows.size() + " constant rows", rows::size, true, execution -> Feed.of(rows));
+    }
+
+    static Rows of(RowsRelation rows) {
+      RowsRelation.Versions table = rows.versions();
+      if (table == null) {
+        return new Rows(
+            rows.schema(), rows.name(), () -> UNKNOWN_SIZE, false, execution -> rows.rows().get());
+      }
+      Supplier<Batch> now = () -> requireNonNull(rows.rows().get().next());
+      return new Rows(
+          rows.schema(),
+          rows.name(),
+          () -> now.get().size(),
+          true,
+          execution -> Feed.of(execution.rowsOf(table, now)));
+    }
+  }
 
   record Filter(Plan input, RexNode condition) implements Stage {}
 
@@ -156,18 +197,75 @@ public sealed interface Plan {
       boolean holdsSuspects)
       implements Stage {}
 
-  /** A live input joined to a table by equal keys, as the table was when each row arrived. */
+  /** Two sides, matched by their keys and a condition, which numbers the left columns first. */
+  sealed interface Joining extends Plan {
+    Column MARK = new Column("matched", DataType.BOOLEAN, false);
+
+    Plan left();
+
+    Schema rightColumns();
+
+    JoinKind kind();
+
+    List<JoinKey> keys();
+
+    @Nullable RexNode condition();
+
+    default Schema joined() {
+      return left()
+          .schema()
+          .plus(kind() == JoinKind.MARK ? List.of(MARK) : rightColumns().columns());
+    }
+  }
+
+  /** A join on history. */
+  record Join(Plan left, Plan right, JoinKind kind, List<JoinKey> keys, @Nullable RexNode condition)
+      implements Joining {
+    @Override
+    public List<Plan> inputs() {
+      return List.of(left, right);
+    }
+
+    @Override
+    public Schema rightColumns() {
+      return right.schema();
+    }
+
+    @Override
+    public Schema schema() {
+      return joined();
+    }
+  }
+
+  /** A live input joined to a table, as the table was when each row arrived. */
   record Lookup(
       Plan input,
       RowsRelation table,
-      List<Integer> keys,
-      List<Integer> tableKeys,
-      @Nullable RexNode condition,
-      boolean keepsUnmatched)
-      implements Stage {
+      JoinKind kind,
+      List<JoinKey> keys,
+      @Nullable RexNode condition)
+      implements Stage, Joining {
+    @Override
+    public Plan left() {
+      return input;
+    }
+
+    @Override
+    public Schema rightColumns() {
+      return table.schema();
+    }
+
     @Override
     public Schema schema() {
-      return input.schema().plus(table.schema().columns());
+      return joined();
+    }
+  }
+
+  /** Each row once for every item of its arrays, with the items and their number. */
+  record Unnest(Plan input, List<Integer> arrays) implements Stage {
+    @Override
+    public Schema schema() {
+      return input.schema().plus(UnnestOperator.added(input.schema(), arrays));
     }
   }
 

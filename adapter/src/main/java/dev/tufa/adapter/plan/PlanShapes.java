@@ -8,9 +8,15 @@ import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.function.Argument;
+import dev.tufa.streaming.function.Call;
+import dev.tufa.streaming.function.Frame;
+import dev.tufa.streaming.function.Functions;
+import dev.tufa.streaming.window.SortKey;
+import dev.tufa.streaming.window.WindowCall;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -137,6 +143,27 @@ final class PlanShapes {
     return new Plan.Filter(input, condition);
   }
 
+  /** The distinct values of some keys, and then the results of built-in aggregates, by name. */
+  Plan group(Plan input, List<RexNode> keys, List<Map.Entry<String, List<RexNode>>> aggregates) {
+    Extension extension = new Extension(input);
+    List<Integer> columns = keys.stream().map(extension::columnOf).toList();
+    List<Call> calls =
+        aggregates.stream()
+            .map(
+                call ->
+                    new Call(
+                        Functions.find(call.getKey()).orElseThrow(),
+                        call.getValue().stream().map(extension::argument).toList()))
+            .toList();
+    return new Plan.Group(extension.on(input), columns, calls);
+  }
+
+  /** The input, with each row's number among those of its key. */
+  static Plan numbered(Plan input, List<Integer> keys, List<SortKey> order) {
+    Call number = new Call(Functions.find("row_number").orElseThrow(), List.of());
+    return new Plan.Window(input, keys, order, List.of(new WindowCall(number, Frame.ROWS_SO_FAR)));
+  }
+
   /** Tells the scan below what a condition says of its offsets and times. */
   Plan narrow(Plan input, RexNode condition) {
     Plan narrowed = input;
@@ -208,10 +235,9 @@ final class PlanShapes {
       return new Plan.Lookup(
           bound(lookup.input(), column, comparison, value),
           lookup.table(),
+          lookup.kind(),
           lookup.keys(),
-          lookup.tableKeys(),
-          lookup.condition(),
-          lookup.keepsUnmatched());
+          lookup.condition());
     } else if (live && plan instanceof Plan.Window window) {
       // A window above which the bound is written sees the rows before it, as it does on history.
       return new Plan.Window(

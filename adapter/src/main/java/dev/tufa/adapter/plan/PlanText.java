@@ -40,6 +40,12 @@ public final class PlanText {
       details = project.items();
     } else if (plan instanceof Plan.Lookup lookup) {
       details = lookup.table().name();
+    } else if (plan instanceof Plan.Join join) {
+      details =
+          join.kind()
+              + " "
+              + join.keys().stream().map(key -> "$" + key.left() + " = $" + key.right()).toList()
+              + (join.condition() == null ? "" : " " + join.condition());
     } else if (plan instanceof Plan.Window window) {
       details = calls(window.calls().stream().map(WindowCall::call).toList(), window.keys());
     } else if (plan instanceof Plan.HopGroup group) {

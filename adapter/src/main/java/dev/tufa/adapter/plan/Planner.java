@@ -1,54 +1,68 @@
 package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.analysis.RelationTable;
+import dev.tufa.adapter.analysis.Subquery;
 import dev.tufa.adapter.function.SilencesFunction;
 import dev.tufa.adapter.parse.SqlErrors;
-import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.type.SqlTypes;
-import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.window.SortKey;
+import dev.tufa.streaming.join.JoinKind;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.calcite.plan.RelOptSamplingParameters;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.BiRel;
-import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Exchange;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sample;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Uncollect;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlWindowTableFunction;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Turns relational algebra into a {@link Plan}. What the engine has no operator for is {@link
- * CalcitePart left to Calcite} if its input is bounded, and refused if it is live.
- */
+/** Turns relational algebra into a {@link Plan}, and refuses what cannot run live. */
 public final class Planner {
+  private static final String CANNOT_RUN = "A live query cannot run ";
+  private static final String NO_SUCH_JOIN =
+      "this join or subquery. It can join a stream to a table made by CREATE TABLE, with JOIN or LEFT JOIN. Otherwise remove STREAM.";
+
   private final PlanShapes shapes;
   private final GroupPlanner groups;
+  private final JoinPlanner joins;
+  private final SubqueryPlanner subqueries;
   private final Purpose purpose;
   private final IdentityHashMap<RelNode, Plan> planned = new IdentityHashMap<>();
   private final Set<StreamRelation> streams = new LinkedHashSet<>();
@@ -65,6 +79,8 @@ public final class Planner {
     this.purpose = purpose;
     shapes = new PlanShapes(builder, purpose != Purpose.HISTORY);
     groups = new GroupPlanner(shapes);
+    joins = new JoinPlanner(this::plan, shapes);
+    subqueries = new SubqueryPlanner(this::plan, shapes);
   }
 
   public static Program plan(RelNode rel, Schema columns, Purpose purpose) {
@@ -75,7 +91,14 @@ public final class Planner {
             ErrorCode.UNSUPPORTED,
             "SELECT STREAM needs a stream, and this query reads none. Remove STREAM.");
       }
-      Plan plan = planner.plan(Simplifier.simplify(rel, purpose));
+      if (purpose == Purpose.RULE) {
+        refuseUnrepeatable(rel);
+      }
+      if (purpose != Purpose.HISTORY) {
+        refuseCalls(
+            rel, operator -> operator instanceof Subquery, operator -> CANNOT_RUN + NO_SUCH_JOIN);
+      }
+      Plan plan = planner.plan(rel, Outer.NONE);
       return new Program(plan, columns, planner.shapes.builder, planner.streams);
     } catch (RuntimeException | StackOverflowError | AssertionError e) {
       throw SqlErrors.translate(e);
@@ -91,7 +114,28 @@ public final class Planner {
 
   /** Refuses the functions that would give a rule other rows on a replay. */
   public static void refuseUnrepeatable(RelNode rel) {
-    Simplifier.refuseUnrepeatable(rel);
+    refuseCalls(
+        rel,
+        operator -> operator.isDynamicFunction() || !operator.isDeterministic(),
+        operator ->
+            "A rule cannot use "
+                + operator.getName()
+                + ": it would give other rows after a restart. Use the row's own values.");
+  }
+
+  private static void refuseCalls(
+      RelNode rel, Predicate<SqlOperator> isRefused, Function<SqlOperator, String> reason) {
+    rel.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitCall(RexCall call) {
+            if (isRefused.test(call.getOperator())) {
+              throw new TufaException(ErrorCode.UNSUPPORTED, reason.apply(call.getOperator()));
+            }
+            return super.visitCall(call);
+          }
+        });
+    rel.getInputs().forEach(input -> refuseCalls(input, isRefused, reason));
   }
 
   static boolean readsStream(RelNode rel) {
@@ -104,93 +148,128 @@ public final class Planner {
     return scan.getTable().unwrapOrThrow(RelationTable.class);
   }
 
-  private Plan plan(RelNode rel) {
-    Plan plan = planned.containsKey(rel) ? planned.get(rel) : planInEngine(rel);
-    if (plan != null) {
+  /** The columns of {@code rel}, and then those of the domain, if there is one. */
+  private Plan plan(RelNode rel, Outer outer) {
+    if (outer.isNamedBy(rel)) {
+      return planOrRefuse(rel, outer);
+    }
+    Plan plan = planned.get(rel);
+    if (plan == null) {
+      plan = planOrRefuse(rel, Outer.NONE);
       planned.put(rel, plan);
-      return plan;
     }
-    if (shapes.live) {
-      throw new TufaException(ErrorCode.UNSUPPORTED, "A live query cannot run " + remedy(rel));
-    }
-    return inCalcite(rel);
+    return outer.domain() == null
+        ? plan
+        : new Joins(shapes).join(plan, outer.domain(), JoinKind.INNER, List.of());
   }
 
-  private Plan.Rows inCalcite(RelNode rel) {
-    return CalcitePart.plan(rel, this::planInEngine, this::program);
+  private Plan planOrRefuse(RelNode rel, Outer outer) {
+    Plan plan = planNode(rel, outer);
+    if (plan == null) {
+      throw new TufaException(
+          ErrorCode.UNSUPPORTED,
+          shapes.live ? CANNOT_RUN + remedy(rel) : nameOf(rel) + " is not supported here.");
+    }
+    return plan;
   }
 
-  private Program program(Plan plan) {
-    return new Program(plan, plan.schema(), shapes.builder, Set.of());
+  private static String nameOf(RelNode rel) {
+    return rel instanceof TableFunctionScan scan && scan.getCall() instanceof RexCall call
+        ? call.getOperator().getName()
+        : rel.getRelTypeName().replace("Logical", "").toUpperCase(Locale.ROOT);
   }
 
   private static String remedy(RelNode rel) {
-    if (rel instanceof Aggregate aggregate) {
-      return GroupPlanner.canPlan(aggregate)
-          ? "DISTINCT or an aggregate over the whole stream, which never ends. Group by the window_start or window_end of TUMBLE or HOP, use OVER, or remove STREAM."
-          : "this aggregate function or grouping. Choose another, or remove STREAM.";
+    if (rel instanceof Aggregate) {
+      return "DISTINCT or an aggregate over the whole stream, which never ends. Group by the window_start or window_end of TUMBLE or HOP, use OVER, or remove STREAM.";
     } else if (rel instanceof Sort) {
       return "ORDER BY: rows come as they arrive. Remove ORDER BY, or STREAM.";
     } else if (rel instanceof BiRel) {
-      return "this join or subquery. It can join a stream to a table made by CREATE TABLE, with JOIN or LEFT JOIN. Otherwise remove STREAM.";
+      return NO_SUCH_JOIN;
     } else if (rel instanceof SetOp) {
       return "this set operation. It can run UNION ALL of streams. Otherwise remove STREAM.";
     }
-    return rel.getRelTypeName().replace("Logical", "").toUpperCase(Locale.ROOT)
-        + ". Remove STREAM.";
+    return nameOf(rel) + ". Remove STREAM.";
   }
 
-  private @Nullable Plan planInEngine(RelNode rel) {
-    if (rel instanceof Match) {
-      throw new TufaException(
-          ErrorCode.UNSUPPORTED,
-          "MATCH_RECOGNIZE is not supported. Use CREATE PATTERN to find sequences of rows.");
-    } else if (!shapes.live && !RelOptUtil.getVariablesUsed(rel).isEmpty()) {
-      return null;
-    } else if (rel instanceof TableScan scan) {
+  private @Nullable Plan planNode(RelNode rel, Outer outer) {
+    if (rel instanceof TableScan scan) {
       return scan(tableOf(scan).relation(), tableOf(scan).hasOffset());
     } else if (rel instanceof Values values) {
       return values(values);
-    } else if (rel instanceof Filter filter) {
-      Plan input = plan(filter.getInput());
-      if (filter.getCondition().isAlwaysFalse() && !shapes.live) {
-        return constant(Batch.empty(input.schema()), input.schema());
-      }
-      Plan narrowed = purpose == Purpose.RULE ? input : shapes.narrow(input, filter.getCondition());
-      return shapes.filter(
-          shapes.live ? narrowed : FirstPlaces.narrow(narrowed, filter.getCondition()),
-          filter.getCondition());
     } else if (rel instanceof Project project) {
-      return project(project);
-    } else if (rel instanceof Aggregate aggregate && GroupPlanner.canPlan(aggregate)) {
-      return groups.plan(aggregate, plan(aggregate.getInput()), shapes.live);
-    } else if (rel instanceof Aggregate aggregate
-        && GrandTotal.isAmongGroups(aggregate)
-        && !shapes.live) {
-      return GrandTotal.plan(aggregate, inCalcite(aggregate), total -> program(plan(total)));
-    } else if (rel instanceof TableFunctionScan scan
-        && scan.getCall() instanceof RexCall call
-        && call.getOperator() instanceof SilencesFunction) {
-      return SilencePlanner.plan(plan(scan.getInput(0)), scan, shapes);
-    } else if (rel instanceof TableFunctionScan scan
-        && scan.getCall() instanceof RexCall call
-        && call.getOperator() instanceof SqlWindowTableFunction
-        && !call.getOperator().isName("SESSION", false)) {
-      return groups.hop(plan(scan.getInput(0)), call);
-    } else if (rel instanceof Union union
-        && union.all
-        && (!shapes.live || union.getInputs().stream().allMatch(Planner::readsStream))) {
-      return union(union);
+      return project(project, outer);
+    } else if (rel instanceof Aggregate aggregate) {
+      return groups.plan(aggregate, plan(aggregate.getInput(), outer), outer);
+    } else if (rel instanceof TableFunctionScan scan) {
+      return outer.domain() == null ? tableFunction(scan) : null;
+    } else if (rel instanceof SetOp set) {
+      return setOperation(set, outer);
     } else if (rel instanceof Sort sort) {
-      return sort(sort);
+      if (purpose == Purpose.RULE && (sort.offset != null || sort.fetch != null)) {
+        throw new TufaException(
+            ErrorCode.UNSUPPORTED, "A rule cannot read a query with LIMIT or OFFSET. Remove them.");
+      }
+      return SortPlanner.plan(sort, plan(sort.getInput(), outer), outer, shapes);
     } else if (rel instanceof Exchange exchange) {
       return ruleSource(exchange);
-    } else if (rel instanceof Join join) {
-      return shapes.live
-          ? LookupPlanner.plan(join, this::plan, shapes)
-          : JoinPlanner.plan(join, input -> program(plan(input)), shapes);
+    } else if (rel instanceof Match) {
+      throw new TufaException(
+          ErrorCode.UNSUPPORTED,
+          "MATCH_RECOGNIZE is not supported. Use CREATE PATTERN to find sequences of rows.");
+    }
+    return shapes.live ? planLive(rel) : planOnHistory(rel, outer);
+  }
+
+  private @Nullable Plan planLive(RelNode rel) {
+    if (rel instanceof Filter filter) {
+      Plan input = plan(filter.getInput(), Outer.NONE);
+      Plan narrowed = purpose == Purpose.RULE ? input : shapes.narrow(input, filter.getCondition());
+      return shapes.filter(narrowed, filter.getCondition());
+    }
+    return rel instanceof Join join
+        ? LookupPlanner.plan(join, input -> plan(input, Outer.NONE), shapes)
+        : null;
+  }
+
+  private @Nullable Plan planOnHistory(RelNode rel, Outer outer) {
+    if (rel instanceof Join join && join.getJoinType() != JoinRelType.INNER) {
+      return joins.outer(join, outer);
+    } else if (rel instanceof Join || rel instanceof Filter) {
+      return joins.inner(rel, outer);
+    } else if (rel instanceof Correlate lateral) {
+      return joins.lateral(lateral, outer);
+    } else if (rel instanceof Uncollect unnest) {
+      return UnnestPlanner.plan(unnest, plan(unnest.getInput(), outer), outer, shapes);
+    } else if (rel instanceof Sample sample) {
+      return sample(plan(sample.getInput(), outer), sample.getSamplingParameters());
     }
     return null;
+  }
+
+  private @Nullable Plan tableFunction(TableFunctionScan scan) {
+    RexCall call = (RexCall) scan.getCall();
+    if (call.getOperator() instanceof SilencesFunction) {
+      return SilencePlanner.plan(plan(scan.getInput(0), Outer.NONE), scan, shapes);
+    }
+    return call.getOperator() instanceof SqlWindowTableFunction
+            && !call.getOperator().isName("SESSION", false)
+        ? groups.hop(plan(scan.getInput(0), Outer.NONE), call)
+        : null;
+  }
+
+  private Plan sample(Plan input, RelOptSamplingParameters sampling) {
+    RexBuilder builder = shapes.builder;
+    List<RexNode> seed =
+        sampling.isRepeatable()
+            ? List.of(builder.makeExactLiteral(BigDecimal.valueOf(sampling.getRepeatableSeed())))
+            : List.of();
+    return new Plan.Filter(
+        input,
+        builder.makeCall(
+            SqlStdOperatorTable.LESS_THAN,
+            builder.makeCall(SqlStdOperatorTable.RAND, seed),
+            builder.makeExactLiteral(sampling.sampleRate)));
   }
 
   private Plan scan(Relation relation, boolean withOffset) {
@@ -199,7 +278,7 @@ public final class Planner {
       return new Plan.Scan(stream, withOffset, List.of());
     }
     RowsRelation rows = (RowsRelation) relation;
-    return new Plan.Rows(rows.schema(), rows.name(), execution -> rows.rows().get());
+    return Plan.Rows.of(rows);
   }
 
   private static Plan values(Values values) {
@@ -216,65 +295,45 @@ public final class Planner {
       }
       rows.endRow();
     }
-    return constant(rows.build(), schema);
+    return Plan.Rows.of(rows.build(), schema);
   }
 
-  private static Plan constant(Batch rows, Schema schema) {
-    return new Plan.Rows(schema, rows.size() + " constant rows", execution -> Feed.of(rows));
-  }
-
-  private Plan project(Project project) {
-    WindowPlanner.Planned grouped =
-        groups.withGroupWindows(plan(project.getInput()), project.getProjects());
-    WindowPlanner.Planned windowed =
+  private Plan project(Project project, Outer outer) {
+    Plan input = plan(project.getInput(), outer);
+    List<RexNode> domain = outer.columnsIn(input, shapes);
+    List<RexNode> items = new ArrayList<>();
+    project.getProjects().forEach(item -> items.add(outer.bind(item, domain, shapes.builder)));
+    items.addAll(domain);
+    // A subquery may stand inside a window function, or test one.
+    WindowPlanner.Planned step = subqueries.plan(input, items);
+    step = groups.withGroupWindows(step.input(), step.items());
+    step =
         new WindowPlanner(shapes, shapes.live, purpose == Purpose.RULE)
-            .plan(grouped.input(), grouped.items());
-    return shapes.project(windowed.input(), windowed.items());
+            .plan(step.input(), step.items());
+    step = subqueries.plan(step.input(), step.items());
+    return shapes.project(step.input(), step.items());
   }
 
-  private Plan union(Union union) {
-    List<Plan> arms = new ArrayList<>();
-    for (RelNode input : union.getInputs()) {
-      Plan arm = plan(RelOptUtil.createCastRel(input, union.getRowType(), false));
-      arms.addAll(arm instanceof Plan.Union nested ? nested.inputs() : List.of(arm));
+  private @Nullable Plan setOperation(SetOp set, Outer outer) {
+    if (shapes.live
+        && !(set instanceof Union
+            && set.all
+            && set.getInputs().stream().allMatch(Planner::readsStream))) {
+      return null;
     }
-    return new Plan.Union(arms, SqlTypes.schemaOf(union.getRowType()));
-  }
-
-  private @Nullable Plan sort(Sort sort) {
-    Plan plan = plan(sort.getInput());
-    List<SortKey> keys =
-        sort.getCollation().getFieldCollations().stream()
-            .map(
-                key ->
-                    new SortKey(
-                        key.getFieldIndex(),
-                        key.direction.isDescending(),
-                        key.nullDirection == RelFieldCollation.NullDirection.FIRST))
+    List<Plan> arms =
+        set.getInputs().stream()
+            .map(input -> plan(RelOptUtil.createCastRel(input, set.getRowType(), false), outer))
             .toList();
-    if (!keys.isEmpty()
-        && (keys.get(0).descending()
-            || Lineage.of(plan, keys.get(0).column())
-                .filter(from -> from.isOffset() && from.exact() && !from.gated())
-                .isEmpty())) {
-      if (shapes.live) {
-        return null;
-      }
-      plan = new Plan.Sort(plan, keys, sort.offset, sort.fetch);
-    }
-    if (sort.offset == null && sort.fetch == null) {
-      return plan;
-    }
-    if (purpose == Purpose.RULE) {
-      throw new TufaException(
-          ErrorCode.UNSUPPORTED, "A rule cannot read a query with LIMIT or OFFSET. Remove them.");
-    }
-    return new Plan.Limit(plan, sort.offset, sort.fetch);
+    Schema schema =
+        SqlTypes.schemaOf(set.getRowType())
+            .plus(Util.last(arms.get(0).schema().columns(), outer.width()));
+    return SetPlanner.plan(set, arms, schema, shapes);
   }
 
   /** A rule marks its source with its keys. With a lateness, all its metrics wait at one gate. */
   private Plan ruleSource(Exchange exchange) {
-    Plan input = plan(exchange.getInput());
+    Plan input = plan(exchange.getInput(), Outer.NONE);
     for (int column = 0; column < input.schema().size(); column++) {
       if (Lineage.of(input, column)
           .filter(

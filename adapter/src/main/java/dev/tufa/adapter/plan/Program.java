@@ -10,6 +10,8 @@ import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Cursor;
 import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.join.HashJoin;
+import dev.tufa.streaming.join.JoinShape;
 import dev.tufa.streaming.operator.Mode;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -19,10 +21,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** A plan with its expressions compiled, ready to run many times and on many threads. */
@@ -47,12 +52,16 @@ public final class Program {
     this.columnUse = new ColumnUse(List.copyOf(partsOf(plan)));
     for (Plan part : parts()) {
       if (part instanceof Plan.Project project) {
+        IntPredicate isRead = isRead(part);
         projections.put(
-            part, project.items().stream().map(item -> Projection.Item.of(builder, item)).toList());
+            part,
+            IntStream.range(0, project.items().size())
+                .mapToObj(i -> Projection.Item.of(builder, project.items().get(i), isRead.test(i)))
+                .toList());
       } else if (part instanceof Plan.Filter filter) {
         conditions.put(part, Expression.condition(builder, filter.condition()));
-      } else if (part instanceof Plan.Lookup lookup && lookup.condition() != null) {
-        conditions.put(part, Expression.condition(builder, lookup.condition()));
+      } else if (part instanceof Plan.Joining join && join.condition() != null) {
+        conditions.put(part, Expression.condition(builder, join.condition()));
       } else if (part instanceof Plan.Scan scan) {
         scan.bounds()
             .forEach(
@@ -137,6 +146,22 @@ public final class Program {
   /** Says of each column of a part whether anything reads it. */
   IntPredicate isRead(Plan part) {
     return columnUse.isRead(part);
+  }
+
+  HashJoin joinOf(Plan.Joining join, boolean holdsLeft, Bindings bindings) {
+    RexNode condition = join.condition();
+    ImmutableBitSet tested =
+        condition == null ? ImmutableBitSet.of() : RelOptUtil.InputFinder.bits(condition);
+    return new HashJoin(
+        new JoinShape(
+            join.left().schema(),
+            join.rightColumns(),
+            join.kind(),
+            join.keys(),
+            tested::get,
+            isRead(join)),
+        holdsLeft,
+        condition == null ? null : conditionOf(join).bind(bindings)::select);
   }
 
   Expression conditionOf(Plan part) {

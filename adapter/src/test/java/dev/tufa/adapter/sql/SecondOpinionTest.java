@@ -5,22 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import com.google.common.io.Resources;
+import dev.tufa.testing.Answers;
 import dev.tufa.testing.Sql;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.math.MathContext;
-import java.math.RoundingMode;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -35,11 +30,7 @@ class SecondOpinionTest {
   @BeforeAll
   static void load() throws SQLException {
     tufa = Sql.inMemory();
-    duckDb = Sql.open("jdbc:duckdb:");
-    duckDb.run(
-        "SET autoinstall_known_extensions = false",
-        "SET integer_division = true",
-        "SET default_null_order = 'nulls_last_on_asc_first_on_desc'");
+    duckDb = Answers.duckDb();
     String readings =
         " r (id INTEGER, t TIMESTAMP, k VARCHAR, v DOUBLE, n INTEGER, price DECIMAL(10, 2),"
             + " ok BOOLEAN, d DATE)";
@@ -102,33 +93,6 @@ class SecondOpinionTest {
   }
 
   private static List<String> comparable(Sql engine, String query) throws SQLException {
-    List<String> lines = new ArrayList<>();
-    try (Statement statement = engine.connection().createStatement();
-        ResultSet rows = statement.executeQuery(query)) {
-      while (rows.next()) {
-        StringJoiner line = new StringJoiner(", ");
-        for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
-          Object value = rows.getObject(i);
-          line.add(
-              text(value instanceof Timestamp ? rows.getObject(i, LocalDateTime.class) : value));
-        }
-        lines.add(line.toString());
-      }
-    }
-    boolean ordered = query.matches(".* ORDER BY [^)]*");
-    return ordered ? lines : lines.stream().sorted().toList();
-  }
-
-  private static String text(Object value) {
-    if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
-      // The nudge keeps exact binary fractions off the border between two roundings.
-      return new BigDecimal(number.toString())
-          .add(new BigDecimal("1.234e-10"))
-          .setScale(7, RoundingMode.HALF_UP)
-          .round(new MathContext(14))
-          .stripTrailingZeros()
-          .toPlainString();
-    }
-    return String.valueOf(value);
+    return Answers.of(engine, query, query.matches(".* ORDER BY [^)]*"));
   }
 }

@@ -45,6 +45,11 @@ public final class Batch {
     return columns[index];
   }
 
+  /** The array itself, which must stay as it is. */
+  public Vector[] columns() {
+    return columns;
+  }
+
   public LongVector longs(int index) {
     return (LongVector) columns[index];
   }

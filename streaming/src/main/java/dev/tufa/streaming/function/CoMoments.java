@@ -21,7 +21,9 @@ record CoMoments(List<Argument> inputs) implements Aggregation<CoMoments.Reading
     COVAR_POP,
     COVAR_SAMP,
     REGR_SLOPE,
-    REGR_INTERCEPT;
+    REGR_INTERCEPT,
+    REGR_SXX,
+    REGR_SYY;
 
     FunctionDefinition definition() {
       return new Builtin(
@@ -101,16 +103,20 @@ record CoMoments(List<Argument> inputs) implements Aggregation<CoMoments.Reading
         double divisor =
             switch (reading) {
               case CORR -> Math.sqrt(squaresY) * Math.sqrt(squaresX);
-              case COVAR_POP -> count;
+              case COVAR_POP, REGR_SXX, REGR_SYY -> count;
               case COVAR_SAMP -> Math.max(0, count - 1);
               case REGR_SLOPE, REGR_INTERCEPT -> squaresX;
             };
         if (divisor == 0) {
           results[i].setNull(at);
         } else {
-          double ratio = products / divisor;
           ((DoubleVector) results[i]).values[at] =
-              reading == Reading.REGR_INTERCEPT ? meanY - ratio * meanX : ratio;
+              switch (reading) {
+                case REGR_INTERCEPT -> meanY - products / divisor * meanX;
+                case REGR_SXX -> squaresX;
+                case REGR_SYY -> squaresY;
+                default -> products / divisor;
+              };
         }
       }
     }

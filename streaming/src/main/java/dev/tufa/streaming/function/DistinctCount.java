@@ -1,5 +1,6 @@
 package dev.tufa.streaming.function;
 
+import dev.tufa.streaming.batch.Identity;
 import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.Vector;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
@@ -29,7 +30,7 @@ final class DistinctCount extends StepwiseSlider implements RunningTotal {
     for (int row = from; row < to; row++) {
       Object value = slide.rows[0].get(row);
       if (value != null) {
-        change(DistinctSummary.identity(value), by);
+        change(Identity.of(value), by);
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.tufa.streaming.function;
 
 import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.batch.Identity;
 import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.ValueCodec;
 import dev.tufa.streaming.batch.Vector;
@@ -9,7 +10,6 @@ import it.unimi.dsi.fastutil.longs.LongSet;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -52,7 +52,7 @@ final class DistinctSummary implements Summary {
     if (value != null
         && (seenLongs != null
             ? seenLongs.add(((Long) value).longValue())
-            : seen.putIfAbsent(identity(value), value) == null)) {
+            : seen.putIfAbsent(Identity.of(value), value) == null)) {
       oneRow[0].set(0, value);
       inner.add(oneRow, 0, 1);
     }
@@ -64,13 +64,6 @@ final class DistinctSummary implements Summary {
 
   private Collection<?> values() {
     return seenLongs != null ? seenLongs : seen.values();
-  }
-
-  static Object identity(Object value) {
-    if (value instanceof Double number && number == 0) {
-      return 0.0;
-    }
-    return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
   }
 
   @Override

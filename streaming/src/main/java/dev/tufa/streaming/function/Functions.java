@@ -9,44 +9,49 @@ import java.util.stream.Stream;
 /** The catalogue of aggregate and window functions. */
 public final class Functions {
   private static final List<FunctionDefinition> ALL =
-      List.of(
-          aggregate("count", 0, 1, Count::plan),
-          aggregate("sum", 1, 1, Functions::planSum),
-          aggregate("avg", 1, 1, Moment.MEAN::plan),
-          aggregate("min", 1, 1, arguments -> Extreme.plan(arguments, false)),
-          aggregate("max", 1, 1, arguments -> Extreme.plan(arguments, true)),
-          aggregate("stddev", 1, 1, Moment.SAMPLE_DEVIATION::plan),
-          aggregate("stddev_samp", 1, 1, Moment.SAMPLE_DEVIATION::plan),
-          aggregate("stddev_pop", 1, 1, Moment.POPULATION_DEVIATION::plan),
-          aggregate("variance", 1, 1, Moment.SAMPLE_VARIANCE::plan),
-          aggregate("var_samp", 1, 1, Moment.SAMPLE_VARIANCE::plan),
-          aggregate("var_pop", 1, 1, Moment.POPULATION_VARIANCE::plan),
-          aggregate("first_value", 1, 1, arguments -> EdgeValue.plan(arguments, false)),
-          aggregate("last_value", 1, 1, arguments -> EdgeValue.plan(arguments, true)),
-          aggregate("median", 1, 1, RankStatistic::planMedian),
-          aggregate("percentile", 2, 3, RankStatistic::planPercentile),
-          aggregate("mad", 1, 1, RankStatistic::planMad),
-          CoMoments.Reading.CORR.definition(),
-          CoMoments.Reading.COVAR_POP.definition(),
-          CoMoments.Reading.COVAR_SAMP.definition(),
-          CoMoments.Reading.REGR_SLOPE.definition(),
-          CoMoments.Reading.REGR_INTERCEPT.definition(),
-          ChangeFinderFunction.OUTLIER,
-          ChangeFinderFunction.CHANGE_POINT,
-          ChangeFinderFunction.HIVEMALL,
-          AnomalyScores.Reading.ANOMALY_SCORE.definition(),
-          AnomalyScores.Reading.IS_ANOMALY.definition(),
-          AnomalyScores.Reading.EXPECTED_VALUE.definition(),
-          AnomalyScores.Reading.LOWER_BOUND.definition(),
-          AnomalyScores.Reading.UPPER_BOUND.definition(),
-          ChangeScores.Reading.CHANGE_SCORE.definition(),
-          ChangeScores.Reading.IS_CHANGE_POINT.definition(),
-          new BreachTime(),
-          sequential("alert_state", 2, 9, AlertState::plan),
-          sequential("lag", 1, 3, Lag::plan),
-          sequential("row_number", 0, 0, Numbering.ROW_NUMBER::plan),
-          sequential("rank", 0, 0, Numbering.RANK::plan),
-          sequential("dense_rank", 0, 0, Numbering.DENSE_RANK::plan));
+      Stream.of(
+              singles(),
+              Stream.of(CoMoments.Reading.values()).map(CoMoments.Reading::definition),
+              Stream.of(Reduction.Rule.values()).map(Reduction.Rule::definition),
+              Stream.of(ListAggregate.values()).map(ListAggregate::definition))
+          .flatMap(family -> family)
+          .toList();
+
+  private static Stream<FunctionDefinition> singles() {
+    return Stream.of(
+        aggregate("count", 0, 1, Count::plan),
+        aggregate("sum", 1, 1, Functions::planSum),
+        aggregate("avg", 1, 1, Moment.MEAN::plan),
+        aggregate("min", 1, 1, arguments -> Extreme.plan(arguments, false)),
+        aggregate("max", 1, 1, arguments -> Extreme.plan(arguments, true)),
+        aggregate("stddev", 1, 1, Moment.SAMPLE_DEVIATION::plan),
+        aggregate("stddev_samp", 1, 1, Moment.SAMPLE_DEVIATION::plan),
+        aggregate("stddev_pop", 1, 1, Moment.POPULATION_DEVIATION::plan),
+        aggregate("variance", 1, 1, Moment.SAMPLE_VARIANCE::plan),
+        aggregate("var_samp", 1, 1, Moment.SAMPLE_VARIANCE::plan),
+        aggregate("var_pop", 1, 1, Moment.POPULATION_VARIANCE::plan),
+        aggregate("first_value", 1, 1, arguments -> EdgeValue.plan(arguments, false)),
+        aggregate("last_value", 1, 1, arguments -> EdgeValue.plan(arguments, true)),
+        aggregate("median", 1, 1, RankStatistic::planMedian),
+        aggregate("percentile", 2, 3, RankStatistic::planPercentile),
+        aggregate("mad", 1, 1, RankStatistic::planMad),
+        ChangeFinderFunction.OUTLIER,
+        ChangeFinderFunction.CHANGE_POINT,
+        ChangeFinderFunction.HIVEMALL,
+        AnomalyScores.Reading.ANOMALY_SCORE.definition(),
+        AnomalyScores.Reading.IS_ANOMALY.definition(),
+        AnomalyScores.Reading.EXPECTED_VALUE.definition(),
+        AnomalyScores.Reading.LOWER_BOUND.definition(),
+        AnomalyScores.Reading.UPPER_BOUND.definition(),
+        ChangeScores.Reading.CHANGE_SCORE.definition(),
+        ChangeScores.Reading.IS_CHANGE_POINT.definition(),
+        new BreachTime(),
+        sequential("alert_state", 2, 10, AlertState::plan),
+        sequential("lag", 1, 3, Lag::plan),
+        sequential("row_number", 0, 0, Numbering.ROW_NUMBER::plan),
+        sequential("rank", 0, 0, Numbering.RANK::plan),
+        sequential("dense_rank", 0, 0, Numbering.DENSE_RANK::plan));
+  }
 
   private Functions() {}
 
@@ -61,10 +66,7 @@ public final class Functions {
 
   /** How many of a built-in aggregate's arguments may differ by row. The rest are constants. */
   public static int varyingArguments(FunctionDefinition aggregate) {
-    return Stream.of(CoMoments.Reading.values())
-            .anyMatch(reading -> reading.name().equalsIgnoreCase(aggregate.name()))
-        ? 2
-        : 1;
+    return aggregate.name().equals("percentile") ? 1 : aggregate.minArguments();
   }
 
   private static FunctionDefinition aggregate(

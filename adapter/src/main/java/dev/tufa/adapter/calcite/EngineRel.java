@@ -1,4 +1,4 @@
-package dev.tufa.adapter.plan;
+package dev.tufa.adapter.calcite;
 
 import com.google.common.collect.AbstractIterator;
 import dev.tufa.adapter.relation.Feed;
