@@ -24,6 +24,12 @@
       <artifactId>hivemq-mqtt-client</artifactId>
       <version>1.4.2</version>
     </dependency>
+    <!-- The version that the MQTT client brings. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <version>4.1.140.Final</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>

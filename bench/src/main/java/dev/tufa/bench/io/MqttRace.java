@@ -30,17 +30,24 @@ final class MqttRace {
   private static final int PATIENCE_SECONDS = 60;
   private static final double TARGET = 0.8;
 
-  private final Readings readings = new Readings(50_000);
-  private final List<Mqtt5Publish> messages =
-      IntStream.range(0, readings.count())
-          .mapToObj(
-              row ->
-                  Mqtt5Publish.builder()
-                      .topic(TOPIC)
-                      .qos(MqttQos.AT_LEAST_ONCE)
-                      .payload(readings.json(row).getBytes(StandardCharsets.UTF_8))
-                      .build())
-          .toList();
+  private final Readings readings;
+  private final List<Mqtt5Publish> messages;
+  private final boolean waiting;
+
+  private MqttRace(int count, boolean waiting) {
+    this.waiting = waiting;
+    readings = new Readings(count);
+    messages =
+        IntStream.range(0, count)
+            .mapToObj(
+                row ->
+                    Mqtt5Publish.builder()
+                        .topic(TOPIC)
+                        .qos(MqttQos.AT_LEAST_ONCE)
+                        .payload(readings.json(row).getBytes(StandardCharsets.UTF_8))
+                        .build())
+            .toList();
+  }
 
   /** Reads all messages, which it has {@code sender} send once it has subscribed. */
   private interface Reader {
@@ -48,21 +55,23 @@ final class MqttRace {
   }
 
   static void run(Report report) {
-    MqttRace race = new MqttRace();
-    for (boolean waiting : List.of(false, true)) {
-      // Both share the library's code, so the one that comes first also warms it for the other.
-      race.rate(race::count, waiting);
-      report.rates(
-          "MQTT source, one JSON row a message at QoS 1, %s, million rows/s"
-              .formatted(waiting ? "from a backlog" : "as they are sent"),
-          race.rate(race::store, waiting),
-          Map.of("a bare client that counts", race.rate(race::count, waiting)),
-          TARGET);
-    }
+    new MqttRace(50_000, false).compare("as they are sent", report);
+    // Several windows' worth, or the broker would send all without an acknowledgement.
+    new MqttRace(200_000, true).compare("from a backlog", report);
+  }
+
+  private void compare(String how, Report report) {
+    // Both share the library's code, so the one that comes first also warms it for the other.
+    rate(this::count);
+    report.rates(
+        "MQTT source, one JSON row a message at QoS 1, %s, million rows/s".formatted(how),
+        rate(this::store),
+        Map.of("a bare client that counts", rate(this::count)),
+        TARGET);
   }
 
   @CanIgnoreReturnValue
-  private double rate(Reader reader, boolean waiting) {
+  private double rate(Reader reader) {
     return Rounds.bestRateOrNaN(
         readings.count(),
         Rounds.AT_LENGTH,

@@ -10,6 +10,9 @@ import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5PubAckException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5SubAckException;
 import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5DisconnectReasonCode;
 import dev.tufa.streaming.storage.Daemons;
+import io.netty.channel.nio.NioEventLoop;
+import io.netty.handler.flush.FlushConsolidationHandler;
+import io.netty.util.internal.ThreadExecutorMap;
 import io.reactivex.Completable;
 import io.reactivex.disposables.CompositeDisposable;
 import io.reactivex.schedulers.Schedulers;
@@ -36,6 +39,7 @@ final class MqttLink implements AutoCloseable {
 
   private static final ThreadFactory THREADS = Daemons.named("tufa-mqtt");
   private static final int GOODBYE_SECONDS = 1;
+  private static final int WRITES_PER_FLUSH = 1024;
 
   private final Protocol protocol;
   private final String url;
@@ -55,6 +59,7 @@ final class MqttLink implements AutoCloseable {
             .nettyThreads(1)
             .applicationScheduler(Schedulers.from(Runnable::run))
             .applyExecutorConfig()
+            .addConnectedListener(context -> joinWrites())
             .addDisconnectedListener(this::lose);
     protocol =
         mqtt5
@@ -64,6 +69,21 @@ final class MqttLink implements AutoCloseable {
 
   private void startThread(Runnable loop) {
     THREADS.newThread(loop).start();
+  }
+
+  /**
+   * The library flushes after each acknowledgement, and has no setting for it. This runs on the
+   * link's own thread, whose only channel is the link's.
+   */
+  private static void joinWrites() {
+    if (ThreadExecutorMap.currentExecutor() instanceof NioEventLoop loop) {
+      loop.registeredChannelsIterator()
+          .forEachRemaining(
+              channel ->
+                  channel
+                      .pipeline()
+                      .addFirst(new FlushConsolidationHandler(WRITES_PER_FLUSH, true)));
+    }
   }
 
   void connect(Optional<Protocol.Login> login, @Nullable Consumer<Protocol.Arrival> receiver)

@@ -28,6 +28,15 @@ final class MqttReceiver implements Source.Receiver {
   private static final int MESSAGE_OVERHEAD_BYTES = 200;
   private static final long ANSWER_POLL_MILLIS = 5;
 
+  /**
+   * While messages come without a break, a moment's wait saves many small commits. It would only
+   * idle a broker that lets few messages await acknowledgement.
+   */
+  private static final long GATHER_MILLIS = 2;
+
+  private static final int NARROW_WINDOW = 128;
+  private static final int WORTH_A_COMMIT = 1024;
+
   private final MqttTopicFilter filter;
   private final Messages messages;
   private final int topicColumn;
@@ -44,6 +53,7 @@ final class MqttReceiver implements Source.Receiver {
   /** The filter that the session held before this link, whose retained messages it has seen. */
   private @Nullable MqttTopicFilter held;
 
+  private int widestBatch;
   private volatile boolean closed;
 
   MqttReceiver(MqttTopicFilter filter, Messages messages, int topicColumn, Intake intake) {
@@ -106,6 +116,9 @@ final class MqttReceiver implements Source.Receiver {
   }
 
   private boolean receive(long waitMillis) throws InterruptedException, IOException {
+    if (widestBatch > NARROW_WINDOW && !arrivals.isEmpty() && arrivals.size() < WORTH_A_COMMIT) {
+      Thread.sleep(GATHER_MILLIS);
+    }
     List<Arrival> taken = new ArrayList<>();
     Arrival next = arrivals.poll(waitMillis, TimeUnit.MILLISECONDS);
     messages.stamp(decoder, System.currentTimeMillis());
@@ -122,6 +135,7 @@ final class MqttReceiver implements Source.Receiver {
       }
     }
     intake.commit(Map.of());
+    widestBatch = Math.max(widestBatch, taken.size());
     for (Arrival arrival : taken) {
       arrival.acknowledgement().run();
     }
