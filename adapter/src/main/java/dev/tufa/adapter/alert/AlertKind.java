@@ -13,6 +13,7 @@ import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.rule.Derived;
+import dev.tufa.adapter.rule.IdleClauses;
 import dev.tufa.adapter.rule.MetricCheck;
 import dev.tufa.adapter.rule.RuleFactory;
 import dev.tufa.adapter.rule.RuleSource;
@@ -57,12 +58,13 @@ public final class AlertKind implements ObjectKind {
             .flatMap(List::stream)
             .toArray(String[]::new));
     reader.end();
-    Windowing windowing = Windowing.of(window, options, source.time().type());
+    Windowing windowing = Windowing.of(creation, window, options, source.time().type());
     JobOptions jobOptions = Derived.options(options);
     Column since = new Column("since", source.output(List.of()).type(0));
     Schema output = source.output(List.of(text("state"), since, text("severity"), text("details")));
     List<Fragment> metrics =
         Stream.of(raise, clear).filter(Objects::nonNull).map(Condition::metric).toList();
+    IdleClauses.check(creation, metrics, windowing != null);
     String severity = options.text("severity").orElse(DEFAULT_SEVERITY);
     AlertSql sql = new AlertSql(source, severity);
 

@@ -49,10 +49,7 @@ final class InLists {
                 && items.size() > LONG_LIST) {
               test.setOperator(test.getKind() == SqlKind.IN ? IN : NOT_IN);
             }
-            // The body of a lambda is compiled by Calcite alone.
-            if (call.getKind() != SqlKind.LAMBDA) {
-              super.visit(call);
-            }
+            super.visit(call);
             return true;
           }
         });

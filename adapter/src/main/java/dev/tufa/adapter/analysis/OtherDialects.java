@@ -2,6 +2,7 @@ package dev.tufa.adapter.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tufa.adapter.expression.LocalTimes;
 import dev.tufa.adapter.parse.Position;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.type.SqlTypes;
@@ -28,6 +29,7 @@ import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlRowTypeNameSpec;
 import org.apache.calcite.sql.SqlTypeNameSpec;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -43,6 +45,19 @@ final class OtherDialects {
     SqlOperator operator = call.getOperator();
     if (operator.isName("now", false) && call.operandCount() == 0) {
       return new SqlIdentifier("LOCALTIMESTAMP", position);
+    }
+    SqlNode json = JsonCalls.translate(call);
+    if (json != null) {
+      return json;
+    }
+    if (operator.getName().equals("AT TIME ZONE")) {
+      return inZone(LocalTimes.FROM_UTC, call);
+    }
+    if (operator.isName("to_utc", false) && call.operandCount() == 2) {
+      return inZone(LocalTimes.TO_UTC, call);
+    }
+    if (operator.isName("date_trunc", false) && call.operandCount() == 3) {
+      return inZone(LocalTimes.truncatingTo(unit(call.operand(0)).getStartUnit()), call);
     }
     if (operator.isName("date_trunc", false) && call.operandCount() == 2) {
       boolean unitFirst = call.operand(0) instanceof SqlCharStringLiteral;
@@ -134,6 +149,24 @@ final class OtherDialects {
     return function;
   }
 
+  /** For a call whose last two operands are a time and a zone. */
+  private static SqlNode inZone(LocalTimes function, SqlCall call) {
+    SqlNode time = call.operand(call.operandCount() - 2);
+    SqlNode zone = call.operand(call.operandCount() - 1);
+    if (zone instanceof SqlCharStringLiteral name) {
+      LocalTimes.zone(name.getValueAs(String.class), Position.of(name));
+    }
+    return function.createCall(
+        call.getParserPosition(), typed(time, "TIMESTAMP"), typed(zone, "VARCHAR"));
+  }
+
+  /** Gives a parameter or a NULL a type. */
+  static SqlNode typed(SqlNode value, String type) {
+    return value instanceof SqlDynamicParam || SqlUtil.isNullLiteral(value, false)
+        ? fill("CAST(? AS " + type + ")", value)
+        : value;
+  }
+
   /** Calcite's weeks start on Sunday, and those of DATE_TRUNC on Monday. */
   private static SqlNode truncate(SqlNode time, SqlIntervalQualifier unit, SqlParserPos position) {
     return unit.getStartUnit() == TimeUnit.WEEK
@@ -178,7 +211,7 @@ final class OtherDialects {
   }
 
   /** An expression with each ? replaced by the next value. Errors point at the first of them. */
-  private static SqlNode fill(String template, SqlNode... values) {
+  static SqlNode fill(String template, SqlNode... values) {
     return requireNonNull(
         new SqlReader(template)
             .expression()

@@ -125,7 +125,9 @@ final class Rewriter extends SqlShuttle {
           .createCall(
               call.getFunctionQuantifier(), call.getParserPosition(), rewritten.getOperandList());
     }
-    return OtherDialects.translate(rewritten);
+    boolean isUsersOwn =
+        call.getOperator().isName("to_utc", false) && scope.functions().names().contains("to_utc");
+    return isUsersOwn ? rewritten : OtherDialects.translate(rewritten);
   }
 
   @Override

@@ -17,6 +17,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.type.SqlTypeCoercionRule;
 import org.apache.calcite.sql.validate.SelectScope;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
@@ -34,6 +35,7 @@ final class Validator extends SqlValidatorImpl {
       SqlValidator.Config.DEFAULT
           .withConformance(SqlConformanceEnum.LENIENT)
           .withIdentifierExpansion(true)
+          .withTypeCoercionFactory(Coercion::new)
           .withTypeCoercionRules(SqlTypeCoercionRule.lenientInstance());
 
   private static final Set<SqlKind> SUMS = Set.of(SqlKind.PLUS, SqlKind.MINUS);
@@ -101,6 +103,13 @@ final class Validator extends SqlValidatorImpl {
 
   @Override
   public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
+    if (node instanceof SqlBasicCall call && getValidatedNodeTypeIfKnown(call) == null) {
+      Coercion.unquote(call, operand -> deriveType(scope, operand));
+      if (call.getOperator() instanceof SqlQuantifyOperator
+          && (call.operand(1) instanceof SqlNodeList || call.operand(1).isA(SqlKind.QUERY))) {
+        Coercion.compareEach(call, this, scope);
+      }
+    }
     if (node instanceof SqlBasicCall call
         && (call.isA(SUMS) || call.getKind() == SqlKind.MOD)
         && call.operandCount() == 2

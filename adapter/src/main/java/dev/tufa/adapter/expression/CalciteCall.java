@@ -24,7 +24,6 @@ import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLambda;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
@@ -46,7 +45,7 @@ final class CalciteCall {
     RelDataTypeFactory.Builder inputType = builder.getTypeFactory().builder();
     List<RexNode> operands = new ArrayList<>();
     for (RexNode operand : call.getOperands()) {
-      if (operand instanceof RexLiteral || operand instanceof RexLambda) {
+      if (operand instanceof RexLiteral) {
         operands.add(operand);
       } else {
         operands.add(new RexInputRef(arguments.size(), operand.getType()));

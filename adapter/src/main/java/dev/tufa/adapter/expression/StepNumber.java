@@ -3,10 +3,10 @@ package dev.tufa.adapter.expression;
 import dev.tufa.adapter.parse.Durations;
 import dev.tufa.adapter.parse.Position;
 import dev.tufa.adapter.type.SqlTypes;
+import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.time.Span;
-import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -19,6 +19,9 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeFamily;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Util;
 
 /** {@code step_number(time, step, origin [, 'zone'])}: which step of a grid holds a time. */
 public final class StepNumber extends SqlFunction {
@@ -41,28 +44,36 @@ public final class StepNumber extends SqlFunction {
   }
 
   static Grid grid(RexCall call) {
+    List<RexNode> operands = call.getOperands();
     return grid(
-        call.getOperands().get(1),
-        call.getOperands().subList(2, call.operandCount()),
+        SqlTypes.of(operands.get(0).getType()),
+        operands.get(1),
+        Util.skip(operands, 2),
         Position.of(call.getParserPosition()));
   }
 
-  /** The grid of a step and its optional origin (a time, or an interval after 1970) and zone. */
-  public static Grid grid(RexNode step, List<RexNode> placing, Position position) {
+  /**
+   * The grid of a step. {@code placing} may have an origin (a time, or an offset on the zone's
+   * clock), and then a zone.
+   */
+  public static Grid grid(DataType time, RexNode step, List<RexNode> placing, Position position) {
     Span span = span(step, position);
     Durations.stepsPerWindow(span, span, position);
-    long origin = placing.isEmpty() ? 0 : (Long) constant(placing.get(0), position);
-    try {
-      return new Grid(
-          span,
-          origin,
-          placing.size() < 2
-              ? ZoneOffset.UTC
-              : ZoneId.of((String) constant(placing.get(1), position)));
-    } catch (DateTimeException e) {
-      throw position.error(
-          ErrorCode.INVALID_PARAMETER, e.getMessage() + ". Use a name such as 'Asia/Shanghai'.");
+    ZoneId named =
+        !placing.isEmpty() && constant(Util.last(placing), position) instanceof String name
+            ? LocalTimes.zone(name, position).normalized()
+            : ZoneOffset.UTC;
+    // A DATE is a day of the calendar already; read as an instant, it would change days.
+    ZoneId zone = time.kind() == DataType.Kind.DATE ? ZoneOffset.UTC : named;
+    if (placing.isEmpty() || !(constant(placing.get(0), position) instanceof Long origin)) {
+      return Grid.shifted(0, 0, span, zone);
     }
+    SqlTypeName type = placing.get(0).getType().getSqlTypeName();
+    return SqlTypeUtil.isTimestamp(placing.get(0).getType())
+        ? Grid.through(origin, span, zone)
+        : type.isYearMonth()
+            ? Grid.shifted(origin, 0, span, zone)
+            : Grid.shifted(0, origin, span, zone);
   }
 
   public static Span span(RexNode interval, Position position) {

@@ -10,7 +10,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
- * {@code HOP(table, DESCRIPTOR(time), step, size [, origin [, zone]] [, empty [, later [,
+ * {@code HOP(table, DESCRIPTOR(time), step, size [, origin] [, zone] [, empty [, later [,
  * later]]])}, and TUMBLE, which has no step. Beyond Calcite's, they take a DATE column, a TIMESTAMP
  * as the origin, a calendar's zone, and the numbers of {@link
  * dev.tufa.streaming.aggregate.EmptyWindows}.
@@ -47,7 +47,7 @@ public final class WindowTableFunction extends SqlWindowTableFunction {
               .flatMap(List::stream)
               .toList(),
           2 + lengths.size(),
-          (lengths.size() == 2 ? "step, " : "") + "size [, origin [, 'zone']]");
+          (lengths.size() == 2 ? "step, " : "") + "size [, origin] [, 'zone']");
     }
 
     @Override
@@ -58,7 +58,11 @@ public final class WindowTableFunction extends SqlWindowTableFunction {
       }
       return index > required
           ? index == required + 1 && SqlTypeUtil.isCharacter(type)
-          : SqlTypeUtil.isInterval(type) || (index == required && SqlTypeUtil.isTimestamp(type));
+          : SqlTypeUtil.isInterval(type)
+              || (index == required
+                  && (SqlTypeUtil.isTimestamp(type)
+                      || (SqlTypeUtil.isCharacter(type)
+                          && binding.getOperandCount() == index + 1)));
     }
   }
 }

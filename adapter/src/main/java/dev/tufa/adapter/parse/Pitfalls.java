@@ -85,7 +85,7 @@ final class Pitfalls {
     }
     return switch (token.kind) {
       case HINT_BEG -> "There are no hints. For a comment, put a space before the +.";
-      case CARET -> "Databases disagree on what ^ means. Write power(x, y), or bitxor(x, y).";
+      case CARET -> "There is no ^. For a power, write power(x, y).";
       case PASSING ->
           second.kind == QUOTED_STRING && second.image.contains("$")
               ? "PASSING is not supported. Put the value in the path, with ||."

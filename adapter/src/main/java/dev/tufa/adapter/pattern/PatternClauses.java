@@ -57,12 +57,23 @@ final class PatternClauses {
         readDefine(reader);
       } while (reader.accept(","));
     }
-    period = reader.isAt("DURING") ? readPeriod(reader) : DailyPeriod.ALL_DAY;
+    boolean during = reader.isAt("DURING");
+    period = during ? readPeriod(reader) : DailyPeriod.ALL_DAY;
     probability = reader.accept("PROBABILITY") ? reader.expression() : null;
     id = reader.accept("IDENTIFIED", "BY") ? readColumn(reader, source.relation()) : null;
     transitions = reader.isAt("TRANSITIONS") ? readTransitions(reader) : null;
+    Position least = reader.position();
     leastProbability = reader.accept("AT", "LEAST") ? readProbability(reader) : 0;
+    reader.refuseIf(
+        leastProbability > 0 && probability == null && transitions == null,
+        () ->
+            least.error(
+                ErrorCode.INVALID_QUERY,
+                "AT LEAST needs PROBABILITY or TRANSITIONS. Without them every match is certain."));
     options = reader.options();
+    reader.refuseIf(
+        !during && options.text("time_zone").isPresent(),
+        () -> options.invalid("time_zone", "is for DURING. In a condition, write AT TIME ZONE"));
     reader.end();
   }
 

@@ -57,7 +57,12 @@ final class GroupPlanner {
       Plan input, int timeColumn, boolean hops, List<RexNode> all, Position position) {
     List<RexNode> operands =
         all.stream().takeWhile(operand -> !SqlTypeUtil.isIntType(operand.getType())).toList();
-    Grid grid = StepNumber.grid(operands.get(0), Util.skip(operands, hops ? 2 : 1), position);
+    Grid grid =
+        StepNumber.grid(
+            input.schema().type(timeColumn),
+            operands.get(0),
+            Util.skip(operands, hops ? 2 : 1),
+            position);
     return new Plan.Hop(
         input,
         timeColumn,

@@ -95,7 +95,9 @@ public final class DetectorKind implements ObjectKind {
             .flatMap(List::stream)
             .toArray(String[]::new));
     reader.end();
-    Windowing windowing = Windowing.of(window, options, source.time().type());
+    Windowing windowing = Windowing.of(creation, window, options, source.time().type());
+    IdleClauses.check(
+        creation, metrics.stream().map(Metric::expression).toList(), /* needsAggregate= */ false);
     JobOptions jobOptions = Derived.options(options);
     Schema output = source.output(RESULTS);
 

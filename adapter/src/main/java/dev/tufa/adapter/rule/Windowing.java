@@ -1,11 +1,13 @@
 package dev.tufa.adapter.rule;
 
+import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.parse.Durations;
 import dev.tufa.adapter.parse.Position;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.time.Span;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -27,7 +29,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record Windowing(
     Span step, int stepsPerWindow, ZoneId zone, OptionalLong fixedOrigin, long alignment) {
-  public static final List<String> OPTIONS = List.of("origin", "time_zone", "round_time");
+  public static final List<String> OPTIONS = List.of("origin", "offset", "time_zone", "round_time");
+
+  /**
+   * A rule has this property unless it was stored when only days and months followed its zone. The
+   * windows in such a rule's snapshot lie on the grid that it had then, so it keeps that.
+   */
+  private static final String HOURS_IN_ZONE = "hours_in_zone";
 
   private static final long MINUTE = 60_000;
   private static final long[] MILLISECOND_ALIGNMENTS = {
@@ -48,42 +56,62 @@ public record Windowing(
       return Optional.of(new Clause(step, Durations.stepsPerWindow(window, step, position)));
     }
 
-    private Windowing with(WithClause options, DataType time) {
-      ZoneId zone =
+    private Windowing with(Creation creation, WithClause options, DataType time) {
+      ZoneId named =
           options
               .value("time_zone", "a zone such as 'Asia/Shanghai'", ZoneId::of)
               // A DATE is a day of the calendar already; read as an instant, it would change days.
-              .filter(named -> time.kind() != DataType.Kind.DATE)
+              .filter(zone -> time.kind() != DataType.Kind.DATE)
+              .map(ZoneId::normalized)
               .orElse(ZoneOffset.UTC);
+      boolean inMillis = step.unit() == Span.Unit.MILLIS;
+      if (inMillis && !named.equals(ZoneOffset.UTC) && !creation.restoring()) {
+        creation.properties().put(HOURS_IN_ZONE, "true");
+      }
+      boolean hoursInZone = creation.properties().containsKey(HOURS_IN_ZONE);
+      ZoneId zone = inMillis && !hoursInZone ? ZoneOffset.UTC : named;
+      Optional<Long> origin = options.timestamp("origin");
+      Optional<Span> offset = options.duration("offset");
+      if (origin.isPresent() && offset.isPresent()) {
+        throw options.invalid("offset", "cannot be given with origin");
+      } else if (origin.isEmpty() && (offset.isPresent() || hoursInZone)) {
+        origin = Optional.of(originAfter(offset.orElse(Span.ofMillis(0)), zone));
+      }
+      creation
+          .reader()
+          .refuseIf(
+              origin.isPresent() && options.text("round_time").isPresent(),
+              () -> options.invalid("round_time", "is for windows that start at the first row"));
       long alignment = alignment(step, time, options.bool("round_time").orElse(true));
       Windowing floating =
           new Windowing(step, stepsPerWindow, zone, OptionalLong.empty(), alignment);
       // Where the step divides the alignment, every first row gives the same grid.
-      Optional<Long> origin =
-          options
-              .timestamp("origin")
-              .or(
-                  () ->
-                      alignment % step.amount() == 0
-                          ? Optional.of(
-                              floating.originFor(
-                                  -zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds()
-                                      * 1000L))
-                          : Optional.empty());
+      if (origin.isEmpty() && alignment % step.amount() == 0) {
+        long epoch = -named.getRules().getOffset(Instant.EPOCH).getTotalSeconds() * 1000L;
+        origin = Optional.of(floating.originFor(epoch));
+      }
       return origin
           .map(at -> new Windowing(step, stepsPerWindow, zone, OptionalLong.of(at), alignment))
           .orElse(floating);
     }
+
+    private long originAfter(Span offset, ZoneId zone) {
+      boolean inMonths = offset.unit() == Span.Unit.MONTHS;
+      return Grid.shifted(
+              inMonths ? offset.amount() : 0, inMonths ? 0 : offset.millis(), step, zone)
+          .origin();
+    }
   }
 
   /** Null for a rule without a window, which then takes none of its options. */
-  public static @Nullable Windowing of(Optional<Clause> clause, WithClause options, DataType time) {
+  public static @Nullable Windowing of(
+      Creation creation, Optional<Clause> clause, WithClause options, DataType time) {
     for (String option : OPTIONS) {
       if (clause.isEmpty() && options.asMap().containsKey(option)) {
         throw options.invalid(option, "needs a WINDOW");
       }
     }
-    return clause.map(window -> window.with(options, time)).orElse(null);
+    return clause.map(window -> window.with(creation, options, time)).orElse(null);
   }
 
   /** In the step's own unit. */
@@ -124,9 +152,7 @@ public record Windowing(
   /** The arguments that place the grid, as HOP and step_number take them. */
   String placing(long origin) {
     return SqlText.timestamp(origin)
-        + (step.unit() == Span.Unit.MILLIS || zone.equals(ZoneOffset.UTC)
-            ? ""
-            : ", " + SqlText.string(zone.getId()));
+        + (zone.equals(ZoneOffset.UTC) ? "" : ", " + SqlText.string(zone.getId()));
   }
 
   Span window() {

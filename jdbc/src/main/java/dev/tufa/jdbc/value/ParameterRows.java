@@ -95,7 +95,8 @@ public final class ParameterRows {
     current[position - 1] = UNSET;
     try {
       Object stored = values.store(type, value instanceof byte[] bytes ? bytes.clone() : value);
-      if (signature.isQuery()) {
+      // An UPDATE may store a parameter or compare it. A DECIMAL is more likely to be stored.
+      if (signature.isQuery() || (!signature.isInsert() && type.isInteger())) {
         requireUnrounded(type, value, stored);
       }
       current[position - 1] = stored;
@@ -108,9 +109,10 @@ public final class ParameterRows {
   private static void requireUnrounded(
       DataType type, @Nullable Object value, @Nullable Object stored) {
     if ((type.isInteger() || type.kind() == DataType.Kind.DECIMAL)
-        && value instanceof Number given
+        && (value instanceof Number || value instanceof String)
         && stored instanceof Number kept
-        && new BigDecimal(given.toString()).compareTo(new BigDecimal(kept.toString())) != 0) {
+        && new BigDecimal(value.toString().strip()).compareTo(new BigDecimal(kept.toString()))
+            != 0) {
       throw new TufaException(
           ErrorCode.INVALID_VALUE,
           "%s would be rounded to fit %s. Write CAST(? AS DOUBLE).".formatted(value, type));

@@ -78,13 +78,20 @@ public final class Console {
 
   private static void sendStatements(Exchange exchange) throws IOException {
     exchange.logIn();
-    String[] statements =
-        Scripts.split(new String(exchange.body(), StandardCharsets.UTF_8)).toArray(String[]::new);
+    List<Scripts.Located> statements =
+        Scripts.locate(new String(exchange.body(), StandardCharsets.UTF_8));
     exchange.respondJson(
         200,
         json -> {
-          json.writeFieldName("statements");
-          json.writeArray(statements, 0, statements.length);
+          json.writeArrayFieldStart("statements");
+          for (Scripts.Located statement : statements) {
+            json.writeStartObject();
+            json.writeStringField("sql", statement.sql());
+            json.writeNumberField("line", statement.start().line());
+            json.writeNumberField("column", statement.start().column());
+            json.writeEndObject();
+          }
+          json.writeEndArray();
         });
   }
 

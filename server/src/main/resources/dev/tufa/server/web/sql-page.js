@@ -67,16 +67,21 @@ export async function showSql(box, parameters, leaving) {
 
   async function runScript() {
     const signal = work.next();
-    const script = text.value.slice(text.selectionStart, text.selectionEnd) || text.value || text.placeholder;
+    const selected = text.value.slice(text.selectionStart, text.selectionEnd);
+    // Blanks stand for what comes before a selection, so that an error's line is the editor's.
+    const before = text.value.slice(0, text.selectionStart).replace(/./g, ' ');
+    const script = selected ? before + selected : text.value || text.placeholder;
     stop.disabled = false;
     await trouble.during(async () => {
       const { statements } = await ask('console/split', script, signal);
-      for (const [index, sql] of statements.entries()) {
+      for (const [index, { sql, line, column }] of statements.entries()) {
         status.textContent = 'Running…';
         results.replaceChildren();
         await execute(sql, status, results, signal).catch((/** @type {Error} */ failure) => {
           signal.throwIfAborted();
-          throw new Error(failure.message + (statements.length > 1 ? `\nIn statement ${index + 1} of ${statements.length}.` : ''));
+          const message = failure.message.replace(/^Line (\d+), column (\d+):/, (_, row, place) =>
+            `Line ${line + Number(row) - 1}, column ${Number(place) + (row === '1' ? column - 1 : 0)}:`);
+          throw new Error(message + (statements.length > 1 ? `\nIn statement ${index + 1} of ${statements.length}.` : ''));
         });
       }
     });
