@@ -1,5 +1,6 @@
 package dev.tufa.adapter.catalog;
 
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.adapter.analysis.Analysis;
 import dev.tufa.adapter.analysis.Analyzer;
@@ -190,6 +191,9 @@ public final class Catalog implements AutoCloseable {
     Map<String, String> properties = new LinkedHashMap<>();
     Blueprint blueprint =
         design(header, new Creation(header.name, reader, this, scope, access, properties, false));
+    if (old != null && hasText(old, ddl) && Replacements.wouldRepeat(store, old, properties)) {
+      return;
+    }
     if (old != null) {
       announce(old);
       checkReplaceable(old, blueprint);
@@ -217,6 +221,12 @@ public final class Catalog implements AutoCloseable {
       throw e;
     }
     scope.find(header.name).ifPresent(this::announce);
+  }
+
+  private boolean hasText(Listing old, String ddl) {
+    return afterName(SqlReader.ofAccepted(old.entry().definition().ddl()))
+        .rest()
+        .equals(afterName(new SqlReader(ddl)).rest());
   }
 
   private void announce(Listing listing) {
@@ -335,6 +345,7 @@ public final class Catalog implements AutoCloseable {
             access.require(
                 kinds.containsKey(each.kind()) ? kinds.get(each.kind()).role() : Role.ADMIN,
                 "DROP " + each.kind()));
+    Lists.reverse(List.copyOf(doomed)).forEach(each -> each.object().windUp());
     for (Listing each : doomed) {
       announce(each);
       each.object().close();

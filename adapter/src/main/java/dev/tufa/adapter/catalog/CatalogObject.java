@@ -46,6 +46,14 @@ public interface CatalogObject {
     throw new TufaException(ErrorCode.UNSUPPORTED, "Only a sink that has opened can be tested.");
   }
 
+  /** Whether its own text, in CREATE OR REPLACE, would give an object that works otherwise. */
+  default boolean isOutdated() {
+    return false;
+  }
+
+  /** Writes its last rows before a DROP, while all that reads it still runs. It does not throw. */
+  default void windUp() {}
+
   /** Stops the object's own threads, before it is dropped or replaced or the engine closes. */
   default void close() {}
 
