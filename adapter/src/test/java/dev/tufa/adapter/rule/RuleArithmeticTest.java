@@ -205,6 +205,8 @@ class RuleArithmeticTest {
         "CAST(v AS INT) > 50"
       })
   void aRuleSeesNanAsItSeesNull(String metric) {
+    boolean hasAggregate =
+        metric.matches(".*\\b(max|avg|min|sum|count|median|std|corr|last|percentile)\\(.*");
     for (String stream : List.of("nans", "nulls")) {
       sql.run(
           "CREATE STREAM %s (time TIMESTAMP, v DOUBLE %s, r REAL)"
@@ -221,9 +223,9 @@ class RuleArithmeticTest {
       }
       sql.run(
           """
-          CREATE DETECTOR d_%1$s ON %1$s WINDOW 5 SECONDS METRICS (%2$s);
-          CREATE ALERT a_%1$s ON %1$s WINDOW 5 SECONDS WHEN %2$s"""
-              .formatted(stream, metric));
+          CREATE DETECTOR d_%1$s ON %1$s %3$s METRICS (%2$s);
+          CREATE ALERT a_%1$s ON %1$s %3$s WHEN %2$s"""
+              .formatted(stream, metric, hasAggregate ? "WINDOW 5 SECONDS" : ""));
     }
     assertThat(sql.run("SELECT time FROM d_nans"))
         .isNotEmpty()
