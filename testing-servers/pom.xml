@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>tufa-testing-servers</artifactId>
-  <description>Real servers on loopback, for tests: Kafka, PostgreSQL and Mosquitto.</description>
+  <description>Real servers on loopback, for tests: Kafka, PostgreSQL, MariaDB and Mosquitto.</description>
 
   <dependencies>
     <dependency>
@@ -33,6 +33,12 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <version>3.5.11</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

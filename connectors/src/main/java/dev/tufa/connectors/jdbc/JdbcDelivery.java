@@ -2,6 +2,7 @@ package dev.tufa.connectors.jdbc;
 
 import dev.tufa.connectors.sink.Progress;
 import dev.tufa.connectors.sink.Sink;
+import dev.tufa.connectors.worker.Refusal;
 import dev.tufa.streaming.batch.Batch;
 import java.io.IOException;
 import java.sql.Connection;
@@ -11,12 +12,12 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 
 /** Inserts rows and moves the sink's offset, kept in the same database, in one transaction. */
 final class JdbcDelivery implements Sink.Delivery {
-  private static final String DATA_EXCEPTION = "22";
   private static final int LONGEST_KEY = 200;
 
   private final Connection connection;
@@ -68,19 +69,24 @@ final class JdbcDelivery implements Sink.Delivery {
   }
 
   @Override
-  public void deliver(Batch rows) throws SQLException {
+  public void deliver(Batch rows) throws SQLException, Refusal {
     long next = progress.offset() + rows.size();
     advanceTo(next);
-    Map<Integer, String> refused = new TreeMap<>();
+    NavigableMap<Integer, String> refused = new TreeMap<>();
     try {
       insert(rows, 0, rows.size());
+      connection.commit();
     } catch (SQLException e) {
-      requireBadValue(e);
+      requireBadRow(e);
       connection.rollback();
       advanceTo(next);
+      table.dialect().checkAtOnce(connection);
       insertWhatFits(rows, 0, rows.size(), refused);
+      if (refused.size() == rows.size()) {
+        throw new Refusal(refused.firstEntry().getValue());
+      }
+      connection.commit();
     }
-    connection.commit();
     refused.forEach((row, cause) -> progress.reject(rows, row, cause));
     progress.save(next, "");
   }
@@ -108,14 +114,14 @@ final class JdbcDelivery implements Sink.Delivery {
     insert.executeBatch();
   }
 
-  /** Halves a range until it has singled out the rows with a value that the table cannot hold. */
+  /** Halves a range until it has singled out the rows that the table will not take. */
   private void insertWhatFits(Batch rows, int from, int to, Map<Integer, String> refused)
       throws SQLException {
     Savepoint before = connection.setSavepoint();
     try {
       insert(rows, from, to);
     } catch (SQLException e) {
-      String cause = requireBadValue(e);
+      String cause = requireBadRow(e);
       connection.rollback(before);
       if (to - from == 1) {
         refused.put(from, cause);
@@ -127,10 +133,10 @@ final class JdbcDelivery implements Sink.Delivery {
     connection.releaseSavepoint(before);
   }
 
-  /** The database's own words for a bad value. Any other failure is thrown, to be retried. */
-  private static String requireBadValue(SQLException failure) throws SQLException {
+  /** The database's own words for a bad row. Any other failure is thrown, to be retried. */
+  private String requireBadRow(SQLException failure) throws SQLException {
     SQLException cause = Objects.requireNonNullElse(failure.getNextException(), failure);
-    if (!String.valueOf(cause.getSQLState()).startsWith(DATA_EXCEPTION)) {
+    if (!table.dialect().blamesRow(cause)) {
       throw cause;
     }
     return String.valueOf(cause.getMessage());

@@ -3,21 +3,37 @@ package dev.tufa.connectors.jdbc;
 import dev.tufa.adapter.format.JsonValues;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Values;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.ZoneOffset;
 import java.util.Calendar;
 import java.util.Locale;
+import java.util.Set;
 import java.util.TimeZone;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** How one database spells names, types and values. Names are always quoted. */
 final class SqlDialect {
+  /** A bad value, a constraint, a view's check, a trigger's error, or a row too large to index. */
+  private static final Pattern ROW_STATES = Pattern.compile("(22|23)...|44000|45000|P0001|54000");
+
+  /** A value that is not in an ENUM, a character that is not in the set, and no partition. */
+  private static final Set<Integer> MYSQL_ROW_CODES = Set.of(1265, 1366, 1526);
+
+  /** TOOBIG, CONSTRAINT and MISMATCH. SQLite has no SQLSTATE. */
+  private static final Set<Integer> SQLITE_ROW_CODES = Set.of(18, 19, 20);
+
   private final String quote;
   private final boolean lowerCase;
   private final boolean upperCase;
   private final String product;
+  private final boolean mysql;
+  private final boolean sqlServer;
   private final Calendar utc =
       Calendar.getInstance(TimeZone.getTimeZone(ZoneOffset.UTC), Locale.ROOT);
 
@@ -27,6 +43,40 @@ final class SqlDialect {
     lowerCase = database.storesLowerCaseIdentifiers();
     upperCase = database.storesUpperCaseIdentifiers();
     product = database.getDatabaseProductName().toLowerCase(Locale.ROOT);
+    mysql = product.matches("mysql|mariadb");
+    sqlServer = product.contains("sql server");
+  }
+
+  /** MySQL's TIMESTAMP columns read what they are given in the session's zone. */
+  void useUtc(Connection connection) throws SQLException {
+    runIf(mysql, connection, "SET time_zone = '+00:00'");
+  }
+
+  /** Has this transaction check each row at once, and not only when it commits. */
+  void checkAtOnce(Connection connection) throws SQLException {
+    runIf(product.equals("postgresql"), connection, "SET CONSTRAINTS ALL IMMEDIATE");
+  }
+
+  private static void runIf(boolean needed, Connection connection, String sql) throws SQLException {
+    if (needed) {
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(sql);
+      }
+    }
+  }
+
+  /** Whether a failure lies in what a row holds, so that another row may still be taken. */
+  boolean blamesRow(SQLException failure) {
+    String state = String.valueOf(failure.getSQLState());
+    int code = failure.getErrorCode();
+    return ROW_STATES.matcher(state).matches()
+        || (mysql && MYSQL_ROW_CODES.contains(code))
+        || (product.equals("sqlite") && SQLITE_ROW_CODES.contains(code));
+  }
+
+  /** What follows the columns in CREATE TABLE. MySQL's default may be Latin-1. */
+  String tableOptions() {
+    return mysql ? " CHARACTER SET utf8mb4" : "";
   }
 
   /** A name exactly as the database has it. */
@@ -46,8 +96,6 @@ final class SqlDialect {
   }
 
   String typeName(DataType type) {
-    boolean mysql = product.matches("mysql|mariadb");
-    boolean sqlServer = product.contains("sql server");
     return switch (type.kind()) {
       case BOOLEAN -> sqlServer ? "BIT" : "BOOLEAN";
       case TINYINT, SMALLINT -> "SMALLINT";
@@ -81,9 +129,18 @@ final class SqlDialect {
       case TIMESTAMP, DATE, TIME -> bindTime(statement, position, type, (Long) stored);
       case ARRAY, ROW -> statement.setString(position, JsonValues.text(type, stored));
       case ANY -> statement.setString(position, Values.format(type, stored));
-      case REAL -> statement.setDouble(position, (Double) stored);
+      case REAL, DOUBLE -> bindDouble(statement, position, (Double) stored);
       default -> statement.setObject(position, Values.toJava(type, stored));
     }
+  }
+
+  private void bindDouble(PreparedStatement statement, int position, double value)
+      throws SQLException {
+    // Their drivers would send the word NaN, and be told that there is no such column.
+    if ((mysql || sqlServer) && !Double.isFinite(value)) {
+      throw new SQLDataException("The database cannot store " + value + ".", "22003");
+    }
+    statement.setDouble(position, value);
   }
 
   private void bindTime(PreparedStatement statement, int position, DataType type, long stored)

@@ -34,6 +34,7 @@ final class TargetTable {
     this.connection = connection;
     this.schema = schema;
     dialect = new SqlDialect(connection.getMetaData());
+    dialect.useUtc(connection);
     int point = written.indexOf('.');
     String prefix = point < 0 ? "" : dialect.folded(written.substring(0, point)) + ".";
     String exact = prefix + dialect.exact(written.substring(point + 1));
@@ -66,7 +67,8 @@ final class TargetTable {
   private void createIfAbsent(String table, String columns) throws SQLException {
     if (!exists(table)) {
       try (Statement statement = connection.createStatement()) {
-        statement.executeUpdate("CREATE TABLE " + table + " (" + columns + ")");
+        statement.executeUpdate(
+            "CREATE TABLE " + table + " (" + columns + ")" + dialect.tableOptions());
       } catch (SQLException e) {
         throw new SQLException("Cannot read or create the table " + table, e);
       }
@@ -93,6 +95,10 @@ final class TargetTable {
         columnTypes[i] = found.getColumnType(position);
       }
     }
+  }
+
+  SqlDialect dialect() {
+    return dialect;
   }
 
   String name() {
