@@ -26,6 +26,8 @@ abstract class ConnectionSettings implements Connection {
   private volatile boolean readOnly;
   private volatile int networkTimeoutMillis;
 
+  abstract void warn(String text);
+
   @Override
   public void setAutoCommit(boolean autoCommit) {
     this.autoCommit = autoCommit;
@@ -73,7 +75,11 @@ abstract class ConnectionSettings implements Connection {
   }
 
   @Override
-  public void setSchema(String schema) {}
+  public void setSchema(@Nullable String schema) {
+    if (schema != null && !schema.equalsIgnoreCase(getSchema())) {
+      warn("The schema stays public. Write another before the table's name, as in sys.queries.");
+    }
+  }
 
   @Override
   public String getSchema() {
@@ -119,27 +125,35 @@ abstract class ConnectionSettings implements Connection {
     return new HashMap<>();
   }
 
-  // A tool that asks for a scrollable or updatable result gets the only kind there is.
+  /** A tool that asks for a scrollable or updatable result gets the only kind there is. */
+  private void askFor(int type, int concurrency) {
+    if (type != ResultSet.TYPE_FORWARD_ONLY || concurrency != ResultSet.CONCUR_READ_ONLY) {
+      warn("Results are forward-only and read-only, not scrollable or updatable.");
+    }
+  }
+
   @Override
   public Statement createStatement(int type, int concurrency) throws SQLException {
+    askFor(type, concurrency);
     return createStatement();
   }
 
   @Override
   public Statement createStatement(int type, int concurrency, int holdability) throws SQLException {
-    return createStatement();
+    return createStatement(type, concurrency);
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int type, int concurrency)
       throws SQLException {
+    askFor(type, concurrency);
     return prepareStatement(sql);
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
       throws SQLException {
-    return prepareStatement(sql);
+    return prepareStatement(sql, type, concurrency);
   }
 
   @Override

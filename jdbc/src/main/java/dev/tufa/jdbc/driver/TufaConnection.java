@@ -78,6 +78,17 @@ public final class TufaConnection extends ConnectionSettings {
     return first;
   }
 
+  /** Each text is kept once, since a pool may hold a connection for ever and never clear them. */
+  @Override
+  synchronized void warn(String text) {
+    for (SQLWarning kept = warnings; kept != null; kept = kept.getNextWarning()) {
+      if (text.equals(kept.getMessage())) {
+        return;
+      }
+    }
+    warnings = chain(warnings, text);
+  }
+
   @Override
   public Statement createStatement() throws SQLException {
     backend();
@@ -112,8 +123,7 @@ public final class TufaConnection extends ConnectionSettings {
   @Override
   public void rollback() {
     if (wroteSinceCommit) {
-      warnings =
-          chain(null, "Nothing was rolled back: each statement took effect when it returned.");
+      warn("Nothing was rolled back: each statement took effect when it returned.");
     }
     wroteSinceCommit = false;
   }

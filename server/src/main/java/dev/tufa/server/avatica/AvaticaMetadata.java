@@ -5,15 +5,22 @@ import dev.tufa.jdbc.metadata.MetadataQuery;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.calcite.avatica.Meta;
+import org.apache.calcite.avatica.remote.MetaDataOperation;
 import org.apache.calcite.avatica.remote.Service;
 import org.jspecify.annotations.Nullable;
 
 /** Answers Avatica's metadata requests, each in one frame. */
 final class AvaticaMetadata {
+  /** What phoenixdb asks for as if to resume a result. Tufa lists none of either. */
+  private static final Set<MetaDataOperation> KEYS_AND_INDEXES =
+      EnumSet.of(MetaDataOperation.GET_PRIMARY_KEYS, MetaDataOperation.GET_INDEX_INFO);
+
   private final AvaticaConnections connections;
 
   AvaticaMetadata(AvaticaConnections connections) {
@@ -50,6 +57,11 @@ final class AvaticaMetadata {
           columns.schemaPattern,
           columns.tableNamePattern,
           columns.columnNamePattern);
+    } else if (request instanceof Service.SyncResultsRequest sync
+        && sync.state != null
+        && KEYS_AND_INDEXES.contains(sync.state.metaDataOperation)) {
+      connections.get(sync.connectionId);
+      return new Service.SyncResultsResponse(false, false, null);
     }
     return request instanceof Service.DatabasePropertyRequest ? properties() : null;
   }

@@ -8,11 +8,14 @@ import dev.tufa.jdbc.backend.Command.Expectation;
 import dev.tufa.jdbc.backend.Signature;
 import dev.tufa.server.http.Exchange;
 import dev.tufa.server.http.Route;
+import dev.tufa.streaming.batch.Column;
+import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
 import java.sql.Connection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 public final class AvaticaRoute implements Route {
   /** Added to our error numbers, since the driver takes 1 and 2 to be Avatica's own. */
   private static final int ERROR_NUMBER_BASE = 1000;
+
+  private static final int MOST_UNREAD_PARAMETERS = 65_536;
 
   private static final Signature UNPREPARED = new Signature(Schema.of(), Schema.of(), false);
 
@@ -137,15 +142,15 @@ public final class AvaticaRoute implements Route {
       ConnectionPropertiesImpl merged =
           new ConnectionPropertiesImpl(true, false, Connection.TRANSACTION_NONE, null, "public")
               .merge(Objects.requireNonNullElseGet(sync.connProps, ConnectionPropertiesImpl::new));
+      merged.setSchema("public");
       return new Service.ConnectionSyncResponse(merged.setDirty(false), null);
     } else if (request instanceof Service.CreateStatementRequest create) {
       int id = connections.get(create.connectionId).newStatement("", UNPREPARED).handle().id;
       return new Service.CreateStatementResponse(create.connectionId, id, null);
     } else if (request instanceof Service.PrepareRequest prepare) {
       AvaticaConnection connection = connections.get(prepare.connectionId);
-      String sql = orEmpty(prepare.sql);
       return new Service.PrepareResponse(
-          connection.newStatement(sql, connection.backend().describe(sql)).handle(), null);
+          prepare(exchange, connection, orEmpty(prepare.sql)).handle(), null);
     } else if (request instanceof Service.CloseStatementRequest close) {
       connections.closeStatement(close.connectionId, close.statementId);
       return new Service.CloseStatementResponse(null);
@@ -156,6 +161,26 @@ public final class AvaticaRoute implements Route {
     }
     // Only a request to run a lost query again is left.
     throw AvaticaStatement.gone();
+  }
+
+  /**
+   * Apache's Java driver drops the message of an error in preparing. So it gets a statement that
+   * takes any parameters, and fails when it is run.
+   */
+  private static AvaticaStatement prepare(
+      Exchange exchange, AvaticaConnection connection, String sql) {
+    Signature signature;
+    try {
+      signature = connection.backend().describe(sql);
+    } catch (TufaException e) {
+      if (!orEmpty(exchange.header("User-Agent")).contains("Java/")) {
+        throw e;
+      }
+      int marks = (int) sql.chars().filter(c -> c == '?').limit(MOST_UNREAD_PARAMETERS).count();
+      Schema parameters = new Schema(Collections.nCopies(marks, new Column("?", DataType.VARCHAR)));
+      return connection.newStatement(sql, new Signature(Schema.of(), parameters, false)).failing(e);
+    }
+    return connection.newStatement(sql, signature);
   }
 
   private static String orEmpty(@Nullable String text) {
@@ -178,7 +203,7 @@ public final class AvaticaRoute implements Route {
     AvaticaFormat format = AvaticaFormat.of(exchange.bodyStart());
     Service.Response error =
         new Service.ErrorResponse(
-            List.of(), message, number, code.sqlState(), AvaticaSeverity.ERROR, null);
+            List.of(message), message, number, code.sqlState(), AvaticaSeverity.ERROR, null);
     exchange.respond(500, format.contentType, format.write(error));
   }
 }

@@ -35,6 +35,7 @@ final class AvaticaStatement {
   private final AtomicReference<@Nullable LocalExecution> running = new AtomicReference<>();
   private final AtomicBoolean busy = new AtomicBoolean();
   private volatile @Nullable AvaticaResult result;
+  private volatile @Nullable TufaException unprepared;
   private volatile Instant lastUsed;
 
   AvaticaStatement(AvaticaConnection connection, int id, String sql, Signature signature) {
@@ -43,6 +44,12 @@ final class AvaticaStatement {
     this.sql = sql;
     this.signature = signature;
     this.lastUsed = connection.now();
+  }
+
+  /** Keeps the error of preparing it for each time that it is run. */
+  AvaticaStatement failing(TufaException error) {
+    unprepared = error;
+    return this;
   }
 
   Meta.StatementHandle handle() {
@@ -67,6 +74,10 @@ final class AvaticaStatement {
   }
 
   Command withParameters(Expectation expectation, List<List<TypedValue>> rows) {
+    TufaException error = unprepared;
+    if (error != null) {
+      throw error;
+    }
     ParameterRows parameters = new ParameterRows(signature);
     try {
       for (List<TypedValue> row : rows) {

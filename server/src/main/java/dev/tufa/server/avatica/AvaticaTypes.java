@@ -41,8 +41,17 @@ final class AvaticaTypes {
     };
   }
 
+  /** Avatica puts a REAL's bits in a field that its Python and Go clients do not read. */
+  private static DataType widened(DataType type) {
+    return switch (type.kind()) {
+      case REAL -> DataType.DOUBLE;
+      case ARRAY -> DataType.arrayOf(widened(type.element()));
+      default -> type;
+    };
+  }
+
   private static ColumnMetaData column(int ordinal, Column column) {
-    DataType type = isSentAsText(column.type()) ? DataType.VARCHAR : column.type();
+    DataType type = isSentAsText(column.type()) ? DataType.VARCHAR : widened(column.type());
     JdbcType jdbc = JdbcType.of(type);
     // Avatica takes a time's precision to be the digits of its fraction.
     boolean time = jdbc.code() == Types.TIME || jdbc.code() == Types.TIMESTAMP;
@@ -85,7 +94,6 @@ final class AvaticaTypes {
       case TINYINT -> Rep.BYTE;
       case SMALLINT -> Rep.SHORT;
       case INTEGER, DATE, TIME -> Rep.INTEGER;
-      case REAL -> Rep.FLOAT;
       case DOUBLE -> Rep.DOUBLE;
       case DECIMAL -> Rep.NUMBER;
       case VARCHAR -> Rep.STRING;
@@ -125,6 +133,8 @@ final class AvaticaTypes {
     }
     return switch (type.kind()) {
       case TIMESTAMP -> stored;
+      // By its digits, so that 0.1 does not become 0.10000000149.
+      case REAL -> Double.valueOf(Float.toString(((Double) stored).floatValue()));
       case DATE, TIME -> Integer.valueOf(((Long) stored).intValue());
       case ARRAY ->
           Values.mapItems(

@@ -15,6 +15,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Timestamp;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -72,6 +73,24 @@ class ApacheDriverTest {
     }
     try (Connection connection = client.connect(server.address() + "/?waitMillis=1")) {
       assertThat(Sql.lastLines(connection, sql.replace("?", "2"))).isEmpty();
+    }
+  }
+
+  @Test
+  void anErrorInAPreparedStatementComesWithItsMessage() throws SQLException {
+    try (Connection connection = server.connect(client);
+        PreparedStatement query =
+            connection.prepareStatement(
+                "SELECT tmep FROM sensor WHERE temp > ? AND device <> '?'");
+        PreparedStatement insert =
+            connection.prepareStatement("INSERT INTO sesnor VALUES (?, 'a', ?)")) {
+      query.setInt(1, 5);
+      assertThatThrownBy(query::executeQuery).hasMessageContaining("Column 'tmep' not found");
+      insert.setTimestamp(1, new Timestamp(0));
+      insert.setObject(2, 1.5);
+      assertThatThrownBy(insert::executeUpdate).hasMessageContaining("nothing named sesnor");
+      insert.addBatch();
+      assertThatThrownBy(insert::executeBatch).hasMessageContaining("nothing named sesnor");
     }
   }
 

@@ -216,6 +216,24 @@ class OurDriversTest {
   }
 
   @Test
+  void aSettingThatHasNoEffectGivesOneWarning() throws SQLException {
+    connection.setSchema("PUBLIC");
+    connection.createStatement(ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_READ_ONLY).close();
+    assertThat((Object) connection.getWarnings()).isNull();
+    connection.setSchema("sys");
+    connection
+        .createStatement(ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY)
+        .close();
+    connection
+        .prepareStatement("VALUES 1", ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_UPDATABLE)
+        .close();
+    assertThat((Iterable<Throwable>) connection.getWarnings())
+        .satisfiesExactly(
+            first -> assertThat(first).hasMessageContaining("schema stays public"),
+            second -> assertThat(second).hasMessageContaining("forward-only"));
+  }
+
+  @Test
   void theMetadataListsFunctionsAndAnswersEveryCall() throws Exception {
     DatabaseMetaData metadata = connection.getMetaData();
     assertThat(metadata.getDatabaseProductName()).isEqualTo("Tufa");
