@@ -42,7 +42,7 @@
     <avatica.version>1.28.0</avatica.version>
     <kafka.version>4.2.2</kafka.version>
     <flink.version>2.2.1</flink.version>
-    <hadoop.version>3.4.2</hadoop.version>
+    <hadoop.version>3.5.0</hadoop.version>
     <slf4j.version>2.0.17</slf4j.version>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.* -Xep:MissingSummary:OFF -Xep:EnumOrdinal:OFF -Xep:ArrayRecordComponent:OFF</errorprone.options>
   </properties>

@@ -1,10 +1,12 @@
 package dev.tufa.hdfs.sink;
 
 import dev.tufa.connectors.file.AppendOnlyFile;
+import dev.tufa.connectors.worker.Refusal;
 import dev.tufa.connectors.worker.Worker;
 import java.io.IOException;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 
@@ -13,13 +15,21 @@ record HdfsFile(DistributedFileSystem system, Path path) implements AppendOnlyFi
   @Override
   public long length() throws IOException {
     if (!system.exists(path)) {
-      system.create(path, false).close();
+      // In an erasure-coded folder, only a file that is replicated takes appends.
+      system.createFile(path).recursive().replicate().build().close();
     }
     // A writer that died still holds the lease, and the length is open until that is taken back.
     if (!system.isFileClosed(path) && !system.recoverLease(path) && !awaitClosed()) {
       throw new IOException("HDFS is still recovering " + path + " from its last writer.");
     }
-    return system.getFileStatus(path).getLen();
+    FileStatus status = system.getFileStatus(path);
+    if (status.isErasureCoded()) {
+      throw new Refusal(
+          "HDFS cannot append to "
+              + path
+              + ", which is erasure-coded. Move it away, and Tufa makes a replicated one.");
+    }
+    return status.getLen();
   }
 
   /** Asking for the lease again would start its recovery over, so that is left time to finish. */

@@ -17,6 +17,7 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -63,16 +64,35 @@ class HdfsSinkIT {
                 .isEqualTo(Readings.hot(0, count)));
   }
 
+  private String sink() {
+    return "CREATE SINK saved FROM hot WITH (type = 'hdfs', path = 'hdfs://127.0.0.1:%d%s')"
+        .formatted(cluster.getNameNodePort(), FILE);
+  }
+
+  @Test
+  void anErasureCodedFolderGetsAReplicatedFile() throws Exception {
+    DistributedFileSystem system = cluster.getFileSystem();
+    system.mkdirs(FILE.getParent());
+    system.setErasureCodingPolicy(FILE.getParent(), "RS-6-3-1024k");
+    system.create(FILE).close();
+    try (Sql tufa = Sql.inMemory()) {
+      tufa.run(Readings.STREAM, Readings.DETECTOR, Readings.copy(folder, 0, 30), sink());
+      eventually(
+          () ->
+              assertThat(tufa.text("SELECT status, last_error FROM sys.connectors"))
+                  .contains("failing", "Move it away"));
+      system.delete(FILE, false);
+      awaitHot(30);
+      tufa.run(Readings.copy(folder, 30, 60));
+      awaitHot(60);
+    }
+  }
+
   @Test
   void neitherAnOutageNorAKillLosesOrRepeatsARow() throws Exception {
     Path data = folder.resolve("data");
     try (TufaProcess tufa = new TufaProcess(data, Map.of())) {
-      tufa.run(
-          Readings.STREAM,
-          Readings.DETECTOR,
-          Readings.copy(folder, 0, 30),
-          "CREATE SINK saved FROM hot WITH (type = 'hdfs', path = 'hdfs://127.0.0.1:%d%s')"
-              .formatted(cluster.getNameNodePort(), FILE));
+      tufa.run(Readings.STREAM, Readings.DETECTOR, Readings.copy(folder, 0, 30), sink());
       awaitHot(30);
 
       tufa.run(Readings.copy(folder, 30, 3000));
