@@ -69,13 +69,12 @@ public final class FileExport {
     String name = path.toString();
     String extension = Format.extension(name);
     boolean known = extension.matches("|csv|tsv|txt") || Format.ofName(name) == Format.JSON;
-    if (Format.isForeign(name) || (!known && options.find("format") == null)) {
+    Format.requireText(name);
+    if (!known && options.find("format") == null) {
       throw new TufaException(
           ErrorCode.UNSUPPORTED,
-          "COPY cannot write a .%s file. End the name in .csv, .tsv or .jsonl, with .gz to zip it%s."
-              .formatted(
-                  extension,
-                  Format.isForeign(name) ? "" : ", or add the option format = 'csv' or 'json'"));
+          "COPY knows no format for a .%s file. End the name in .csv, .tsv or .jsonl, or add the option format = 'csv' or 'json'."
+              .formatted(extension));
     }
     return Format.of(options, Format.ofName(name));
   }

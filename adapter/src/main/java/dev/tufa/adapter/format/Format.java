@@ -1,5 +1,7 @@
 package dev.tufa.adapter.format;
 
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,6 +32,16 @@ public enum Format {
   static String extension(String fileName) {
     Matcher name = EXTENSION.matcher(fileName.toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", ""));
     return name.matches() ? name.group(1) : "";
+  }
+
+  /** Fails if a file of this name would not be what it promises, once text is written to it. */
+  public static void requireText(String fileName) {
+    if (isForeign(fileName)) {
+      throw new TufaException(
+          ErrorCode.UNSUPPORTED,
+          "Tufa cannot write a .%s file. End the name in .csv or .jsonl."
+              .formatted(extension(fileName)));
+    }
   }
 
   /** Whether a name promises a format or a compression that is no text. */

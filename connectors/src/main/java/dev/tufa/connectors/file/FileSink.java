@@ -1,5 +1,6 @@
 package dev.tufa.connectors.file;
 
+import dev.tufa.adapter.format.Format;
 import dev.tufa.adapter.format.RowWriter;
 import dev.tufa.connectors.sink.Progress;
 import dev.tufa.connectors.sink.Sink;
@@ -33,6 +34,7 @@ public final class FileSink implements Sink, AppendOnlyFile {
 
   @Override
   public void check() {
+    Format.requireText(path.toString());
     try {
       length();
     } catch (IOException e) {

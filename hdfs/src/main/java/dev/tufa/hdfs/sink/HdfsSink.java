@@ -1,5 +1,6 @@
 package dev.tufa.hdfs.sink;
 
+import dev.tufa.adapter.format.Format;
 import dev.tufa.adapter.format.RowWriter;
 import dev.tufa.adapter.format.Settings;
 import dev.tufa.connectors.file.FileDelivery;
@@ -50,6 +51,11 @@ final class HdfsSink implements Sink {
   @Override
   public String address() {
     return path.toString();
+  }
+
+  @Override
+  public void check() {
+    Format.requireText(path.getName());
   }
 
   @Override
