@@ -25,13 +25,15 @@ final class Service implements AutoCloseable {
   /** Asked before the contract is. Null leaves the answer to that. */
   volatile Function<Post, Reply> mood = post -> null;
 
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   private final Function<Post, Reply> contract;
   private final HttpServer server;
 
   record Post(String body, String contentType, String key, long nanos) {
     JsonNode json() {
       try {
-        return new ObjectMapper().readTree(body);
+        return JSON.readTree(body);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
