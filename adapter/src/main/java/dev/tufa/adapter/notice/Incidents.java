@@ -1,8 +1,9 @@
 package dev.tufa.adapter.notice;
 
-import dev.tufa.adapter.parse.SqlReader;
-import dev.tufa.streaming.time.Span;
+import com.google.common.base.Preconditions;
+import dev.tufa.adapter.parse.WithClause;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A rule whose rows raise and clear incidents, as sinks see it. */
@@ -30,12 +31,9 @@ public interface Incidents extends Wording.Source {
 
   /** Reads the value of {@link #REPEAT_EVERY}. */
   static long parseRepeat(String text) {
-    SqlReader reader = new SqlReader(text);
-    Span span = reader.duration();
-    reader.end();
-    if (span.millis() < 1000) {
-      throw new IllegalArgumentException();
-    }
-    return span.millis();
+    long millis =
+        WithClause.of(Map.of(REPEAT_EVERY, text)).duration(REPEAT_EVERY).orElseThrow().millis();
+    Preconditions.checkArgument(millis >= 1000);
+    return millis;
   }
 }

@@ -35,11 +35,18 @@ public final class Sentences {
         details.isEmpty() && notice.state() == Notice.State.EVENT
             ? Notice.object(notice.row())
             : details;
+    // A clear that no row caused has only its reason.
+    boolean isExcused =
+        notice.state() == Notice.State.CLEARED
+            && details.size() == 1
+            && details.path("reason").isTextual();
     String values =
-        shown.properties().stream()
-            .filter(value -> !notice.keys().containsKey(value.getKey()))
-            .map(value -> value.getKey() + " is " + value(value.getValue()))
-            .collect(joining(", "));
+        isExcused
+            ? details.path("reason").asText()
+            : shown.properties().stream()
+                .filter(value -> !notice.keys().containsKey(value.getKey()))
+                .map(value -> value.getKey() + " is " + value(value.getValue()))
+                .collect(joining(", "));
     return oneLine(
         notice.rule()
             + verb

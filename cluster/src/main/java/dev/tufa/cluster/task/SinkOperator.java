@@ -92,6 +92,7 @@ public final class SinkOperator extends AbstractStreamOperator<Void>
           delivery.idle();
         }
         thread.succeeded();
+        thread.pause(delivery.restMillis());
       }
     }
   }

@@ -33,6 +33,7 @@ public final class AllAlerts implements Subject {
   private static final String ALERT_MARK = "alert ";
   private static final String TROUBLE_MARK = "trouble";
   private static final long PACE_MILLIS = 20;
+  private static final long STATEMENT_PATIENCE_MILLIS = 30_000;
   private static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private final Catalog catalog;
@@ -79,12 +80,18 @@ public final class AllAlerts implements Subject {
     }
   }
 
-  /** Copies the rows for every write so far, of all alerts or of the one with a name. */
+  /**
+   * Copies the rows for every write so far, of all alerts or of the one with a name. It does not
+   * wait for one that is far behind.
+   */
   public void catchUp(@Nullable String alert) {
+    long start = System.nanoTime();
     for (Listing listing : catalog.scope().listings()) {
       if (listing.object() instanceof Incidents
           && (alert == null || listing.name().equalsIgnoreCase(alert))) {
-        catalog.store().catchUp(requireNonNull(listing.object().logForSinks()), () -> false);
+        long left =
+            STATEMENT_PATIENCE_MILLIS - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+        OneStream.catchesUp(catalog.store(), requireNonNull(listing.object().logForSinks()), left);
       }
     }
     copyPresentRows();
@@ -96,7 +103,7 @@ public final class AllAlerts implements Subject {
     synchronized (this) {
       nextSettleNanos = System.nanoTime();
       turn();
-      byMark.values().forEach(each -> ends.put(each, each.rows.log().endOffset()));
+      byMark.values().forEach(each -> ends.put(each, each.rows.log.endOffset()));
       ends.forEach(
           (each, end) -> {
             for (long before = -1;
@@ -109,7 +116,7 @@ public final class AllAlerts implements Subject {
   }
 
   public synchronized void close() {
-    byMark.values().forEach(each -> each.rows.log().removeListener(listener));
+    byMark.values().forEach(each -> each.rows.log.removeListener(listener));
   }
 
   /** Says whether rows are left. */
@@ -128,22 +135,22 @@ public final class AllAlerts implements Subject {
               });
     } catch (RuntimeException | OutOfMemoryError e) {
       followed = null;
-      byMark.values().forEach(each -> each.isInDoubt = true);
+      byMark.values().forEach(Tributary::doubt);
       throw e;
     }
     if (settles) {
       // An alert that is behind, or has much on a shelf, must not hold up the others' rows.
-      nextSettleNanos = System.nanoTime() + SETTLE_NANOS + 4 * (System.nanoTime() - start);
+      nextSettleNanos = System.nanoTime() + SETTLE_NANOS + 10 * (System.nanoTime() - start);
     }
     return byMark.values().stream().anyMatch(Tributary::hasRows);
   }
 
   private void settle(Tributary each) {
     if (!each.hasBegun() && (fromOldest || each.rows.catchesUp())) {
-      StreamLog log = each.rows.log();
+      StreamLog log = each.rows.log;
       each.begin(fromOldest ? log.startOffset() : log.endOffset());
     }
-    if (each.hasBegun() && each.isInDoubt) {
+    if (each.hasBegun()) {
       each.settle();
     }
   }

@@ -1,5 +1,6 @@
 package dev.tufa.connectors.incident;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.adapter.notice.Incidents;
 import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.notice.Wording;
@@ -17,27 +18,46 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The rows of one rule or stream.
- *
- * @param rule what has the stream's name now, since a rule may be replaced under its sinks
- * @param plain the wording while that has none
- * @param store null where this process does not run the rule
- */
-public record OneStream(
-    StreamLog log,
-    Supplier<@Nullable Object> rule,
-    Wording plain,
-    InstantSource clock,
-    @Nullable Store store)
-    implements Subject {
-
-  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+/** The rows of one rule or stream. */
+public final class OneStream implements Subject {
+  private static final long LEAST_PATIENCE_MILLIS = 200;
+  private static final long MOST_PATIENCE_MILLIS = 6_400;
   private static final long MOST_UNREAD_ROWS = 10_000;
+
+  final StreamLog log;
+  final InstantSource clock;
+
+  private final Supplier<@Nullable Object> rule;
+  private final Wording plain;
+  private final @Nullable Store store;
+
+  /** It grows while the rule is behind, so that one which always is a little gets its turn. */
+  private final AtomicLong patienceMillis = new AtomicLong(LEAST_PATIENCE_MILLIS);
+
+  /**
+   * Follows a log.
+   *
+   * @param rule what has the stream's name now, since a rule may be replaced under its sinks
+   * @param plain the wording while that has none
+   * @param store null where this process does not run the rule
+   */
+  public OneStream(
+      StreamLog log,
+      Supplier<@Nullable Object> rule,
+      Wording plain,
+      InstantSource clock,
+      @Nullable Store store) {
+    this.log = log;
+    this.rule = rule;
+    this.plain = plain;
+    this.clock = clock;
+    this.store = store;
+  }
 
   private Wording wording() {
     return rule.get() instanceof Wording.Source source
@@ -128,12 +148,21 @@ public record OneStream(
 
   /** Whether the log has the rows for every write so far, after a short wait at most. */
   boolean catchesUp() {
-    if (store == null) {
-      return false;
-    }
+    long patience = patienceMillis.get();
+    boolean caughtUp = store != null && catchesUp(store, log, patience);
+    patienceMillis.set(
+        caughtUp
+            ? Math.max(LEAST_PATIENCE_MILLIS, patience * 3 / 4)
+            : Math.min(MOST_PATIENCE_MILLIS, 2 * patience));
+    return caughtUp;
+  }
+
+  @CanIgnoreReturnValue
+  static boolean catchesUp(Store store, StreamLog log, long patienceMillis) {
     long start = System.nanoTime();
     try {
-      store.catchUp(log, () -> System.nanoTime() - start > PATIENCE_NANOS);
+      store.catchUp(
+          log, () -> System.nanoTime() - start > TimeUnit.MILLISECONDS.toNanos(patienceMillis));
       return true;
     } catch (TufaException e) {
       if (e.code() != ErrorCode.CANCELLED) {

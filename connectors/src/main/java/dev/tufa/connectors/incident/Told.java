@@ -1,5 +1,7 @@
 package dev.tufa.connectors.incident;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tufa.adapter.notice.Notice;
 import java.io.ByteArrayInputStream;
@@ -20,7 +22,12 @@ import org.jspecify.annotations.Nullable;
  * it belongs to, as a JSON array of the raises, gzipped and in Base64. Not thread-safe.
  */
 public final class Told {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON =
+      new ObjectMapper(
+          JsonFactory.builder()
+              .streamReadConstraints(
+                  StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+              .build());
 
   private final Map<String, Notice> raises = new LinkedHashMap<>();
   private @Nullable String text;

@@ -22,7 +22,10 @@ final class Tributary {
   final OneStream rows;
 
   /** Whether the journal may differ from what is open in a way that no row will mend. */
-  boolean isInDoubt = true;
+  private boolean isInDoubt = true;
+
+  /** The incidents that were looked at since the doubt began. */
+  private final Set<String> settled = new HashSet<>();
 
   private final Journal journal;
   private final Predicate<Notice> filter;
@@ -38,7 +41,7 @@ final class Tributary {
     this.journal = journal;
     this.mark = mark;
     this.filter = filter;
-    log = rows.log();
+    log = rows.log;
   }
 
   boolean hasBegun() {
@@ -56,10 +59,15 @@ final class Tributary {
   /** An earlier alert of this name had other keys, or was dropped unseen. */
   void begin(long offset) {
     if (!journal.mark(mark).isEmpty()) {
-      endAll(journal, alert.wording().name(), "replaced", rows.clock().millis());
+      endAll(journal, alert.wording().name(), "replaced", rows.clock.millis());
     }
     moveTo(offset);
+    doubt();
+  }
+
+  void doubt() {
     isInDoubt = true;
+    settled.clear();
   }
 
   static void endAll(Journal journal, String alert, String reason, long now) {
@@ -112,31 +120,36 @@ final class Tributary {
         .filter(raise -> !still.contains(raise.incidentId()))
         .forEach(
             raise ->
-                journal.add(
-                    raise.ended(rows.clock().millis(), "ended while the sink was stopped")));
+                journal.add(raise.ended(rows.clock.millis(), "ended while the sink was stopped")));
     moveTo(log.startOffset());
-    isInDoubt = true;
+    doubt();
     return true;
   }
 
   /** Raises what is open and was not told, as at the start or under another severity. */
   void settle() {
+    if (!isInDoubt) {
+      return;
+    }
     Optional<List<Subject.Standing>> open = rows.open(Math.max(offset(), log.startOffset()));
     isInDoubt = open.isEmpty();
     for (Subject.Standing incident : open.orElse(List.of())) {
       Notice raise = incident.raise();
-      boolean wanted = filter.test(raise);
-      Notice told = journal.told().find(raise);
-      if (wanted ? journal.told().has(raise) : told == null) {
-        continue;
-      }
       if (incident.held()) {
-        isInDoubt = true;
-      } else if (wanted) {
-        journal.add(raise);
-      } else if (told != null) {
-        journal.add(told.ended(rows.clock().millis(), "no longer sent here"));
+        isInDoubt |= !settled.contains(raise.incidentId());
+      } else if (settled.add(raise.incidentId())) {
+        Notice told = journal.told().find(raise);
+        if (!filter.test(raise)) {
+          if (told != null) {
+            journal.add(told.ended(rows.clock.millis(), "no longer sent here"));
+          }
+        } else if (!journal.told().has(raise)) {
+          journal.add(raise);
+        }
       }
+    }
+    if (!isInDoubt) {
+      settled.clear();
     }
   }
 }

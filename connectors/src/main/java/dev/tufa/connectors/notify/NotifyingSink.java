@@ -3,6 +3,7 @@ package dev.tufa.connectors.notify;
 import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.notice.Incidents;
 import dev.tufa.adapter.notice.Notice;
+import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.connectors.incident.Subject;
 import dev.tufa.connectors.incident.Told;
 import dev.tufa.connectors.notify.Channel.Receiver;
@@ -16,6 +17,7 @@ import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -68,8 +70,12 @@ public final class NotifyingSink implements Sink {
             : Objects.requireNonNullElse(
                 options.parsed(
                     GROUP_FOR,
-                    "0, or " + Incidents.REPEAT_EXPECTED,
-                    text -> text.equals("0") ? 0 : Incidents.parseRepeat(text)),
+                    "a duration such as 30 SECONDS, or 0",
+                    text ->
+                        WithClause.of(Map.of(GROUP_FOR, text))
+                            .duration(GROUP_FOR)
+                            .orElseThrow()
+                            .millis()),
                 USUAL_GROUP_MILLIS);
   }
 

@@ -22,7 +22,7 @@ public final class Secrets {
   private static final String SECRET_WORD =
       "(?:pass(?:word|wd|phrase)|pwd|secret|token|credential)";
   private static final Pattern SECRET_OPTION =
-      Pattern.compile("(?i).*(" + SECRET_WORD + "|jaas|.key$|user\\.info).*|header\\..*|url");
+      Pattern.compile("(?i).*(" + SECRET_WORD + "|jaas|.key$|user\\.info).*|header\\..*|url|body");
 
   /** A password inside a URL or a JAAS line. Other programs quote parts of those. */
   private static final Pattern INNER_SECRET =
@@ -52,6 +52,10 @@ public final class Secrets {
           if (SECRET_OPTION.matcher(name).matches()
               && (!name.equalsIgnoreCase("url") || value.matches("(?s).*[?;@].*|http.*//.*/..*"))) {
             masks.putIfAbsent(value, "<" + name + ">");
+          }
+          if (name.equalsIgnoreCase("header.Authorization")) {
+            // A target that quotes the token leaves out its scheme.
+            masks.putIfAbsent(value.substring(value.lastIndexOf(' ') + 1), "<hidden>");
           }
           INNER_SECRET
               .matcher(value)

@@ -133,7 +133,7 @@ class AlertmanagerIT {
     sink("cpu_high", ", repeat_every = 1 MINUTE");
     tufa.report(97, "a", "b");
     awaitAgreement(2);
-    // The first that a new process says is then a clear, before any answer has told it the time.
+    // A new process has yet to learn Alertmanager's time.
     manager.stop();
     tufa.report(10, "a");
     tufa.close();

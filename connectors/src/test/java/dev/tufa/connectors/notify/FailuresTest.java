@@ -153,6 +153,15 @@ class FailuresTest {
   }
 
   @Test
+  void anAnswerThatQuotesASecretDoesNotShowIt() throws Exception {
+    sink(service, ", 'header.Authorization' = 'Bearer t0ken', body = '{\"app\": \"k3y\"}'");
+    service.mood = post -> new Reply(401, "t0ken has expired for /hook/s3cret");
+    tufa.report(97, "a");
+    eventually(() -> assertThat(tufa.status()).endsWith("401: <hidden> has expired for <url>"));
+    assertThat(tufa.text("EXPLAIN SINK pager")).doesNotContain("t0ken", "s3cret", "k3y");
+  }
+
+  @Test
   void aConflictMeansThatTheRowHasComeBefore() throws Exception {
     sink(service, "");
     service.mood = post -> post.body().contains("seen") ? new Reply(409, "") : null;

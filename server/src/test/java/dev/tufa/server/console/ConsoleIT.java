@@ -3,19 +3,23 @@ package dev.tufa.server.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tufa.adapter.engine.Appender;
+import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.session.Role;
+import dev.tufa.connectors.notify.ChartLinks;
 import dev.tufa.server.cli.Main;
 import dev.tufa.server.fixture.TestServer;
 import dev.tufa.server.http.Limits;
 import dev.tufa.server.security.UsersFile;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -98,6 +102,27 @@ class ConsoleIT {
     browser.see("main", "Rejecting rows");
     browser.click("warm");
     browser.see("#results", HOSTILE, "RAISED");
+  }
+
+  @Test
+  void theLinkInAMessageOpensItsKeysChart() {
+    fill("!", 100);
+    fill(HOSTILE, ROWS);
+    Notice raise =
+        new Notice(
+            "warm",
+            Map.of("device", HOSTILE),
+            Notice.State.RAISED,
+            0,
+            0,
+            null,
+            "{}",
+            "",
+            "sensor",
+            "{}");
+    browser.open(new ChartLinks(URI.create(server.address().toString())).of(raise));
+    browser.see("#figures", "600 rows");
+    browser.see("header h2", HOSTILE + ": temp");
   }
 
   @Test
