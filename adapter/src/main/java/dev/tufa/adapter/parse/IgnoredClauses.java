@@ -17,7 +17,9 @@ import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSampleSpec;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSelectKeyword;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWindow;
+import org.apache.calcite.util.Litmus;
 import org.jspecify.annotations.Nullable;
 
 /** Clauses that the grammar takes, and that would then have no effect, or not the one they name. */
@@ -47,7 +49,7 @@ final class IgnoredClauses {
       return reason(sort);
     } else if (call instanceof SqlSelect select
         && select.getGroup() != null
-        && select.getGroup().stream().anyMatch(SqlCharStringLiteral.class::isInstance)) {
+        && select.getGroup().stream().anyMatch(key -> isStrayText(key, select))) {
       return "GROUP BY of quoted text groups nothing. A column's name goes in double quotes.";
     } else if (call.getOperator().isName("SESSION", false) || call.getKind() == SqlKind.SESSION) {
       return "SESSION windows are not supported. Use TUMBLE or HOP.";
@@ -98,6 +100,13 @@ final class IgnoredClauses {
       }
     }
     return null;
+  }
+
+  /** Tools group by every item that they select, constants too. */
+  private static boolean isStrayText(SqlNode key, SqlSelect select) {
+    return key instanceof SqlCharStringLiteral
+        && select.getSelectList().stream()
+            .noneMatch(item -> SqlUtil.stripAs(item).equalsDeep(key, Litmus.IGNORE));
   }
 
   private static boolean isNoCount(@Nullable SqlNode node) {

@@ -9,7 +9,6 @@ import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.time.Span;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -26,8 +25,6 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
  */
 public final class SqlReader {
   private static final Pattern LINE_BREAK = Pattern.compile("\r\n|\r|\n");
-
-  private static final Pattern LEXICAL_ERROR = Pattern.compile("at line (\\d+), column (\\d+)");
 
   private final String sql;
   private final Grammar grammar;
@@ -226,14 +223,16 @@ public final class SqlReader {
   /** The error for something else than {@code what} coming next. */
   public TufaException expected(String what) {
     return position()
-        .error(ErrorCode.SYNTAX, "Expected " + what + ", but found " + describe(peek(1)) + ".");
+        .error(
+            ErrorCode.SYNTAX,
+            "Expected " + what + ", but found " + SyntaxErrors.describe(peek(1)) + ".");
   }
 
   /**
    * Like {@link #expected}, unless the grammar stopped only because of the token after the next.
    */
   private TufaException stuck(String what) {
-    return unexpected(grammar.generateParseException(), grammar.token, what);
+    return SyntaxErrors.unexpected(grammar.generateParseException(), grammar.token, what);
   }
 
   private Token peek(int ahead) {
@@ -276,60 +275,11 @@ public final class SqlReader {
     try {
       return production.read();
     } catch (ParseException e) {
-      throw unexpected(e, before, what);
+      throw SyntaxErrors.unexpected(e, before, what);
     } catch (TokenMgrError e) {
-      Matcher place = LEXICAL_ERROR.matcher(String.valueOf(e.getMessage()));
-      Position position =
-          place.find()
-              ? new Position(Integer.parseInt(place.group(1)), Integer.parseInt(place.group(2)))
-              : Position.of(before);
-      throw position.error(
-          ErrorCode.SYNTAX,
-          "A comment is left open, or a character is out of place. Names go in double quotes, and text in single ones.",
-          e);
+      throw SyntaxErrors.unreadable(e, before);
     } catch (RuntimeException | StackOverflowError e) {
       throw SqlErrors.translate(e);
     }
-  }
-
-  private static TufaException unexpected(ParseException failure, Token before, String what) {
-    Token last = failure.currentToken == null ? before : failure.currentToken;
-    Token found = last.next;
-    // The parser looks two tokens ahead, so the first of them may be in order.
-    if (found.next != null && fitsFirst(failure, found)) {
-      last = found;
-      found = found.next;
-    }
-    String message =
-        last.equals(before)
-            ? "Expected " + what + ", but found " + describe(found) + "."
-            : "Did not expect " + describe(found) + " after " + describe(last) + ".";
-    if (found.image.equalsIgnoreCase("FROM") && last.image.equals(",")) {
-      message += " Remove the comma.";
-    } else if (found.image.matches("\\w+") && SqlText.isReserved(found.image)) {
-      message += " To use that word as a name, put it in double quotes.";
-    } else if (found.image.equals("'") || found.image.equals("\"")) {
-      message += " Close the quotation.";
-    }
-    return Position.of(found).error(ErrorCode.SYNTAX, message);
-  }
-
-  private static boolean fitsFirst(ParseException failure, Token token) {
-    return failure.expectedTokenSequences != null
-        && Arrays.stream(failure.expectedTokenSequences)
-            .anyMatch(sequence -> sequence.length > 1 && sequence[0] == token.kind);
-  }
-
-  private static String describe(Token token) {
-    if (token.kind == TufaParserConstants.EOF) {
-      return "the end of the statement";
-    }
-    if (token.image.equals("'") || token.image.equals("\"")) {
-      return "a quotation mark";
-    }
-    // A string may be a password.
-    return token.image.length() > 1 && token.image.startsWith("'")
-        ? "quoted text"
-        : "'" + token.image + "'";
   }
 }

@@ -35,7 +35,8 @@ class KeywordsTest {
   /** Running a statement takes a hundred times as long as parsing it. -Dwords=all runs them all. */
   private static final List<String> RUN =
       "all".equals(System.getProperty("words"))
-          ? WORDS
+          // A rule's key cannot have the name of one of its own columns, quoted or not.
+          ? WORDS.stream().filter(word -> !word.matches("state|probability")).toList()
           : List.of("value", "time", "timestamp", "final", "measure", "count", "hour", "key");
 
   private static final String EXPRESSIONS =

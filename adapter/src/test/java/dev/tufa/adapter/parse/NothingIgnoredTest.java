@@ -100,7 +100,8 @@ class NothingIgnoredTest {
               each ->
                   assertThatThrownBy(() -> engine.run(each[0]), each[0])
                       .hasMessageContaining(each[1]));
-      assertThat(engine.run("SELECT v FROM s")).containsExactly("1");
+      assertThat(engine.run("SELECT 'all' AS k, sum(v) FROM s GROUP BY 'all'"))
+          .containsExactly("all|1");
     }
   }
 
