@@ -448,7 +448,7 @@ public final class Catalog implements AutoCloseable {
   @Override
   public synchronized void close() {
     troubles.close();
-    try {
+    try (Interruption unused = store.interrupt()) {
       scope.listings().forEach(listing -> listing.object().close());
     } finally {
       store.close();

@@ -75,6 +75,7 @@ public final class SourceRunner implements Connector {
   @Override
   public void run(Worker worker) throws Exception {
     setCutOff(true);
+    long rowsBefore = rowCount.get();
     Opened opened = early != null ? early : open(worker);
     early = null;
     try (Source.Receiver receiver = opened.receiver()) {
@@ -100,6 +101,9 @@ public final class SourceRunner implements Connector {
       try {
         opened.intake().finishCommit();
       } finally {
+        if (rowCount.get() > rowsBefore) {
+          setCutOff(false); // Keys that were heard in a backlog are cut off by a new outage.
+        }
         setCutOff(true);
       }
     }

@@ -102,6 +102,12 @@ public final class TufaServer implements AutoCloseable {
   /** Refuses new requests and ends queries, but lets writes finish and be answered. */
   @Override
   public void close() {
+    try (Interruption unused = site.engine().catalog().store().interrupt()) {
+      stop();
+    }
+  }
+
+  private void stop() {
     site.beginStop();
     awaitZero(
         () -> {

@@ -2,6 +2,7 @@ package dev.tufa.streaming.job;
 
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Vector;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -66,12 +67,10 @@ final class Vitals {
   }
 
   private static boolean hasValue(Vector column, int size) {
-    for (int row = 0; row < size; row++) {
-      if (!column.isNull(row)) {
-        return true;
-      }
-    }
-    return false;
+    boolean[] nulls = column.nulls;
+    // Comparing the flags with themselves, one row on, goes many rows at a time.
+    return size > 0
+        && (nulls == null || !nulls[0] || !Arrays.equals(nulls, 0, size - 1, nulls, 1, size));
   }
 
   synchronized boolean areMostLate() {
