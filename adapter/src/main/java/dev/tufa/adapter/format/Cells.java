@@ -137,10 +137,15 @@ final class Cells {
     return field < count ? new String(text, starts[field], ends[field] - starts[field]) : "";
   }
 
-  /** Whether a field starts and ends as a number or an ISO time does. */
+  /** Whether a field starts and ends as a number or a time does. */
   boolean isFigure(int field) {
-    char last = isEmpty(field) ? ' ' : text[ends[field] - 1];
-    return (Character.isDigit(last) || last == 'Z') && Character.isDigit(text[starts[field]]);
+    char first = isEmpty(field) ? ' ' : text[starts[field]];
+    return (Character.isDigit(first) || first == '-')
+        && (endsInDigit(field) || "ZM".indexOf(text[ends[field] - 1]) >= 0);
+  }
+
+  boolean endsInDigit(int field) {
+    return !isEmpty(field) && Character.isDigit(text[ends[field] - 1]);
   }
 
   /** A field, cut short for a message. */

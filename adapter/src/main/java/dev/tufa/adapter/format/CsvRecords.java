@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class CsvRecords implements Records {
   private static final Pattern SUMMARY =
       Pattern.compile("(?i)((grand |sub)?totals?|summ?e?|合计|总计):?|(average|avg|mean|min|max):?");
-  private static final Pattern ODD = Pattern.compile(SUMMARY + "|\\p{Punct}.*");
+  private static final Pattern ODD = Pattern.compile(SUMMARY + "||\\p{Punct}.*");
   private static final String DOUBT =
       "This may be a note, a row or a header. Add the option skip_notes = true to pass over such lines,"
           + " skip_notes = false to read them as rows, or header_line if the table starts here.";
@@ -78,11 +78,17 @@ final class CsvRecords implements Records {
 
   /** A short cut for nearly every row, which spares looking at all its fields. */
   private boolean isUsual(Cells cells) {
-    String label = timed || lead == 0 ? null : cells.string(0);
-    return (label == null || !(ODD.matcher(label).matches() || label.equals(names.get(0))))
-        && (lead < 0
-            || cells.isFigure(lead)
-            || Look.roughly(cells.string(lead)) == layout.column(lead));
+    if (lead >= 0 && !cells.isEmpty(lead)) {
+      return (cells.isFigure(lead) || Look.roughly(cells.string(lead)) == layout.column(lead))
+          && (timed || lead == 0 || isPlain(cells));
+    }
+    return (lead < 0 || (!afterGap && cells.isFigure(Math.max(0, cells.width() - 1))))
+        && isPlain(cells);
+  }
+
+  private boolean isPlain(Cells cells) {
+    return (cells.endsInDigit(0) && cells.text[cells.start(0)] != '#')
+        || !(ODD.matcher(cells.string(0)).matches() || cells.string(0).equals(names.get(0)));
   }
 
   private boolean isRow(CsvLine line, boolean fits) {
@@ -96,10 +102,11 @@ final class CsvRecords implements Records {
     boolean row = layout.looksLikeRow(line);
     Matcher summary = SUMMARY.matcher(line.field(line.first()));
     boolean sums = summary.matches() && lead >= 0 && !(timed && row);
+    boolean units = line.values() == 0 && layout.strays(line) >= Math.min(2, line.words());
     if (line.isFrame()
         || (sums && summary.group(1) != null && layout.rulesOut(line))
         || (fits ? labelled && line.isRemark() : line.isComment())
-        || (belowHeader && fits && allowed > 1 && labelled && line.values() == 0)) {
+        || (belowHeader && fits && allowed > 1 && labelled && units)) {
       return false;
     }
     boolean doubtful =

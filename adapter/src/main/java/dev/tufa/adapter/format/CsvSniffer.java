@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 
 /** Finds a CSV file's delimiter and header in its first lines, by the rule in docs/files.md. */
 final class CsvSniffer {
-  /** The first leaves one column. In a tie the later wins, because commas turn up in numbers. */
-  private static final String DELIMITERS = "\0,|;\t";
+  /** In a tie the first wins, because commas also turn up in numbers. */
+  private static final String DELIMITERS = "\t;|,";
 
   private static final Pattern TIME_NAME = Pattern.compile("(?i)(time|date|stamp) ?($|[(\\[])");
 
@@ -32,12 +32,14 @@ final class CsvSniffer {
   static CsvLayout sniff(String head, CsvOptions options, List<String> wanted) {
     String found = head.matches("(?is)sep=[^\"\n]\n.*") ? head.substring(4, 5) : DELIMITERS;
     String tried = options.delimiter() == null ? found : options.delimiter().toString();
+    char unused = tried.length() == 1 ? tried.charAt(0) : '\0';
     return tried
         .chars()
-        .filter(c -> c == tried.charAt(0) || head.indexOf(c) >= 0)
+        .filter(c -> head.indexOf(c) >= 0)
         .mapToObj(c -> new CsvSniffer(head, (char) c))
-        .reduce((best, next) -> next.cuts() && next.rank() >= best.rank() ? next : best)
-        .orElseThrow()
+        .filter(CsvSniffer::cuts)
+        .max(comparing(CsvSniffer::rank))
+        .orElseGet(() -> new CsvSniffer(head, unused))
         .layout(options, wanted);
   }
 
@@ -132,11 +134,14 @@ final class CsvSniffer {
     return new CsvLayout(bare.delimiter(), bare.parser(), bare.columns(), header, header.number());
   }
 
-  /** A lone date, or a label with a value, is a title above a wider table. */
+  /**
+   * A lone date, or a label with a value, is a title. A time with a number is a row of some table.
+   */
   private boolean startsRows(CsvLine line) {
     boolean lone = line.values() == 1 && line.words() == (line.look(0) == Look.TEXT ? 1 : 0);
     boolean title = lone && bare.columns().size() > line.words() + 1;
-    return bare.looksLikeRow(line) && !bare.isLabelled(line) && !title;
+    return (bare.looksLikeRow(line) && !bare.isLabelled(line) && !title)
+        || (line.look(0).isValue() && line.looks().containsAll(List.of(Look.TIME, Look.DECIMAL)));
   }
 
   private boolean couldName(CsvLine line, CsvLine row) {
