@@ -5,9 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.HashMap;
@@ -27,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param details a JSON object
  * @param stream the stream whose chart shows it, if there is one
  * @param row the whole row as a JSON object
+ * @param isGathered whether the row is in the columns that all alerts share, and not in its rule's
  */
 public record Notice(
     String rule,
@@ -38,7 +37,8 @@ public record Notice(
     String details,
     String message,
     @Nullable String stream,
-    String row) {
+    String row,
+    boolean isGathered) {
 
   /** The names that {@link #values} has for every notice. */
   public static final List<String> NAMES =
@@ -81,15 +81,24 @@ public record Notice(
   }
 
   public Notice withState(State other) {
-    return new Notice(rule, keys, other, time, since, severity, details, message, stream, row);
+    return new Notice(
+        rule, keys, other, time, since, severity, details, message, stream, row, isGathered);
   }
 
   public Notice withSeverity(@Nullable String other) {
-    return new Notice(rule, keys, state, time, since, other, details, message, stream, row);
+    return new Notice(
+        rule, keys, state, time, since, other, details, message, stream, row, isGathered);
   }
 
   public Notice withMessage(String other) {
-    return new Notice(rule, keys, state, time, since, severity, details, other, stream, row);
+    return new Notice(
+        rule, keys, state, time, since, severity, details, other, stream, row, isGathered);
+  }
+
+  /** As if it had begun just now, so that it is no incident that is known. */
+  public Notice startingAt(long now) {
+    return new Notice(
+        rule, keys, state, now, now, severity, details, message, stream, row, isGathered);
   }
 
   /** The end of this incident, for a reason other than its rule's condition. */
@@ -97,32 +106,45 @@ public record Notice(
     String why = JSON.createObjectNode().put("reason", reason).toString();
     Notice clear =
         new Notice(
-            rule, keys, State.CLEARED, Math.max(now, time), since, severity, why, "", stream, row);
+            rule,
+            keys,
+            State.CLEARED,
+            Math.max(now, time),
+            since,
+            severity,
+            why,
+            "",
+            stream,
+            row,
+            isGathered);
     return clear.withMessage(Sentences.of(clear, ""));
   }
 
   /**
-   * What a template may name, in lower case. The rule's own names come before the fixed ones: the
-   * keys, then the details.
+   * What a template may name, in lower case. In a rule's own row, its names come before the fixed
+   * ones: the keys, then the details.
    */
   public Map<String, JsonNode> values() {
+    ObjectNode columns = object(row);
     ObjectNode measured = object(details);
     ObjectNode all =
-        object(row)
+        columns
+            .deepCopy()
             .put("name", rule)
             .put("key", key())
+            .put("state", state.name())
+            .put("raised", state != State.CLEARED)
+            .put("cleared", state == State.CLEARED)
             .put("severity", severity)
             .put("time", Instant.ofEpochMilli(time).toString())
-            .put("since", Instant.ofEpochMilli(since).toString());
-    all.set("state", TextNode.valueOf(state.name()));
-    all.set("raised", BooleanNode.valueOf(state != State.CLEARED));
-    all.set("cleared", BooleanNode.valueOf(state == State.CLEARED));
-    all.set("details", measured);
-    if (measured.isEmpty() && state == State.EVENT) {
-      all.setAll(object(row));
+            .put("since", Instant.ofEpochMilli(since).toString())
+            .set("details", measured);
+    if (isGathered) {
+      all.put("message", message);
+    } else {
+      all.setAll(measured.isEmpty() && state == State.EVENT ? columns : measured);
+      all.setAll(columns.retain(keys.keySet()));
     }
-    all.setAll(measured);
-    keys.forEach(all::put);
     Map<String, JsonNode> values = new HashMap<>();
     all.properties()
         .forEach(value -> values.put(value.getKey().toLowerCase(Locale.ROOT), value.getValue()));

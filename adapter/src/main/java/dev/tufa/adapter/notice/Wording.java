@@ -133,7 +133,8 @@ public record Wording(
         Objects.requireNonNullElse(text(row, "details"), "{}"),
         "",
         stream,
-        json);
+        json,
+        false);
   }
 
   /** A row that lacks a value of the rule's message, as a forgotten key's does, gets the usual. */

@@ -79,6 +79,7 @@ public final class AlertRows {
         plain.details(),
         row.path("message").asText(),
         row.path("stream_name").textValue(),
-        plain.row());
+        plain.row(),
+        true);
   }
 }

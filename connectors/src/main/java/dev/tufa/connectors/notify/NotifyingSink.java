@@ -116,6 +116,7 @@ public final class NotifyingSink implements Sink {
         subject
             .notices(sample)
             .get(0)
+            .startingAt(setup.clock().millis())
             .withMessage("This is a test of the sink " + setup.name() + ". Nothing is wrong.");
     try {
       return channel.test(notice, setup.id() + "-" + UUID.randomUUID());

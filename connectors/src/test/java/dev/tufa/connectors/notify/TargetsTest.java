@@ -198,6 +198,21 @@ class TargetsTest {
   }
 
   @Test
+  void aRulesOwnNamesHideTheFixedOnesExceptAmongAllAlerts() throws Exception {
+    tufa.run(
+        "CREATE STREAM logs (time TIMESTAMP, name INT, message VARCHAR)",
+        "CREATE ALERT loud ON logs PARTITION BY name WHEN message = 'oh' WITH (message = '{{name}} says {{message}}')");
+    String body = ", body = '[{{name}}, {{message}}]'";
+    sink("ALL ALERTS", "json", body);
+    tufa.run(
+        "CREATE SINK own FROM loud WITH (" + service.options() + body + ")",
+        "INSERT INTO logs VALUES ('2025-01-01 00:00:00', 7, 'oh')");
+    await(2);
+    assertThat(service.bodies())
+        .containsExactlyInAnyOrder("[7, \"oh\"]", "[\"loud\", \"7 says oh\"]");
+  }
+
+  @Test
   void aFormIsEncodedAsOne() throws Exception {
     sink(
         "ALL ALERTS",

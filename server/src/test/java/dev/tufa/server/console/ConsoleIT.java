@@ -119,7 +119,8 @@ class ConsoleIT {
             "{}",
             "",
             "sensor",
-            "{}");
+            "{}",
+            false);
     browser.open(new ChartLinks(URI.create(server.address().toString())).of(raise));
     browser.see("#figures", "600 rows");
     browser.see("header h2", HOSTILE + ": temp");
