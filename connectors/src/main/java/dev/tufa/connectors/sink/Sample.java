@@ -29,7 +29,9 @@ public final class Sample {
 
   private static @Nullable Object value(Column column, long now) {
     DataType type = column.type();
-    if (type.kind() == DataType.Kind.VARCHAR) {
+    if (column.name().equals("stream_name")) {
+      return null; // There is no chart to link to.
+    } else if (type.kind() == DataType.Kind.VARCHAR) {
       return TEXTS.getOrDefault(column.name(), "test");
     } else if (type.isTime()) {
       return Math.floorDiv(now, KeyClock.millisPerUnit(type));

@@ -204,7 +204,7 @@ final class HttpTarget {
 
   synchronized void disconnect() {
     if (client != null && users == 0) {
-      client.close(CloseMode.IMMEDIATE);
+      client.close(CloseMode.GRACEFUL);
       client = null;
     }
   }

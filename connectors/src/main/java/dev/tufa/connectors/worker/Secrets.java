@@ -22,7 +22,7 @@ public final class Secrets {
   private static final String SECRET_WORD =
       "(?:pass(?:word|wd|phrase)|pwd|secret|token|credential)";
   private static final Pattern SECRET_OPTION =
-      Pattern.compile("(?i).*(" + SECRET_WORD + "|jaas|.key$|user\\.info).*|header\\..*|url|body");
+      Pattern.compile("(?i).*(" + SECRET_WORD + "|jaas|.key$|user\\.info).*|header\\..*|url");
 
   /** A password inside a URL or a JAAS line. Other programs quote parts of those. */
   private static final Pattern INNER_SECRET =
@@ -84,8 +84,9 @@ public final class Secrets {
 
   /** An option as it was written, unless that would show a secret. */
   public static String shown(String name, String written) {
-    boolean secret = SECRET_OPTION.matcher(name).matches() && !VARIABLE.matcher(written).matches();
-    return secret ? "<hidden>" : written;
+    // Many services want their token in the body.
+    boolean secret = SECRET_OPTION.matcher(name).matches() || name.equalsIgnoreCase("body");
+    return secret && !VARIABLE.matcher(written).matches() ? "<hidden>" : written;
   }
 
   public String hide(String message) {
