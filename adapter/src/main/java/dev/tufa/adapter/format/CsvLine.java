@@ -48,9 +48,12 @@ record CsvLine(long number, boolean afterGap, int width, List<String> fields, Li
     return look(0) == Look.TEXT && field(0).startsWith("#") && field(0).length() > 1;
   }
 
-  /** Whether it is a comment that holds no number and no time. */
+  /** Whether it is a comment that holds no number and no time, and is no id such as #7. */
   boolean isRemark() {
-    return isComment() && !looks.contains(Look.DECIMAL) && !looks.contains(Look.TIME);
+    return isComment()
+        && !Character.isDigit(field(0).charAt(1))
+        && !looks.contains(Look.DECIMAL)
+        && !looks.contains(Look.TIME);
   }
 
   /** Whether it frames a table or counts its rows, as the prompts of databases do. */
