@@ -1,8 +1,11 @@
 package dev.tufa.adapter.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.adapter.expression.TextAsNumber;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
+import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -21,6 +24,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeFamily;
@@ -201,6 +205,24 @@ final class Coercion extends TypeCoercionImpl {
         } else {
           call.setOperand(i, number);
         }
+      }
+    }
+  }
+
+  /** Makes room in the type of {@code lag(x, n, default)} for the fraction of its default. */
+  static void widenForDefault(SqlBasicCall over, Function<SqlNode, RelDataType> types) {
+    if (over.getKind() == SqlKind.OVER
+        && over.operand(0) instanceof SqlBasicCall call
+        && call.getOperator().getName().matches("(?i)lag|lead")
+        && call.operandCount() == 3
+        && call.operand(2) instanceof SqlLiteral fallback
+        && (fallback instanceof SqlNumericLiteral || isQuotedNumber(fallback))) {
+      RelDataType type = types.apply(call.operand(0));
+      int scale = new BigDecimal(requireNonNull(fallback.toValue())).stripTrailingZeros().scale();
+      if (SqlTypeUtil.isExactNumeric(type) && scale > type.getScale()) {
+        call.setOperand(
+            0,
+            OtherDialects.fill("CAST(? AS DECIMAL(38, " + scale + "))", call.<SqlNode>operand(0)));
       }
     }
   }

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes out the windows of a SELECT's WINDOW clause where they are used. Calcite loses the frame
- * of a window that builds on another, and minds the letter case of their names.
+ * of a window that builds on another, minds the letter case of their names, and refuses two that
+ * are alike.
  */
 final class NamedWindows extends SqlShuttle {
   private final Map<String, SqlWindow> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -44,6 +45,7 @@ final class NamedWindows extends SqlShuttle {
       if (select.getQualify() != null) {
         select.setQualify(select.getQualify().accept(windows));
       }
+      select.getWindowList().clear();
     }
   }
 

@@ -11,6 +11,7 @@ import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.ErrorCode;
 import java.math.BigDecimal;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
@@ -75,6 +76,22 @@ final class OtherDialects {
     if (operator.getName().matches("(?i)bool_(and|or)") && call.operandCount() == 1) {
       return (operator.isName("bool_or", false) ? SqlStdOperatorTable.MAX : SqlStdOperatorTable.MIN)
           .createCall(position, call.getOperandList());
+    }
+    if (call.isA(Set.of(SqlKind.IS_DISTINCT_FROM, SqlKind.IS_NOT_DISTINCT_FROM))
+        && call.operand(0) instanceof SqlCall left
+        && call.operand(1) instanceof SqlCall right
+        && left.getKind() == SqlKind.ROW
+        && right.getKind() == SqlKind.ROW
+        && left.operandCount() == right.operandCount()) {
+      SqlOperator junction =
+          call.getKind() == SqlKind.IS_DISTINCT_FROM
+              ? SqlStdOperatorTable.OR
+              : SqlStdOperatorTable.AND;
+      return IntStream.range(0, left.operandCount())
+          .mapToObj(
+              i -> translate(operator.createCall(position, left.operand(i), right.operand(i))))
+          .reduce((first, next) -> junction.createCall(position, first, next))
+          .orElseThrow();
     }
     if (operator.isName("trunc", false)) {
       return SqlStdOperatorTable.TRUNCATE.createCall(

@@ -127,7 +127,7 @@ final class Rewriter extends SqlShuttle {
     }
     boolean isUsersOwn =
         call.getOperator().isName("to_utc", false) && scope.functions().names().contains("to_utc");
-    return isUsersOwn ? rewritten : OtherDialects.translate(rewritten);
+    return isUsersOwn ? rewritten : OtherDialects.translate(GroupingSets.spellOut(rewritten));
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
@@ -19,6 +20,7 @@ import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.validate.SelectScope;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlNameMatchers;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.Litmus;
 import org.jspecify.annotations.Nullable;
 
@@ -103,8 +105,25 @@ final class ShadowedColumns {
   private void qualify(SqlIdentifier name) {
     String column = name.getSimple();
     Set<String> tables = scope.findQualifyingTableNames(column, name, NAMES).keySet();
-    if (tables.size() == 1) {
-      name.setNames(List.of(tables.iterator().next(), column), null);
+    String table =
+        tables.size() == 1
+            ? tables.iterator().next()
+            : leftOfUsing(scope.getNode().getFrom(), column);
+    if (table != null) {
+      name.setNames(List.of(table, column), null);
     }
+  }
+
+  /** The first table of FROM, if the column is one of its USING and takes that table's value. */
+  private @Nullable String leftOfUsing(@Nullable SqlNode from, String column) {
+    if (!(from instanceof SqlJoin join) || join.getJoinType().generatesNullsOnLeft()) {
+      return null;
+    } else if (join.getLeft() instanceof SqlJoin) {
+      return leftOfUsing(join.getLeft(), column);
+    }
+    List<String> using = validator.usingNames(join);
+    return using != null && using.stream().anyMatch(column::equalsIgnoreCase)
+        ? SqlValidatorUtil.alias(join.getLeft())
+        : null;
   }
 }

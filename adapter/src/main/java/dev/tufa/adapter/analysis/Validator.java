@@ -64,8 +64,25 @@ final class Validator extends SqlValidatorImpl {
     select.getOperandList().stream()
         .filter(clause -> clause != null && !clause.equals(select.getFrom()))
         .forEach(clause -> preferColumns(clause, scope));
+    SortKeys.number(select);
     ShadowedColumns.qualify(this, select);
     super.validateWhereClause(select);
+  }
+
+  @Override
+  protected void validateOrderList(SqlSelect select) {
+    SqlNodeList keys = select.getOrderList();
+    if (keys == null) {
+      return;
+    }
+    for (int i = 0; i < keys.size(); i++) {
+      if (!SortKeys.isItem(keys.get(i), select.getSelectList())) {
+        select.setOrderBy(SqlNodeList.of(keys.get(i)));
+        super.validateOrderList(select);
+        keys.set(i, requireNonNull(select.getOrderList()).get(0));
+      }
+    }
+    select.setOrderBy(keys);
   }
 
   @Override
@@ -105,6 +122,7 @@ final class Validator extends SqlValidatorImpl {
   public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
     if (node instanceof SqlBasicCall call && getValidatedNodeTypeIfKnown(call) == null) {
       Coercion.unquote(call, operand -> deriveType(scope, operand));
+      Coercion.widenForDefault(call, operand -> deriveType(scope, operand));
       if (call.getOperator() instanceof SqlQuantifyOperator
           && (call.operand(1) instanceof SqlNodeList || call.operand(1).isA(SqlKind.QUERY))) {
         Coercion.compareEach(call, this, scope);

@@ -3,10 +3,12 @@ package dev.tufa.adapter.expression;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
 import java.util.List;
+import java.util.Locale;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.jspecify.annotations.Nullable;
 
 /** Java source for the arithmetic that generated code does on primitives. Overflow is an error. */
@@ -17,8 +19,10 @@ final class Arithmetic {
   static @Nullable DataType operandType(RexCall call, DataType result) {
     List<DataType> operands =
         call.getOperands().stream().map(node -> SqlTypes.of(node.getType())).toList();
-    if (result.kind() == DataType.Kind.DOUBLE && operands.stream().allMatch(DataType::isNumeric)) {
-      return result;
+    if ((result.kind() == DataType.Kind.DOUBLE
+            || (result.kind() == DataType.Kind.REAL && rounds(call)))
+        && operands.stream().allMatch(DataType::isNumeric)) {
+      return DataType.DOUBLE;
     }
     boolean shiftsTime =
         result.equals(DataType.TIMESTAMP)
@@ -38,6 +42,17 @@ final class Arithmetic {
   /** A format with one {@code %s} for each operand, or null for an unknown operator. */
   static @Nullable String template(RexCall call, DataType result) {
     String operator = call.isA(SqlKind.MINUS_PREFIX) ? "negate" : call.getOperator().getName();
+    if (rounds(call)) {
+      String rounded =
+          Rounding.class.getName()
+              + (result.isInteger() ? ".ofWhole" : ".of")
+              + (call.operandCount() == 1 ? "(%s, 0, " : "(%s, %s, ")
+              + operator.equals("TRUNCATE")
+              + ")";
+      return result.kind() == DataType.Kind.REAL
+          ? "(double) (float) " + rounded
+          : fitted(rounded, result);
+    }
     if (result.kind() == DataType.Kind.DOUBLE) {
       return switch (operator) {
         case "+", "-", "*", "/" -> call.getOperands().size() == 2 ? "%s " + operator + " %s" : null;
@@ -48,6 +63,14 @@ final class Arithmetic {
         case "FLOOR" -> "Math.floor(%s)";
         case "CEIL" -> "Math.ceil(%s)";
         case "EXP" -> "StrictMath.exp(%s)";
+        // Calcite may pick the overloads of these for a DECIMAL, which cannot hold NaN.
+        case "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "SINH", "COSH", "TANH", "CBRT" ->
+            "StrictMath." + operator.toLowerCase(Locale.ROOT) + "(%s)";
+        case "ATAN2" -> "StrictMath.atan2(%s, %s)";
+        case "COT" -> "1 / StrictMath.tan(%s)";
+        case "DEGREES" -> "Math.toDegrees(%s)";
+        case "RADIANS" -> "Math.toRadians(%s)";
+        case "SIGN" -> "Math.signum(%s)";
         case "POWER" ->
             isHalf(call.getOperands().get(1)) ? "Math.sqrt(%s)" : "StrictMath.pow(%s, %s)";
         default -> null;
@@ -62,9 +85,18 @@ final class Arithmetic {
           case "MOD", "%" -> "%s %% notZero(%s)";
           case "negate" -> "Math.negateExact(%s)";
           case "ABS" -> "Math.absExact(%s)";
+          case "BITAND", "&" -> "(%s & %s)";
+          case "BITOR" -> "(%s | %s)";
+          case "BITXOR", "^" -> "(%s ^ %s)";
+          case "BITNOT" -> "~%s";
           default -> null;
         };
     return exact == null ? null : fitted(exact, result);
+  }
+
+  private static boolean rounds(RexCall call) {
+    return call.getOperator().equals(SqlStdOperatorTable.ROUND)
+        || call.getOperator().equals(SqlStdOperatorTable.TRUNCATE);
   }
 
   /** Calcite writes a square root as a power. */

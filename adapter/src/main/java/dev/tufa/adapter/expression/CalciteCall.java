@@ -2,15 +2,15 @@ package dev.tufa.adapter.expression;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import dev.tufa.adapter.parse.SqlErrors;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
-import dev.tufa.streaming.error.ErrorCode;
-import dev.tufa.streaming.error.TufaException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.RexToLixTranslator;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
@@ -28,6 +28,9 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexProgramBuilder;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
 import org.codehaus.commons.compiler.CompileException;
 import org.codehaus.janino.ClassBodyEvaluator;
@@ -38,13 +41,18 @@ final class CalciteCall {
   private static final Cache<String, ThreadLocal<Function2<Object, Object, Object>>> COMPILED =
       CacheBuilder.newBuilder().maximumSize(2000).build();
 
+  /** These take a count or a position as a Java int only. */
+  private static final Set<String> TAKE_INT =
+      Set.of("LEFT", "RIGHT", "REPEAT", "LPAD", "RPAD", "SPLIT_PART", "CHR", "OVERLAY", "POSITION");
+
   private CalciteCall() {}
 
   static BoxedCall of(RexBuilder builder, RexCall call) {
     List<RexNode> arguments = new ArrayList<>();
     RelDataTypeFactory.Builder inputType = builder.getTypeFactory().builder();
     List<RexNode> operands = new ArrayList<>();
-    for (RexNode operand : call.getOperands()) {
+    for (RexNode written : call.getOperands()) {
+      RexNode operand = narrowed(builder, call, written);
       if (operand instanceof RexLiteral) {
         operands.add(operand);
       } else {
@@ -76,6 +84,20 @@ final class CalciteCall {
           }
           return SqlTypes.fromRuntime(result, function.get().apply(values, bindings));
         });
+  }
+
+  private static RexNode narrowed(RexBuilder builder, RexCall call, RexNode operand) {
+    boolean takesInt =
+        TAKE_INT.contains(call.getOperator().getName())
+            || (call.isA(SqlKind.ITEM) && SqlTypeUtil.isArray(call.getOperands().get(0).getType()));
+    return takesInt && operand.getType().getSqlTypeName() == SqlTypeName.BIGINT
+        ? builder.makeAbstractCast(
+            call.getParserPosition(),
+            SqlTypes.toCalcite(
+                builder.getTypeFactory(), DataType.INTEGER, operand.getType().isNullable()),
+            operand,
+            false)
+        : operand;
   }
 
   private static String source(
@@ -136,7 +158,7 @@ final class CalciteCall {
       instances.set(instantiate(make));
       return instances;
     } catch (CompileException | NoSuchMethodException e) {
-      throw unsupported(e);
+      throw SqlErrors.wrongTypes(e);
     }
   }
 
@@ -145,14 +167,7 @@ final class CalciteCall {
     try {
       return (Function2<Object, Object, Object>) make.invoke(null);
     } catch (ReflectiveOperationException e) {
-      throw unsupported(e);
+      throw SqlErrors.wrongTypes(e);
     }
-  }
-
-  private static TufaException unsupported(Exception cause) {
-    return new TufaException(
-        ErrorCode.UNSUPPORTED,
-        "A function is not supported for these types. CAST its arguments.",
-        cause);
   }
 }

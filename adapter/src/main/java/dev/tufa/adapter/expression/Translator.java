@@ -406,6 +406,7 @@ final class Translator {
             ? own.bind(call)
             : JsonObject.of(call)
                 .or(() -> Casts.of(call))
+                .or(() -> Intervals.of(call))
                 .orElseGet(() -> CalciteCall.of(builder, call));
     String arguments =
         boxed.arguments().stream().map(node -> translate(node).boxed()).collect(joining(", "));

@@ -74,10 +74,6 @@ final class IgnoredClauses {
                   && window.getLowerBound() != null
               ? "ntile divides the whole partition. Leave out the frame."
               : null;
-      case RESPECT_NULLS ->
-          call.operand(0).isA(Set.of(SqlKind.ARRAY_AGG, SqlKind.STRING_AGG))
-              ? "This aggregate skips NULL. Replace it first, with coalesce."
-              : null;
       case CAST, SAFE_CAST ->
           call.operandCount() > 2 && !PART_OF_TIME.matcher(call.operand(2).toString()).find()
               ? "FORMAT is for dates and times, as in 'YYYY-MM-DD'. For a number, use round or a DECIMAL."

@@ -44,6 +44,9 @@ public final class SqlErrors {
           "A subquery that stands for one value returned several rows. Aggregate them, or use LIMIT 1 or IN.",
           failure);
     }
+    if (root instanceof NoSuchMethodException) {
+      return wrongTypes(failure);
+    }
     if (root instanceof NumberFormatException) {
       return new TufaException(
           ErrorCode.INVALID_VALUE, sentence("Not a number. " + message), failure);
@@ -62,6 +65,14 @@ public final class SqlErrors {
         ErrorCode.INTERNAL,
         sentence("The statement failed: " + root.getClass().getSimpleName() + ": " + message),
         failure);
+  }
+
+  /** For a call that Calcite has validated, and then has no code for. */
+  public static TufaException wrongTypes(Throwable cause) {
+    return new TufaException(
+        ErrorCode.UNSUPPORTED,
+        "A function is not supported for these types. CAST its arguments.",
+        cause);
   }
 
   private static String sentence(String text) {

@@ -43,7 +43,6 @@ class NothingIgnoredTest {
       SELECT count(*) FROM s GROUP BY 'k' # groups nothing
       SELECT sum(v) OVER (ROWS 2 PRECEDING DISALLOW PARTIAL) FROM s # DISALLOW PARTIAL
       SELECT ntile(2) OVER (ORDER BY v ROWS CURRENT ROW) FROM s # Leave out the frame
-      SELECT array_agg(v RESPECT NULLS) FROM s # skips NULL
       SELECT CAST(v AS VARCHAR FORMAT '999.00') FROM s # FORMAT is for dates
       SELECT json_value(k, '$.a' PASSING 1 AS x) FROM s # PASSING
       SELECT json_array('[1]' FORMAT JSON ENCODING UTF16) # ENCODING
@@ -54,6 +53,12 @@ class NothingIgnoredTest {
       UPSERT INTO t VALUES ('a', 1) # UPSERT
       SELECT count(*) FROM s GROUP BY SESSION(time, INTERVAL '1' SECOND) # SESSION
       SELECT * FROM t EXTEND (z INT) # cannot add columns
+      SELECT round(v, digits => 1) FROM s # without names
+      SELECT string_agg(k SEPARATOR '-') FROM s # no SEPARATOR
+      SELECT extract(WEEK(SUNDAY) FROM d) FROM s # ISO weeks
+      SELECT floor(d TO DOW) FROM s # no length of time
+      SELECT INTERVAL '1' MONTH * 1.5 # no whole number
+      SELECT substring(k, 1e0) FROM s # CAST its arguments
       SELECT trunc(DISTINCT v) FROM s # DISTINCT
       SELECT v FROM s UNION ALL SELECT STREAM v FROM s # after the first SELECT
       SELECT STREAM v FROM (SELECT v FROM s ORDER BY v) # cannot run ORDER BY
