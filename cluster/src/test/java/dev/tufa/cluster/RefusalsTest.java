@@ -71,6 +71,8 @@ class RefusalsTest {
           CREATE ALERT unread ON readings WHEN v > 1 | Add CREATE SINK ... FROM unread
           CREATE OR REPLACE DETECTOR r ON readings PARTITION BY tag WINDOW 7 SECONDS METRICS (avg(v) > 1) | WITH (origin =
           CREATE VIEW w AS SELECT * FROM readings WHERE _offset > 9 | column of your own
+          CREATE SINK pager FROM ALL ALERTS WITH (type = 'file', path = '/out') | Create one for each alert
+          CREATE ALERT a ON readings WHEN v > 1 WITH (repeat_every = 1 HOUR); CREATE SINK s FROM a WITH (type = 'file', path = '/out') | Leave repeat_every out
           DROP SOURCE feed | Add CREATE SOURCE
           DROP SINK delivered | The script has no sink
           CREATE DETECTR x | starts on line 5

@@ -6,6 +6,7 @@ import dev.tufa.connectors.incident.AllAlerts;
 import dev.tufa.connectors.incident.Journal;
 import dev.tufa.connectors.sink.Sample;
 import dev.tufa.connectors.sink.Sink;
+import dev.tufa.connectors.sink.SinkRunner;
 import dev.tufa.connectors.sink.SinkSetup;
 import dev.tufa.connectors.worker.Refusal;
 import dev.tufa.connectors.worker.Worker;
@@ -100,6 +101,14 @@ record RunningSink(Running running, Sink sink, SinkSetup setup, @Nullable Worker
       } catch (Exception e) {
         LOG.warn("The {} could not take its leave: {}", clause(), running.worker().describe(e));
       }
+    }
+    boolean isReplaced =
+        clause().store().entries().stream().anyMatch(entry -> entry.id() == running.entry().id());
+    if (!isReplaced
+        && clause().store().isDurable()
+        && running.connector() instanceof SinkRunner runner
+        && runner.rowsLeft() > 0) {
+      LOG.warn("The {} was dropped with {} rows not delivered.", clause(), runner.rowsLeft());
     }
     Journal.sweep(clause().store());
   }

@@ -10,7 +10,10 @@ import dev.tufa.adapter.notice.Notice;
 import dev.tufa.connectors.worker.Worker;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.log.StreamLog;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +37,8 @@ public final class AllAlerts implements Subject {
   private static final String TROUBLE_MARK = "trouble";
   private static final long PACE_MILLIS = 20;
   private static final long STATEMENT_PATIENCE_MILLIS = 30_000;
-  private static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   private final Catalog catalog;
   private final Predicate<Notice> filter;
@@ -44,7 +48,12 @@ public final class AllAlerts implements Subject {
   private @Nullable Journal journal;
   private @Nullable CatalogScope followed;
   private boolean fromOldest;
-  private long nextSettleNanos = System.nanoTime();
+
+  /** The marks of the alerts that are yet to be settled in this round. */
+  private final Deque<String> unsettled = new ArrayDeque<>();
+
+  private long roundNanos;
+  private long nextRoundNanos = System.nanoTime();
 
   /** Changes nothing until it is {@linkplain #begin begun}. */
   public AllAlerts(Catalog catalog, Predicate<Notice> filter) {
@@ -94,24 +103,28 @@ public final class AllAlerts implements Subject {
         OneStream.catchesUp(catalog.store(), requireNonNull(listing.object().logForSinks()), left);
       }
     }
-    copyPresentRows();
+    synchronized (this) {
+      copyPresentRows();
+      transact(
+          () ->
+              byMark.forEach(
+                  (mark, each) -> {
+                    if (alert == null || mark.equals(markOf(alert))) {
+                      settle(each);
+                    }
+                  }));
+    }
   }
 
   /** Copies the rows that the alerts have made by now. */
-  public void copyPresentRows() {
-    Map<Tributary, Long> ends = new HashMap<>();
-    synchronized (this) {
-      nextSettleNanos = System.nanoTime();
-      turn();
-      byMark.values().forEach(each -> ends.put(each, each.rows.log.endOffset()));
-      ends.forEach(
-          (each, end) -> {
-            for (long before = -1;
-                each.hasRows() && each.offset() > before && each.offset() < end; ) {
-              before = each.offset();
-              journal().transact(each::copySome);
-            }
-          });
+  public synchronized void copyPresentRows() {
+    transact(this::followCatalog);
+    for (Tributary each : byMark.values()) {
+      long end = each.rows.log.endOffset();
+      for (long before = -1; each.hasRows() && each.offset() > before && each.offset() < end; ) {
+        before = each.offset();
+        transact(each::copySome);
+      }
     }
   }
 
@@ -119,30 +132,42 @@ public final class AllAlerts implements Subject {
     byMark.values().forEach(each -> each.rows.log.removeListener(listener));
   }
 
-  /** Says whether rows are left. */
-  private synchronized boolean turn() {
-    boolean settles = System.nanoTime() - nextSettleNanos >= 0 || followed != catalog.scope();
-    long start = System.nanoTime();
+  private void transact(Runnable work) {
     try {
-      journal()
-          .transact(
-              () -> {
-                followCatalog();
-                byMark.values().stream().filter(Tributary::hasRows).forEach(Tributary::copySome);
-                if (settles) {
-                  byMark.values().forEach(this::settle);
-                }
-              });
+      journal().transact(work);
     } catch (RuntimeException | OutOfMemoryError e) {
       followed = null;
       byMark.values().forEach(Tributary::doubt);
       throw e;
     }
-    if (settles) {
-      // An alert that is behind, or has much on a shelf, must not hold up the others' rows.
-      nextSettleNanos = System.nanoTime() + SETTLE_NANOS + 10 * (System.nanoTime() - start);
+  }
+
+  /** Says whether work is left. */
+  private synchronized boolean turn() {
+    transact(
+        () -> {
+          followCatalog();
+          byMark.values().stream().filter(Tributary::hasRows).forEach(Tributary::copySome);
+        });
+    if (unsettled.isEmpty() && System.nanoTime() - nextRoundNanos >= 0) {
+      unsettled.addAll(byMark.keySet());
+      roundNanos = 0;
     }
-    return byMark.values().stream().anyMatch(Tributary::hasRows);
+    if (!unsettled.isEmpty()) {
+      transact(this::settleSome);
+    }
+    return !unsettled.isEmpty() || byMark.values().stream().anyMatch(Tributary::hasRows);
+  }
+
+  /** Alerts that are behind, or have much on a shelf, must not hold up the others' rows. */
+  private void settleSome() {
+    long start = System.nanoTime();
+    while (!unsettled.isEmpty() && System.nanoTime() - start < SLICE_NANOS) {
+      Optional.ofNullable(byMark.get(unsettled.remove())).ifPresent(this::settle);
+    }
+    roundNanos += System.nanoTime() - start;
+    nextRoundNanos =
+        System.nanoTime() + SLICE_NANOS + Math.min(10 * roundNanos, LONGEST_REST_NANOS);
   }
 
   private void settle(Tributary each) {
@@ -190,6 +215,7 @@ public final class AllAlerts implements Subject {
           new OneStream(
               log, () -> alert, alert.wording(), catalog.surroundings().clock(), catalog.store());
       byMark.put(mark, new Tributary(alert, rows, journal(), mark, filter));
+      unsettled.addFirst(mark);
       log.removeListener(listener);
       log.addListener(listener);
     }
@@ -250,7 +276,13 @@ public final class AllAlerts implements Subject {
           .forEach(each -> offsets.put(each, each.offset()));
     }
     List<Standing> ofAlerts = new ArrayList<>();
-    offsets.forEach((each, at) -> each.rows.open(at).ifPresent(ofAlerts::addAll));
+    // While many alerts are behind, each call asks some of them.
+    List<Map.Entry<Tributary, Long>> asked = new ArrayList<>(offsets.entrySet());
+    Collections.shuffle(asked);
+    long start = System.nanoTime();
+    asked.stream()
+        .takeWhile(each -> System.nanoTime() - start < SLICE_NANOS)
+        .forEach(each -> each.getKey().rows.open(each.getValue()).ifPresent(ofAlerts::addAll));
     return OneStream.unread(log, offset, this::notices)
         .map(
             unread -> {

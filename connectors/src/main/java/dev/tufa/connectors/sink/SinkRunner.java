@@ -46,6 +46,8 @@ public final class SinkRunner implements Connector {
   /** A sink may have something to say at its start, though no row waits. */
   private volatile boolean hasHadATurn;
 
+  private volatile long rowsLeft;
+
   /** A saved position counts only for the same {@code target}, a text of one word. */
   public SinkRunner(Sink sink, Store store, CatalogEntry entry, StreamLog log, String target) {
     this.sink = sink;
@@ -87,12 +89,15 @@ public final class SinkRunner implements Connector {
         && !givenUp.getAsBoolean()) {
       worker.pause(FINISH_POLL_MILLIS);
     }
-    if (position().offset() < end && !store.isDurable()) {
-      LOG.warn(
-          "The sink {} ends with {} rows not delivered.",
-          entry.definition().name(),
-          end - position().offset());
+    rowsLeft = Math.max(0, end - position().offset());
+    if (rowsLeft > 0 && !store.isDurable()) {
+      LOG.warn("The sink {} ends with {} rows not delivered.", entry.definition().name(), rowsLeft);
     }
+  }
+
+  /** The rows that waited when it was last {@linkplain #finish finished}. */
+  public long rowsLeft() {
+    return rowsLeft;
   }
 
   @Override
