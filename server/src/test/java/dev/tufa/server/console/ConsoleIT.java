@@ -186,6 +186,9 @@ class ConsoleIT {
     browser.type("textarea", "SELECT \"" + HOSTILE + "\" FROM t");
     browser.click("Run");
     browser.see("section .error", HOSTILE);
+    browser.type("textarea", "SELECT 1;\nSELECT 2; SELECT nope");
+    browser.click("Run");
+    browser.see("section .error", "Line 2, column 18: Column 'nope'");
     browser.type("textarea", "SELECT STREAM * FROM sensor");
     browser.click("Run");
     browser.see("main", "Live: 0 rows");
