@@ -64,7 +64,9 @@ final class Pitfalls {
     Token previous = new Token();
     for (Token token = before.next; !token.equals(last); token = token.next) {
       refuse(token.next, reason(previous, token, token.next));
-      previous = token;
+      // The sign of INTERVAL -1 DAY is no operator.
+      boolean isSign = previous.kind == INTERVAL && (token.kind == PLUS || token.kind == MINUS);
+      previous = isSign ? previous : token;
     }
   }
 

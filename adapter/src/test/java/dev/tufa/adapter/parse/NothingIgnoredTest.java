@@ -107,6 +107,8 @@ class NothingIgnoredTest {
                       .hasMessageContaining(each[1]));
       assertThat(engine.run("SELECT 'all' AS k, sum(v) FROM s GROUP BY 'all'"))
           .containsExactly("all|1");
+      assertThat(engine.run("SELECT d + INTERVAL -1 DAY, d - INTERVAL 1 DAY FROM s"))
+          .containsExactly("2023-12-31|2023-12-31");
     }
   }
 
