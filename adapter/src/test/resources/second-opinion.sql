@@ -194,3 +194,5 @@ SELECT k, count(*) FROM r WHERE id < 0 GROUP BY ROLLUP (k) UNION SELECT k, count
 -- The remainder of a DOUBLE
 SELECT id, v % 7, mod(-v, 2.5), 1000 % v, (v * 1e20) % 7, (v / 1e20) % 1 * 1e20 FROM r
 SELECT mod(floor(v), 3), count(*) FROM r GROUP BY mod(floor(v), 3) ORDER BY mod(floor(v), 3)
+SELECT id, nth_value(n, 2) OVER (PARTITION BY k ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING EXCLUDE CURRENT ROW) FROM r
+SELECT last_value(t) IGNORE NULLS OVER (ORDER BY id ROWS 2 PRECEDING) FROM r -- DuckDB: SELECT last_value(t IGNORE NULLS) OVER (ORDER BY id ROWS 2 PRECEDING) FROM r

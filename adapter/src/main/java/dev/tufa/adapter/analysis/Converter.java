@@ -1,5 +1,7 @@
 package dev.tufa.adapter.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.IdentityHashMap;
@@ -9,11 +11,15 @@ import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.sql2rel.StandardConvertletTable;
@@ -39,8 +45,7 @@ final class Converter extends SqlToRelConverter {
   private final AtomicInteger selects;
   private final boolean sharesWithItems;
   private final SubqueryLifter subqueries =
-      new SubqueryLifter(
-          (query, keepsOrder) -> convertQueryRecursive(query, keepsOrder, null).project());
+      new SubqueryLifter((query, keepsOrder) -> convertQuery(query, false, keepsOrder).project());
   private final IdentityHashMap<SqlNode, RelRoot> converted = new IdentityHashMap<>();
 
   /**
@@ -90,8 +95,26 @@ final class Converter extends SqlToRelConverter {
     if (root == null) {
       root = super.convertQueryRecursive(query, top, targetRowType);
       converted.put(query, root);
+      adoptNullability(query, root.rel.getRowType());
     }
     return root;
+  }
+
+  /** Calcite fails if its validator and its converter disagree on what may be NULL, as they do. */
+  private void adoptNullability(SqlNode query, RelDataType converted) {
+    SqlValidator checker = requireNonNull(validator);
+    RelDataType validated = checker.getValidatedNodeTypeIfKnown(query);
+    if (validated != null
+        && validated.isStruct()
+        && validated.getFieldCount() <= converted.getFieldCount()) {
+      RelDataTypeFactory.Builder row = typeFactory.builder();
+      for (RelDataTypeField field : validated.getFieldList()) {
+        RelDataType found = converted.getFieldList().get(field.getIndex()).getType();
+        boolean isAlike = SqlTypeUtil.equalSansNullability(typeFactory, field.getType(), found);
+        row.add(field.getName(), isAlike ? found : field.getType());
+      }
+      checker.setValidatedNodeType(query, row.build());
+    }
   }
 
   /**

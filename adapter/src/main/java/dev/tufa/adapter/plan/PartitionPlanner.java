@@ -48,7 +48,7 @@ final class PartitionPlanner {
             Extent.Exclusion.valueOf(window.getExclude().name().replace("EXCLUDE_", "")));
     boolean excludes = extent.exclusion() != Extent.Exclusion.NO_OTHER;
     Placing placing = Enums.getIfPresent(Placing.class, over.getKind().name()).orNull();
-    if (placing != null && !excludes) {
+    if (placing != null) {
       return new PartitionCall.Placed(
           placing, arguments(over), over.ignoreNulls(), extent, SqlTypes.of(over.getType()));
     }

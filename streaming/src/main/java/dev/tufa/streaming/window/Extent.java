@@ -61,6 +61,10 @@ public record Extent(Edge start, Edge end, Exclusion exclusion) {
 
   /** Reports, in order, what is left of a row's frame after the exclusion. */
   void remaining(Partition partition, int position, int start, int end, Stretches stretches) {
+    if (exclusion == Exclusion.NO_OTHER) {
+      stretches.add(start, end);
+      return;
+    }
     boolean alone = exclusion == Exclusion.CURRENT_ROW;
     int gapStart = alone ? position : partition.firstPeer()[position];
     int gapEnd = alone ? position + 1 : partition.peersEnd()[position];

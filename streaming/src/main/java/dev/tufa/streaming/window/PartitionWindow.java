@@ -93,9 +93,7 @@ public final class PartitionWindow implements Operator {
       Vector results = Vector.of(placed.type(), rows.size());
       for (Partition partition : partitions) {
         IntFunction<@Nullable Object> resultAt =
-            placed
-                .function()
-                .over(partition, placed.arguments(), placed.skipsNulls(), starts, ends);
+            placed.function().over(partition, placed, starts, ends);
         for (int position = partition.from(); position < partition.to(); position++) {
           results.set(position, resultAt.apply(position));
         }

@@ -2,6 +2,8 @@ package dev.tufa.streaming.window;
 
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -19,7 +21,8 @@ public enum Placing {
 
   /** The result at each position, given the frames and the columns of the arguments. */
   IntFunction<@Nullable Object> over(
-      Partition partition, List<Integer> arguments, boolean skipsNulls, int[] starts, int[] ends) {
+      Partition partition, PartitionCall.Placed call, int[] starts, int[] ends) {
+    List<Integer> arguments = call.arguments();
     int first = partition.from();
     double size = partition.size();
     if (this == PERCENT_RANK) {
@@ -32,17 +35,28 @@ public enum Placing {
     }
     int[] candidates =
         IntStream.range(first, partition.to())
-            .filter(at -> !skipsNulls || partition.get(arguments.get(0), at) != null)
+            .filter(at -> !call.skipsNulls() || partition.get(arguments.get(0), at) != null)
             .toArray();
     if (this == NTH_VALUE) {
       return at -> {
-        long index =
-            countBefore(candidates, starts[at])
-                - 1L
-                + Math.min(partition.size() + 1L, positive(partition.get(arguments.get(1), at)));
-        return index < countBefore(candidates, ends[at])
-            ? partition.get(arguments.get(0), candidates[(int) index])
-            : null;
+        long before = positive(partition.get(arguments.get(1), at)) - 1;
+        IntList edges = new IntArrayList();
+        call.extent()
+            .remaining(
+                partition,
+                at,
+                starts[at],
+                ends[at],
+                (from, to) -> edges.addAll(IntList.of(from, to)));
+        for (int i = 0; i < edges.size(); i += 2) {
+          int index = countBefore(candidates, edges.getInt(i));
+          int count = countBefore(candidates, edges.getInt(i + 1)) - index;
+          if (before < count) {
+            return partition.get(arguments.get(0), candidates[index + (int) before]);
+          }
+          before -= count;
+        }
+        return null;
       };
     }
     return at -> shifted(partition, arguments, candidates, at);
