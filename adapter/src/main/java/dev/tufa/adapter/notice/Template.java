@@ -50,6 +50,11 @@ public final class Template {
     compiled.visit(new NameCheck(names, invalid));
   }
 
+  /** A value's own text, for a {@link Spelling} to escape. It is empty for NULL. */
+  public static String plain(JsonNode value) {
+    return value.isNull() ? "" : value.isContainerNode() ? value.toString() : value.asText();
+  }
+
   /** The names that it writes out, as opposed to those that only open a section. */
   public Set<String> variables() {
     return Collections.unmodifiableSet(variables);

@@ -38,12 +38,10 @@ final class MqttSessions {
     if (!clause.type().equals("mqtt") || options.find("client_id") == null) {
       return;
     }
-    String session = new MqttBroker("", options).session();
+    Optional<String> session = session(clause, environment);
     for (Listing listing : clause.creation().scope().listings()) {
       if (!listing.name().equalsIgnoreCase(clause.creation().name())
-          && mqtt(listing)
-              .flatMap(other -> session(other, environment))
-              .equals(Optional.of(session))) {
+          && mqtt(listing).flatMap(other -> session(other, environment)).equals(session)) {
         throw new TufaException(
             ErrorCode.INVALID_PARAMETER,
             "The %s has this client_id at this broker already, and each would take the other's session. Choose another, or leave it out."
@@ -62,7 +60,7 @@ final class MqttSessions {
     try {
       Settings options =
           new Settings(new Secrets(clause.written().asWritten(), environment).options());
-      return Optional.of(new MqttBroker("", options).session());
+      return Optional.of(new MqttBroker("", options, clause.files()).session());
     } catch (TufaException e) {
       return Optional.empty(); // It has failed for that, and holds no session.
     }

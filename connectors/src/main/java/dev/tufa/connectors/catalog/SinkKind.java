@@ -18,6 +18,7 @@ import dev.tufa.connectors.incident.AllAlerts;
 import dev.tufa.connectors.incident.Journal;
 import dev.tufa.connectors.jdbc.JdbcSink;
 import dev.tufa.connectors.kafka.KafkaSink;
+import dev.tufa.connectors.mqtt.MqttChannel;
 import dev.tufa.connectors.notify.NotifyingSink;
 import dev.tufa.connectors.sink.Sink;
 import dev.tufa.connectors.sink.SinkRunner;
@@ -76,6 +77,7 @@ public final class SinkKind implements ObjectKind {
           Sink sink = sink(setup);
           String start = options.findChoice(START, "earliest", "latest");
           options.refuseUnread();
+          MqttSessions.refuseShared(clause, options, environment);
           if (starts) {
             return opener(clause, input, setup, sink, start, secrets);
           }
@@ -148,12 +150,13 @@ public final class SinkKind implements ObjectKind {
     }
     return switch (setup
         .options()
-        .choice("type", "file", "jdbc", "kafka", "webhook", "email", "hdfs")) {
+        .choice("type", "file", "jdbc", "kafka", "webhook", "email", "mqtt", "hdfs")) {
       case "file" -> new FileSink(setup);
       case "jdbc" -> new JdbcSink(setup);
       case "kafka" -> new KafkaSink(setup);
       case "webhook" -> Webhook.sink(setup);
       case "email" -> new NotifyingSink(setup, setup.subject(), new Email(setup));
+      case "mqtt" -> new NotifyingSink(setup, setup.subject(), new MqttChannel(setup));
       default ->
           throw new TufaException(
               ErrorCode.UNSUPPORTED,

@@ -1,15 +1,13 @@
 package dev.tufa.connectors.catalog;
 
 import dev.tufa.adapter.catalog.Blueprint;
-import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
-import dev.tufa.adapter.catalog.SystemTables;
 import dev.tufa.adapter.format.Settings;
-import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.Role;
 import dev.tufa.adapter.storage.StoredStream;
 import dev.tufa.connectors.kafka.KafkaSource;
+import dev.tufa.connectors.mqtt.MqttBroker;
 import dev.tufa.connectors.mqtt.MqttSource;
 import dev.tufa.connectors.source.Messages;
 import dev.tufa.connectors.source.Source;
@@ -19,7 +17,6 @@ import dev.tufa.connectors.source.UdpSource;
 import dev.tufa.connectors.worker.Worker;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.log.StreamLog;
-import java.util.List;
 import java.util.Map;
 
 /** {@code CREATE SOURCE name INTO stream WITH (type = ..., ...)}. */
@@ -96,13 +93,12 @@ public final class SourceKind implements ObjectKind {
       case "kafka" ->
           new KafkaSource(
               options, messages, clause.creation().catalog().surroundings().libraries());
-      default -> new MqttSource(clause.id(), MqttSessions.beganOnMqtt3(clause), options, messages);
+      default ->
+          new MqttSource(
+              new MqttBroker(clause.id(), options, clause.files()),
+              MqttSessions.beganOnMqtt3(clause),
+              options,
+              messages);
     };
-  }
-
-  @Override
-  public List<RowsRelation> systemTables(Catalog catalog) {
-    return List.of(
-        SystemTables.of("connectors", Listed.COLUMNS, catalog, Listed.class, Listed::describe));
   }
 }

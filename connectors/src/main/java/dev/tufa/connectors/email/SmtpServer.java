@@ -5,6 +5,7 @@ import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.notice.Sentences;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.connectors.notify.Channel;
+import dev.tufa.connectors.worker.Authorities;
 import dev.tufa.connectors.worker.Refusal;
 import jakarta.mail.Address;
 import jakarta.mail.AuthenticationFailedException;
@@ -13,13 +14,7 @@ import jakarta.mail.SendFailedException;
 import jakarta.mail.Session;
 import jakarta.mail.internet.MimeMessage;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.util.List;
 import java.util.Properties;
 import java.util.stream.Stream;
@@ -68,31 +63,21 @@ final class SmtpServer {
     // Else a certificate that the option ca_file does not vouch for gets a second chance.
     settings.put("mail.smtp.socketFactory.fallback", false);
     settings.put("mail.smtp.quitwait", false);
-    String authorities = tls.equals("false") ? null : options.find("ca_file");
+    TrustManagerFactory authorities = tls.equals("false") ? null : Authorities.of(options, files);
     if (authorities != null) {
-      try {
-        settings.put("mail.smtp.ssl.socketFactory", trusting(files.resolve(authorities)));
-      } catch (IOException | GeneralSecurityException e) {
-        throw options.invalid("ca_file", "a file of certificates in PEM (" + e + ")");
-      }
+      settings.put("mail.smtp.ssl.socketFactory", trusting(authorities));
     }
     session = Session.getInstance(settings);
   }
 
-  private static SSLSocketFactory trusting(Path file) throws IOException, GeneralSecurityException {
-    KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
-    trusted.load(null, null);
-    try (InputStream in = Files.newInputStream(file)) {
-      for (Certificate each : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-        trusted.setCertificateEntry("ca" + trusted.size(), each);
-      }
+  private static SSLSocketFactory trusting(TrustManagerFactory authorities) {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, authorities.getTrustManagers(), null);
+      return context.getSocketFactory();
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("Every JDK has TLS", e);
     }
-    TrustManagerFactory trust =
-        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-    trust.init(trusted);
-    SSLContext context = SSLContext.getInstance("TLS");
-    context.init(null, trust.getTrustManagers(), null);
-    return context.getSocketFactory();
   }
 
   String address() {

@@ -2,12 +2,15 @@ package dev.tufa.connectors.mqtt;
 
 import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.MqttClientBuilder;
+import com.hivemq.client.mqtt.MqttClientSslConfig;
 import com.hivemq.client.mqtt.datatypes.MqttClientIdentifier;
 import com.hivemq.client.mqtt.exceptions.ConnectionClosedException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5ConnAckException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5DisconnectException;
 import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAckReasonCode;
 import dev.tufa.adapter.format.Settings;
+import dev.tufa.adapter.session.FileAccess;
+import dev.tufa.connectors.worker.Authorities;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
@@ -15,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The options that MQTT sources and sinks share, and the choice of the protocol's version. */
@@ -25,14 +29,19 @@ public final class MqttBroker {
   private final String host;
   private final int port;
   private final boolean tls;
+  private final @Nullable TrustManagerFactory authorities;
   private final MqttClientIdentifier clientId;
   private final Optional<Protocol.Login> login;
   private @Nullable String version;
-  private @Nullable MqttLink last;
+  private @Nullable MqttLink lastReading;
 
   /** {@code id} is the same across restarts, and names the session unless the user does. */
-  public MqttBroker(String id, Settings options) {
+  public MqttBroker(String id, Settings options, FileAccess files) {
     tls = options.flag("tls", false);
+    authorities = Authorities.of(options, files);
+    if (authorities != null && !tls) {
+      throw options.invalid("ca_file", "given with tls = true");
+    }
     host = options.text("host", "127.0.0.1");
     if (!host.matches("[\\w.-]+|[\\p{XDigit}.]*(:[\\p{XDigit}.]*){2,}(%\\w+)?")) {
       throw options.invalid("host", "a host name or an address");
@@ -79,7 +88,8 @@ public final class MqttBroker {
       throws IOException, InterruptedException {
     // A message whose MQTT 5 properties are malformed would come again for ever. In 3.1.1 it has
     // none.
-    boolean tries5 = version == null ? last == null || !last.brokeMqtt5() : version.equals("5");
+    boolean tries5 =
+        version == null ? lastReading == null || !lastReading.brokeMqtt5() : version.equals("5");
     try {
       return connect(tries5, receiver);
     } catch (IOException e) {
@@ -106,11 +116,13 @@ public final class MqttBroker {
             .transportConfig()
             .serverHost(host)
             .serverPort(port)
+            .sslConfig(
+                tls ? MqttClientSslConfig.builder().trustManagerFactory(authorities).build() : null)
             .socketConnectTimeout(MqttLink.TIMEOUT_SECONDS, TimeUnit.SECONDS)
             .mqttConnectTimeout(MqttLink.TIMEOUT_SECONDS, TimeUnit.SECONDS)
             .applyTransportConfig();
-    MqttLink link = new MqttLink(tls ? client.sslWithDefaultConfig() : client, mqtt5, url());
-    last = link;
+    MqttLink link = new MqttLink(client, mqtt5, url());
+    lastReading = receiver == null ? null : link;
     try {
       link.connect(login, receiver);
       return link;

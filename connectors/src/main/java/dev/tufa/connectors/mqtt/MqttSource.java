@@ -20,14 +20,13 @@ public final class MqttSource implements Source {
   private final boolean beganOnMqtt3;
 
   /**
-   * @param id the same across restarts
    * @param beganOnMqtt3 whether its session is from data of format 1, which has no note of the
    *     filter
    */
-  public MqttSource(String id, boolean beganOnMqtt3, Settings options, Messages messages) {
+  public MqttSource(MqttBroker broker, boolean beganOnMqtt3, Settings options, Messages messages) {
     this.messages = messages;
     this.beganOnMqtt3 = beganOnMqtt3;
-    broker = new MqttBroker(id, options);
+    this.broker = broker;
     if (beganOnMqtt3) {
       broker.preferMqtt3();
     }

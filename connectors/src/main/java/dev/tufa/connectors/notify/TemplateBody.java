@@ -44,11 +44,12 @@ final class TemplateBody implements Body {
       spelling = TemplateBody::json;
       requireJson(names, options);
     } else if (type.contains("x-www-form-urlencoded")) {
-      spelling = (value, before) -> URLEncoder.encode(plain(value), StandardCharsets.UTF_8);
+      spelling =
+          (value, before) -> URLEncoder.encode(Template.plain(value), StandardCharsets.UTF_8);
     } else if (type.contains("xml") || type.contains("html")) {
-      spelling = (value, before) -> XmlEscapers.xmlAttributeEscaper().escape(plain(value));
+      spelling = (value, before) -> XmlEscapers.xmlAttributeEscaper().escape(Template.plain(value));
     } else if (type.startsWith("text/plain")) {
-      spelling = (value, before) -> plain(value);
+      spelling = (value, before) -> Template.plain(value);
     } else {
       throw options.invalid(
           "header.Content-Type", "JSON, XML, a form or plain text, so that values can be escaped");
@@ -68,7 +69,7 @@ final class TemplateBody implements Body {
       } catch (JsonProcessingException e) {
         throw options.invalid(
             OPTION,
-            "JSON once it is filled in, unless 'header.Content-Type' says otherwise. It goes wrong"
+            "JSON once it is filled in, unless 'header.Content-Type', or for MQTT format, says otherwise. It goes wrong"
                 + " near character "
                 + e.getLocation().getCharOffset());
       }
@@ -82,13 +83,9 @@ final class TemplateBody implements Body {
       quoted ^= before.charAt(i) == '"';
     }
     if (quoted) {
-      return new String(JsonStringEncoder.getInstance().quoteAsString(plain(value)));
+      return new String(JsonStringEncoder.getInstance().quoteAsString(Template.plain(value)));
     }
     return value.isMissingNode() ? "null" : value.toString();
-  }
-
-  private static String plain(JsonNode value) {
-    return value.isNull() ? "" : value.isContainerNode() ? value.toString() : value.asText();
   }
 
   @Override
