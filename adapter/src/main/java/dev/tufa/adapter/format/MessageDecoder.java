@@ -61,6 +61,13 @@ public abstract sealed class MessageDecoder permits CsvMessages, JsonMessages {
     return () -> new CsvMessages(schema, dialect, delimiter, names);
   }
 
+  /** Fails for an option without effect, which only a definition that is stored may have. */
+  public static void refuseIgnored(Settings options) {
+    if (Format.of(options, Format.JSON) == Format.JSON && Dialect.delimiter(options) != null) {
+      throw options.invalid("delimiter", "left out for JSON. For CSV, add format = 'csv'");
+    }
+  }
+
   /** Adds a message's rows. */
   public final void decode(
       byte[] bytes, int from, int to, BatchBuilder rows, Rejections rejections) {

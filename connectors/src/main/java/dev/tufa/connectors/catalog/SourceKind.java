@@ -3,6 +3,7 @@ package dev.tufa.connectors.catalog;
 import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
+import dev.tufa.adapter.format.MessageDecoder;
 import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.session.Role;
 import dev.tufa.adapter.storage.StoredStream;
@@ -61,6 +62,7 @@ public final class SourceKind implements ObjectKind {
           Source source = source(clause, options, log);
           options.refuseUnread();
           if (!creation.restoring()) {
+            MessageDecoder.refuseIgnored(options);
             source.check();
           }
           MqttSessions.refuseShared(clause, options, environment);
