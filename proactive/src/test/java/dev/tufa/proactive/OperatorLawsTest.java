@@ -85,7 +85,7 @@ class OperatorLawsTest {
     }
   }
 
-  /** With gaps, rows out of order, a misdated row and an outage. */
+  /** With gaps, rows out of order and an outage. */
   private static List<Object[]> readings() {
     Random random = new Random(5);
     List<Object[]> rows = new ArrayList<>();
@@ -100,9 +100,6 @@ class OperatorLawsTest {
                 30 + 20 * Math.sin(step / 5.0) + random.nextGaussian()
               });
         }
-      }
-      if (step == 150) {
-        rows.add(new Object[] {1L << 40, "a", 1.0});
       }
     }
     return rows;

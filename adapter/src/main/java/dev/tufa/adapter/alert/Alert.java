@@ -21,6 +21,7 @@ import dev.tufa.streaming.job.PipelineFactory;
 import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.Store;
+import dev.tufa.streaming.time.Timing;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,7 +51,7 @@ final class Alert extends Derived implements Incidents {
       JobOptions options) {
     Store store = creation.catalog().store();
     StreamRelation rows =
-        new StreamRelation(creation.name(), store.log(entry), StreamRelation.Timing.DEFAULT, false);
+        new StreamRelation(creation.name(), store.log(entry), Timing.DEFAULT, false);
     KeyConditions conditions =
         new KeyConditions(rows, rule.source().keyNames(), creation.scope().functions());
     if (!creation.restoring() && continuesOldRows(creation, rows)) {

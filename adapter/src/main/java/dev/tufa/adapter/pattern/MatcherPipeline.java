@@ -2,6 +2,7 @@ package dev.tufa.adapter.pattern;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tufa.adapter.rule.RuleProgram;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.job.JobPlan;
@@ -26,22 +27,12 @@ final class MatcherPipeline implements SharedPipeline<MatcherPipeline> {
     MatcherSettings settings = input.settings();
     matcher = new PatternMatcher(settings, cores);
     definitions.forEach(matcher::add);
-    JobPlan rows = input.rows().newPlan();
-
-    // A stream with a lateness has had its gate put into the query.
-    if (input.rows().stream().timing().latenessMillis() == 0) {
-      rows =
-          rows.then(
-              new TimeGate(
-                  settings.input(),
-                  settings.keyColumns(),
-                  settings.timeColumn(),
-                  0,
-                  settings.idleMillis(),
-                  true),
-              "gate of matches");
-    }
-    plan = rows.then(matcher, "matches");
+    plan =
+        input
+            .rows()
+            .newPlan(
+                new RuleProgram.Stage(
+                    matcher, "matches", settings.timeColumn(), TimeGate::forgetIdleKeys, true));
   }
 
   /** A pipeline for one pattern, whose output has only its columns, and which fails if it does. */

@@ -61,7 +61,7 @@ record PatternInput(
             .orElseGet(
                 () -> {
                   items.checks.forEach(Runnable::run);
-                  return RuleProgram.of(creation, source, items.sql());
+                  return RuleProgram.of(creation, source, items.sql()).beforeStage();
                 });
     List<Column> columns = new ArrayList<>(rows.program().columns().columns());
     columns.set(time, new Column(source.time().name(), columns.get(time).type()));

@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.calcite.rex.RexNode;
@@ -40,7 +41,7 @@ public final class Assembly {
   private final Pipeline pipeline = new Pipeline();
   private final List<Plan> sources = new ArrayList<>();
   private final Map<Plan, Integer> nodes = new HashMap<>();
-  private final Map<Plan.Gate, TimeGate> gates = new HashMap<>();
+  private final GateLinks gates;
   private final Program program;
   private final Plan root;
   private final @Nullable Plan fed;
@@ -67,6 +68,7 @@ public final class Assembly {
     this.bindings = bindings;
     this.modes = modes;
     this.tableClock = tableClock;
+    gates = new GateLinks(program);
     node(root);
   }
 
@@ -77,6 +79,14 @@ public final class Assembly {
   /** By source number: a {@link Plan.Scan} or {@link Plan.Rows}. */
   public List<Plan> sources() {
     return sources;
+  }
+
+  /**
+   * Joins an operator that will take the result to the plan's gate with the same keys, if there is
+   * one, which is first given to {@code setUp}. Returns the operator to run.
+   */
+  public Operator behindGate(Operator operator, Consumer<TimeGate> setUp) {
+    return gates.joinResult(operator, setUp);
   }
 
   /** The pipeline's node that gives a part's rows. */
@@ -94,7 +104,7 @@ public final class Assembly {
       node = source(plan);
     } else if (plan instanceof Plan.Stage stage) {
       int input = node(stage.input());
-      node = pipeline.add(operator(stage), input);
+      node = pipeline.add(gates.join(stage, operator(stage)), input);
     } else if (plan instanceof Plan.Union union) {
       node =
           pipeline.add(
@@ -143,25 +153,16 @@ public final class Assembly {
     } else if (stage instanceof Plan.Partitions window) {
       return new PartitionWindow(input, window.keys(), window.order(), window.calls());
     } else if (stage instanceof Plan.HopGroup hop) {
-      HopAggregate windows =
-          new HopAggregate(
-              input,
-              hop.keys(),
-              hop.timeColumn(),
-              hop.grid(),
-              hop.stepsPerWindow(),
-              hop.empties(),
-              hop.calls(),
-              modes.apply(hop),
-              hop.idleTimeoutMillis());
-      Gates.below(hop)
-          .ifPresent(
-              below ->
-                  windows.follow(
-                      requireNonNull(gates.get(below.gate())),
-                      below.keys(),
-                      program.isRead(hop.input())));
-      return windows;
+      return new HopAggregate(
+          input,
+          hop.keys(),
+          hop.timeColumn(),
+          hop.grid(),
+          hop.stepsPerWindow(),
+          hop.empties(),
+          hop.calls(),
+          modes.apply(hop),
+          hop.idleTimeoutMillis());
     } else if (stage instanceof Plan.Hop hop) {
       if (hop.empties().any()) {
         throw new TufaException(
@@ -175,16 +176,7 @@ public final class Assembly {
       return new Silences(
           input, gaps.keys(), gaps.timeColumn(), gaps.limitMillis(), gaps.graceMillis());
     } else if (stage instanceof Plan.Gate gate) {
-      TimeGate operator =
-          new TimeGate(
-              input,
-              gate.keys(),
-              gate.timeColumn(),
-              gate.timing().latenessMillis(),
-              gate.timing().idleTimeoutMillis(),
-              gate.holdsSuspects());
-      gates.put(gate, operator);
-      return operator;
+      return gates.operator(gate);
     } else if (stage instanceof Plan.Lookup lookup) {
       return new LookupJoin(program.joinOf(lookup, false, bindings), lookup.table(), tableClock);
     } else if (stage instanceof Plan.Unnest unnest) {

@@ -16,6 +16,7 @@ import dev.tufa.streaming.join.JoinKey;
 import dev.tufa.streaming.join.JoinKind;
 import dev.tufa.streaming.join.UnnestOperator;
 import dev.tufa.streaming.time.Grid;
+import dev.tufa.streaming.time.Timing;
 import dev.tufa.streaming.window.PartitionCall;
 import dev.tufa.streaming.window.SortKey;
 import dev.tufa.streaming.window.WindowCall;
@@ -188,14 +189,23 @@ public sealed interface Plan {
     }
   }
 
-  /** Holds live rows back for the stream's lateness, and rows that may be misdated. */
+  /**
+   * Puts live rows in order of time, and keeps out those that are misdated.
+   *
+   * @param inFormatOne whether a snapshot of format 1 has its state: see {@link FormatOneStates}
+   */
   record Gate(
       Plan input,
       List<Integer> keys,
       int timeColumn,
-      StreamRelation.Timing timing,
-      boolean holdsSuspects)
-      implements Stage {}
+      Timing timing,
+      boolean holdsSuspects,
+      boolean inFormatOne)
+      implements Stage {
+    Gate on(Plan other) {
+      return new Gate(other, keys, timeColumn, timing, holdsSuspects, inFormatOne);
+    }
+  }
 
   /** Two sides, matched by their keys and a condition, which numbers the left columns first. */
   sealed interface Joining extends Plan {

@@ -250,29 +250,14 @@ final class PlanShapes {
           window.order(),
           window.calls());
     } else if (plan instanceof Plan.Gate gate) {
-      return new Plan.Gate(
-          bound(gate.input(), column, comparison, value),
-          gate.keys(),
-          gate.timeColumn(),
-          gate.timing(),
-          gate.holdsSuspects());
+      return gate.on(bound(gate.input(), column, comparison, value));
     }
     return plan;
   }
 
-  /** Puts a gate before a live operator that goes by the stream's time, unless there is one. */
+  /** See {@link Gates#before}. History needs none. */
   Plan gated(Plan input, List<Integer> keys, int timeColumn) {
-    return Lineage.of(input, timeColumn)
-        .filter(
-            from ->
-                live
-                    && from.isTime()
-                    && from.exact()
-                    && !from.gated()
-                    && !from.scan().stream().plays())
-        .<Plan>map(
-            from -> new Plan.Gate(input, keys, timeColumn, from.scan().stream().timing(), true))
-        .orElse(input);
+    return live ? Gates.before(input, keys, timeColumn) : input;
   }
 
   /** Adds expressions to a plan as columns, where they are not columns already. */

@@ -331,20 +331,9 @@ public final class Planner {
     return SetPlanner.plan(set, arms, schema, shapes);
   }
 
-  /** A rule marks its source with its keys. With a lateness, all its metrics wait at one gate. */
+  /** A rule marks its source with its keys. */
   private Plan ruleSource(Exchange exchange) {
     Plan input = plan(exchange.getInput(), Outer.NONE);
-    for (int column = 0; column < input.schema().size(); column++) {
-      if (Lineage.of(input, column)
-          .filter(
-              from ->
-                  from.isTime()
-                      && from.exact()
-                      && from.scan().stream().timing().latenessMillis() > 0)
-          .isPresent()) {
-        return shapes.gated(input, exchange.getDistribution().getKeys(), column);
-      }
-    }
-    return input;
+    return Gates.onSource(input, exchange.getDistribution().getKeys());
   }
 }

@@ -2,8 +2,8 @@ package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.expression.StepNumber;
 import dev.tufa.adapter.parse.Position;
-import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.time.Timing;
 import java.util.List;
 import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rex.RexCall;
@@ -26,12 +26,13 @@ final class SilencePlanner {
     }
     Lineage from = Lineage.of(input, time).filter(Lineage::isTime).orElse(null);
     if (from == null || from.scan().stream().timing().latenessMillis() == 0) {
-      return new Plan.Silence(shapes.gated(input, keys, time), keys, time, limit, 0);
+      return new Plan.Silence(
+          Gates.withoutWait(shapes.gated(input, keys, time)), keys, time, limit, 0);
     }
     // History is put in order as live rows are, so that both show the same gaps.
-    StreamRelation.Timing timing = from.scan().stream().timing();
+    Timing timing = from.scan().stream().timing();
     return new Plan.Silence(
-        from.gated() ? input : new Plan.Gate(input, keys, time, timing, true),
+        from.gated() ? input : new Plan.Gate(input, keys, time, timing, true, true),
         keys,
         time,
         limit,

@@ -4,6 +4,7 @@ import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.log.StreamLog;
+import dev.tufa.streaming.time.Timing;
 import java.util.List;
 
 /**
@@ -14,11 +15,6 @@ import java.util.List;
 public record StreamRelation(String name, StreamLog log, Timing timing, boolean plays)
     implements Relation {
   public static final String OFFSET = "_offset";
-
-  /** How long a row waits for earlier ones, and how long after its last row a key is idle. */
-  public record Timing(long latenessMillis, long idleTimeoutMillis) {
-    public static final Timing DEFAULT = new Timing(0, 30_000);
-  }
 
   @Override
   public Schema schema() {

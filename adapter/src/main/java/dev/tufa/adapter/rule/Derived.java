@@ -56,10 +56,7 @@ public class Derived implements CatalogObject {
     this.factory = factory;
     relation =
         new StreamRelation(
-            entry.definition().name(),
-            store.log(entry),
-            new StreamRelation.Timing(0, input.timing().idleTimeoutMillis()),
-            input.plays());
+            entry.definition().name(), store.log(entry), input.timing().derived(), input.plays());
     job = store.job(entry);
   }
 

@@ -58,7 +58,7 @@ public final class RuleFactory implements PipelineFactory {
     this.writer = writer;
     types = new ExpressionTypes(creation.scope(), source.relation().name());
     waitsForLateRows =
-        source.relation() instanceof StreamRelation stream && stream.timing().latenessMillis() > 0;
+        source.relation() instanceof StreamRelation stream && stream.timing().mayWait();
     program = compile(provisionalOrigin());
   }
 

@@ -1,5 +1,7 @@
 package dev.tufa.adapter.rule;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.adapter.analysis.Analysis;
 import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.catalog.Creation;
@@ -15,7 +17,13 @@ import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.job.JobPlan;
+import dev.tufa.streaming.operator.Operator;
+import dev.tufa.streaming.time.Rewinder;
+import dev.tufa.streaming.time.TimeGate;
+import dev.tufa.streaming.time.Timing;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelDistributions;
 import org.apache.calcite.rel.logical.LogicalExchange;
 
@@ -87,10 +95,49 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
 
   /** A new pipeline with no state. */
   public JobPlan newPlan() {
-    Assembly assembly = program.assemble(tableClock);
+    return planOf(program.assemble(tableClock));
+  }
+
+  private JobPlan planOf(Assembly assembly) {
     return new JobPlan(
         assembly.pipeline(),
         ((Plan.Scan) assembly.sources().get(0)).withOffset(),
         FormatOneStates.ids(program, StateIds.assign(program, assembly)));
+  }
+
+  /** The same query, for {@link #newPlan(Stage)}, which puts a gate of its own after it. */
+  public RuleProgram beforeStage() {
+    return stream.timing().latenessMillis() > 0 ? this : passingSuspects();
+  }
+
+  /**
+   * An operator that goes by the time in a column of the query's result.
+   *
+   * @param setUp is given the gate that stands before it
+   */
+  public record Stage(
+      Operator operator,
+      String stateName,
+      int timeColumn,
+      Consumer<TimeGate> setUp,
+      boolean gatedInFormatOne) {}
+
+  /** A new pipeline that goes on with a stage, behind a gate with the stage's keys. */
+  public JobPlan newPlan(Stage stage) {
+    Assembly assembly = program.assemble(tableClock);
+    JobPlan plan = planOf(assembly);
+    if (stream.timing().latenessMillis() > 0) {
+      return plan.then(assembly.behindGate(stage.operator, stage.setUp), stage.stateName);
+    }
+    List<Integer> keys = requireNonNull(stage.operator.state()).keyColumns();
+    Timing timing = stream.plays() ? stream.timing().withoutWait() : stream.timing();
+    TimeGate gate = new TimeGate(program.columns(), keys, stage.timeColumn, timing, true);
+    stage.setUp.accept(gate);
+    JobPlan gated = plan.then(gate, "gate of " + stage.stateName);
+    List<Integer> places = IntStream.range(0, keys.size()).boxed().toList();
+    return (stage.gatedInFormatOne ? gated : plan)
+        .then(
+            new Rewinder(gate, stage.operator, places, column -> true, column -> true),
+            stage.stateName);
   }
 }

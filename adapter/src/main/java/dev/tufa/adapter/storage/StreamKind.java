@@ -25,6 +25,7 @@ import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.LogSpec;
 import dev.tufa.streaming.store.Store;
 import dev.tufa.streaming.time.Span;
+import dev.tufa.streaming.time.Timing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -77,11 +78,7 @@ public final class StreamKind implements ObjectKind {
 
   /** What the statement says after the name. */
   private record Declaration(
-      Schema columns,
-      int time,
-      StreamRelation.Timing timing,
-      Retention retention,
-      Optional<String> plays) {
+      Schema columns, int time, Timing timing, Retention retention, Optional<String> plays) {
     static Declaration read(SqlReader reader) {
       Schema declared = ColumnList.read(reader);
       WithClause options = reader.options();
@@ -91,13 +88,14 @@ public final class StreamKind implements ObjectKind {
       if (options.text("time_column").isPresent() && (time < 0 || !declared.type(time).isTime())) {
         throw options.invalid("time_column", "must name a TIMESTAMP or DATE column of the stream");
       }
-      StreamRelation.Timing timing =
-          new StreamRelation.Timing(
+      Timing timing =
+          new Timing(
               options.duration("lateness").map(Span::millis).orElse(0L),
+              options.duration("lateness").isEmpty(),
               options
                   .duration("idle_timeout")
                   .map(Span::millis)
-                  .orElse(StreamRelation.Timing.DEFAULT.idleTimeoutMillis()));
+                  .orElse(Timing.DEFAULT.idleTimeoutMillis()));
       if (time < 0 && timing.latenessMillis() > 0) {
         throw options.invalid("lateness", "needs a TIMESTAMP or DATE column");
       }
@@ -144,6 +142,7 @@ public final class StreamKind implements ObjectKind {
               StreamLog log = stream.relation().log();
               long first = log.startOffset();
               long next = log.endOffset();
+              Timing timing = stream.relation().timing();
               rows.addRow(
                   stream.relation().name(),
                   log.timeColumn() < 0 ? null : log.schema().column(log.timeColumn()).name(),
@@ -151,7 +150,7 @@ public final class StreamKind implements ObjectKind {
                   first,
                   next,
                   log.sizeBytes(),
-                  stream.relation().timing().latenessMillis());
+                  timing.learnsWait() ? null : timing.latenessMillis());
             }));
   }
 }

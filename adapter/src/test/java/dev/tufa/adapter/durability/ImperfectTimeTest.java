@@ -177,7 +177,8 @@ class ImperfectTimeTest {
     site.add("10:00:00", "a", 0);
     site.add("18:00:00", "a", 99);
     site.add("18:00:10", "a", 1);
-    site.add("18:01:05", "a", 0);
+    site.pass(Duration.ofMinutes(5));
+    site.add("18:05:05", "a", 0);
     assertThat(site.rows("SELECT time, anomaly_type FROM d"))
         .containsExactly("18:00:00|0", "18:01:00|1");
     assertThat(site.rows("SELECT * FROM sys.late_rows")).isEmpty();

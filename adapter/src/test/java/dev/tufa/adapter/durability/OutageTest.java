@@ -135,7 +135,7 @@ class OutageTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"0, ''", "-7200, ''", "0, WITH (lateness = 5 SECONDS)"})
+  @CsvSource({"0, ''", "-7200, ''", "7200, ''", "0, WITH (lateness = 5 SECONDS)"})
   void daysOfDowntimeAndWrongZonesChangeNothing(long skewSeconds, String options) {
     open(options, "CREATE ALERT a " + SILENT);
     for (int i = 0; i < 4; i++) {

@@ -97,7 +97,7 @@ class OneAnswerTest {
             first - first % rule.alignment, rule.stepMillis, rule.stepsPerWindow, rule.metrics);
     rows.forEach(plain::add);
     try (Sql sql = Sql.inMemory()) {
-      sql.run(STREAM, rule.create("live"));
+      sql.run(STREAM + " WITH (lateness = 0 SECONDS)", rule.create("live"));
       insertInBatches(sql, rows, random);
       sql.run(rule.create("backtest"));
       assertIterableEquals(plain.anomalies, sql.lines(ANOMALIES + "live"), rule.create("live"));

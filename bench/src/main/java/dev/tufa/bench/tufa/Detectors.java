@@ -23,7 +23,11 @@ public final class Detectors implements AutoCloseable {
 
   /** Each rule is the text that follows a detector's PARTITION BY. */
   public Detectors(List<String> rules) {
-    session.execute(TufaRules.STREAM);
+    this("", rules);
+  }
+
+  public Detectors(String streamOptions, List<String> rules) {
+    session.execute(TufaRules.STREAM + " " + streamOptions);
     for (int i = 0; i < rules.size(); i++) {
       session.execute("CREATE DETECTOR d%d ON events PARTITION BY k %s".formatted(i, rules.get(i)));
     }

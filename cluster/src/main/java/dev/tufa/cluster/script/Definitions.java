@@ -7,6 +7,7 @@ import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.relation.ViewRelation;
 import dev.tufa.adapter.rule.RuleProgram;
+import dev.tufa.streaming.time.Timing;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -52,6 +53,12 @@ final class Definitions {
       return describe(scope, input);
     }
     return relation.schema()
-        + (relation instanceof StreamRelation stream ? " " + stream.timing() : "");
+        + (relation instanceof StreamRelation stream ? describe(stream.timing()) : "");
+  }
+
+  /** Savepoints hold this text. A key's wait is in its state, so learning it changes nothing. */
+  private static String describe(Timing timing) {
+    return " Timing[latenessMillis=%s, idleTimeoutMillis=%s]"
+        .formatted(timing.latenessMillis(), timing.idleTimeoutMillis());
   }
 }

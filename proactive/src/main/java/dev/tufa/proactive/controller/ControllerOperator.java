@@ -71,10 +71,11 @@ public final class ControllerOperator implements Operator {
 
   private void add(Object node, Batch rows, int row, long clock) {
     long time = rows.longs(TIME).values[row];
-    if (time < controller.time) {
+    if (time < controller.time && rows.longs(TARGET_TIME).values[row] > controller.time) {
       return; // The forecast was replaced by one with longer steps.
     }
-    if (time > controller.time) {
+    // A forecast that has taken back wrong dates goes on from an earlier step.
+    if (time != controller.time) {
       if (!controller.paths.isEmpty()) {
         decide(rows.cause(row), clock);
       }

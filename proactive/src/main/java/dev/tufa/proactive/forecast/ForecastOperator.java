@@ -11,10 +11,10 @@ import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
+import dev.tufa.streaming.time.TimeGate;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,19 +29,30 @@ public final class ForecastOperator implements Operator {
   /** Beyond this a value's square would overflow. It is missing, like NULL and NaN. */
   private static final double LARGEST_VALUE = 1e100;
 
+  private static final int LEAP_STEPS = 16;
+
   private static final Series UNKNOWN = new Series(1, false);
 
   private final ForecastSettings settings;
   private final KeyedState<ForecastState> state;
   private final OutputRows output;
-  private final ForecastState forecast;
+  private volatile ForecastState forecast;
 
   public ForecastOperator(ForecastSettings settings) {
     this.settings = settings;
-    ForecastState only = new ForecastState(settings);
-    forecast = only;
-    state = new KeyedState<>(settings.input(), List.of(), () -> only);
+    forecast = new ForecastState(settings);
+    state = new KeyedState<>(settings.input(), List.of(), this::beginAfresh);
     output = new OutputRows(settings.output());
+  }
+
+  private ForecastState beginAfresh() {
+    forecast = new ForecastState(settings);
+    return forecast;
+  }
+
+  /** Has the rows after a long gap wait for a second step, before which they yield nothing. */
+  public void setUp(TimeGate gate) {
+    gate.holdLeaps(LEAP_STEPS * settings.stepMillis(), settings.stepMillis());
   }
 
   @Override
@@ -51,7 +62,8 @@ public final class ForecastOperator implements Operator {
 
   @Override
   public Batch process(Batch rows, Step step) {
-    synchronized (forecast) {
+    ForecastState current = rows.size() > 0 ? state.get(state.slotOf(rows, 0)) : forecast;
+    synchronized (current) {
       for (int row = 0; row < rows.size(); row++) {
         accept(rows, row, step);
       }
@@ -70,8 +82,9 @@ public final class ForecastOperator implements Operator {
 
   @Override
   public void allowFor(Outage outage) {
-    synchronized (forecast) {
-      if (forecast.clock.standStillFor(outage)) {
+    ForecastState current = forecast;
+    synchronized (current) {
+      if (current.clock.standStillFor(outage)) {
         state.slots().intStream().forEach(state::changed);
       }
     }
@@ -79,8 +92,9 @@ public final class ForecastOperator implements Operator {
 
   /** Any thread may ask. */
   public ForecastReport report() {
-    synchronized (forecast) {
-      return ForecastReport.of(forecast, settings);
+    ForecastState current = forecast;
+    synchronized (current) {
+      return ForecastReport.of(current, settings);
     }
   }
 
@@ -97,33 +111,15 @@ public final class ForecastOperator implements Operator {
             Arrays.asList(key),
             values.isNull(row) ? Double.NaN : values.values[row]);
     int cause = rows.cause(row);
-    if (forecast.clock.isLeap(reading.time())) {
-      forecast.leaps.add(reading);
-      if (forecast.leaps.size() > Math.max(1, forecast.nodeCount() / 2)) {
-        confirmLeap(cause, step);
-      }
-    } else {
-      for (Reading leap : forecast.leaps) {
+    for (Reading leap : forecast.leaps) {
+      if (leap.time() <= reading.time() + settings.stepMillis()) {
+        add(leap, cause, step);
+      } else {
         step.problems().stray(cause, leap.key(), leap.time());
       }
-      forecast.leaps.clear();
-      add(reading, cause, step);
     }
-  }
-
-  /** Believes the earliest of the dates ahead. Any that are far ahead even of that wait on. */
-  private void confirmLeap(int cause, Step step) {
-    List<Reading> leaps = new ArrayList<>(forecast.leaps);
-    leaps.sort(Comparator.comparingLong(Reading::time));
     forecast.leaps.clear();
-    add(leaps.get(0), cause, step);
-    for (Reading leap : leaps.subList(1, leaps.size())) {
-      if (forecast.clock.isLeap(leap.time())) {
-        forecast.leaps.add(leap);
-      } else {
-        add(leap, cause, step);
-      }
-    }
+    add(reading, cause, step);
   }
 
   private void add(Reading reading, int cause, Step step) {

@@ -28,7 +28,7 @@ final class ForecastState implements KeyState {
 
   final StepClock clock;
 
-  /** Rows far ahead of the clock, which wait for others to confirm their date. */
+  /** Rows far ahead of the clock that a snapshot of format 1 held. The next row settles them. */
   final List<Reading> leaps = new ArrayList<>();
 
   private final ForecastSettings settings;

@@ -8,7 +8,6 @@ import it.unimi.dsi.fastutil.longs.LongSortedSet;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 
@@ -18,9 +17,6 @@ import java.util.stream.LongStream;
  */
 final class StepClock {
   private static final long NONE = Long.MIN_VALUE;
-
-  private static final long LEAP_MILLIS = Duration.ofMinutes(10).toMillis();
-  private static final int LEAP_STEPS = 16;
 
   /** A total is 0 without rows, so steps go on closing for this long after the last one. */
   private static final int EMPTY_STEPS = 16;
@@ -38,12 +34,6 @@ final class StepClock {
   StepClock(ForecastSettings settings) {
     this.settings = settings;
     this.grid = settings.grid();
-  }
-
-  /** Whether a row is so far ahead that it may be misdated. */
-  boolean isLeap(long time) {
-    return newest.newest() != NONE
-        && time - newest.newest() > Math.max(LEAP_MILLIS, LEAP_STEPS * settings.stepMillis());
   }
 
   /** Moves to a row's time, and closes the steps that it leaves behind. */

@@ -95,11 +95,12 @@ public final class ControllerKind implements ObjectKind {
             + SqlText.names(settings.input().names())
             + " FROM "
             + SqlText.name(source.relation().name());
+    RuleProgram program = RuleProgram.of(creation, source, sql).passingSuspects();
     OperatorFactory<ControllerOperator> operators =
         new OperatorFactory<>(
-            RuleProgram.of(creation, source, sql),
-            "controller",
-            () -> new ControllerOperator(settings, feedback));
+            program,
+            () -> new ControllerOperator(settings, feedback),
+            operator -> program.newPlan().then(operator, "controller"));
     JobOptions jobOptions = Derived.options(options.clause());
     Store store = creation.catalog().store();
     return new Blueprint(

@@ -67,7 +67,7 @@ public final class ForecastKind implements ObjectKind {
             reader, "train_steps", "refit_steps", "above", "below", "lateness", "model");
     reader.end();
 
-    RuleProgram program = plan(creation, source, target);
+    RuleProgram program = plan(creation, source, target).beforeStage();
 
     int trainSteps =
         options.integer(
@@ -104,7 +104,12 @@ public final class ForecastKind implements ObjectKind {
             above);
     JobOptions jobOptions = Derived.options(options.clause());
     OperatorFactory<ForecastOperator> operators =
-        new OperatorFactory<>(program, "forecast", () -> new ForecastOperator(settings));
+        new OperatorFactory<>(
+            program,
+            () -> new ForecastOperator(settings),
+            operator ->
+                program.newPlan(
+                    new RuleProgram.Stage(operator, "forecast", 0, operator::setUp, false)));
     Store store = creation.catalog().store();
     return new Blueprint(
         LogSpec.derived(settings.output(), 0, program.stream().log()),

@@ -22,6 +22,7 @@ import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
@@ -37,8 +38,13 @@ record StoredFolder(String name, InstantSource clock) {
 
   /** Makes the folder's objects anew, with the sink's file in {@code files}. */
   void createObjects(Engine engine, Path files) throws IOException {
+    createObjects(engine, files, UnaryOperator.identity());
+  }
+
+  void createObjects(Engine engine, Path files, UnaryOperator<String> edit) throws IOException {
     try (Session session = engine.session(new Access("", Role.ADMIN, files::resolve))) {
-      Scripts.split(Files.readString(resource("objects.sql"))).forEach(session::execute);
+      Scripts.split(edit.apply(Files.readString(resource("objects.sql"))))
+          .forEach(session::execute);
     }
   }
 

@@ -127,11 +127,19 @@ class StoredFormatTest {
 
   private static Engine create(String version, Path data, Path files) throws IOException {
     Engine engine = open(data);
-    folder(version).createObjects(engine, files);
+    // Format 1 waited for no disorder, which today takes a setting.
+    folder(version)
+        .createObjects(
+            engine,
+            files,
+            sql -> sql.replace("pr DOUBLE);", "pr DOUBLE) WITH (lateness = 0 SECONDS);"));
     return engine;
   }
 
-  /** A reading a second, with gaps, a few late rows, and last of all one from the future. */
+  /**
+   * A reading a second, with gaps, a few late rows before the upgrade, and last of all one from the
+   * future.
+   */
   private static void addRows(Sql tufa, int first) throws SQLException {
     Random random = new Random(first);
     LocalDateTime start = LocalDateTime.of(2020, 1, 1, 0, 0);
@@ -140,7 +148,7 @@ class StoredFormatTest {
       int tenths = 400 + random.nextInt(200);
       rows.add(
           List.of(
-              start.plusSeconds(i % 97 == 96 ? i - 40 : i),
+              start.plusSeconds(first == 0 && i % 97 == 96 ? i - 40 : i),
               i % 50 == 0 || i % 2 == 1 ? "a" : "b",
               tenths / 10.0,
               random.nextInt(10),

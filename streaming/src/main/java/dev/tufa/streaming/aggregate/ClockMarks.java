@@ -20,16 +20,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClockMarks implements TimeGate.Listener {
   /** See {@link TimeGate.Listener#moved}. */
-  record Mark(int cause, List<@Nullable Object> key, long newest, long arrival) {}
+  record Mark(int cause, List<@Nullable Object> key, long newest, long passed, long arrival) {}
 
   private final Grid grid;
-  private final long latenessMillis;
   private final List<Integer> keyColumns;
   private final List<Integer> gateKeys;
   private final IntPredicate isRead;
   private final Vector[] columns;
   private final List<Mark> pending = new ArrayList<>();
   private final Int2ObjectMap<Mark> byRow = new Int2ObjectOpenHashMap<>();
+  private int endCause = Integer.MAX_VALUE;
+
+  /** The bounds of the step that was last asked about. */
+  private long stepStart;
+
+  private long stepEnd;
   private int[] places = {};
   private int[] causes = {};
 
@@ -39,42 +44,49 @@ final class ClockMarks implements TimeGate.Listener {
       List<Integer> keyColumns,
       List<Integer> gateKeys,
       IntPredicate isRead,
-      Grid grid,
-      long latenessMillis) {
+      Grid grid) {
     this.keyColumns = keyColumns;
     this.gateKeys = gateKeys;
     this.isRead = isRead;
     this.grid = grid;
-    this.latenessMillis = latenessMillis;
     columns = input.columns().stream().map(c -> Vector.of(c.type(), 0)).toArray(Vector[]::new);
   }
 
-  /** The step that a key has reached once its newest row has this date. */
-  long stepReached(long newest) {
-    return grid.stepOf(newest - latenessMillis);
+  @Override
+  public boolean minds(long oldPassed, long passed) {
+    if (passed < stepStart || passed >= stepEnd) {
+      long step = grid.stepOf(passed);
+      stepStart = grid.startOf(step);
+      stepEnd = grid.startOf(step + 1);
+    }
+    return oldPassed < stepStart;
   }
 
   @Override
-  public boolean minds(long oldNewest, long newest) {
-    return stepReached(oldNewest) != stepReached(newest);
+  public void moved(int cause, List<@Nullable Object> key, long newest, long passed, long arrival) {
+    pending.add(new Mark(cause, key, newest, passed, arrival));
   }
 
-  @Override
-  public void moved(int cause, List<@Nullable Object> key, long newest, long arrival) {
-    pending.add(new Mark(cause, key, newest, arrival));
+  /** Leaves the marks from this cause on for a later batch of the step. */
+  void endBefore(int cause) {
+    endCause = cause;
   }
 
   /** The rows, with this step's marks after the rows of the same cause. */
   Batch mergeInto(Batch rows) {
     byRow.clear();
-    if (pending.isEmpty()) {
+    int count = 0;
+    while (count < pending.size() && pending.get(count).cause < endCause) {
+      count++;
+    }
+    if (count == 0) {
       return rows;
     }
-    int total = rows.size() + pending.size();
+    int total = rows.size() + count;
     places = IntArrays.grow(places, rows.size(), 0);
     causes = IntArrays.grow(causes, total, 0);
     for (int at = 0, row = 0; at < total; at++) {
-      Mark mark = at - row < pending.size() ? pending.get(at - row) : null;
+      Mark mark = at - row < count ? pending.get(at - row) : null;
       if (mark != null && (row == rows.size() || mark.cause < rows.cause(row))) {
         causes[at] = mark.cause;
         byRow.put(at, mark);
@@ -83,7 +95,7 @@ final class ClockMarks implements TimeGate.Listener {
         places[row++] = at;
       }
     }
-    pending.clear();
+    pending.subList(0, count).clear();
     for (int i = 0; i < columns.length; i++) {
       if (isRead.test(i)) {
         fill(i, rows, total);

@@ -15,6 +15,7 @@ import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.time.KeyClock;
+import dev.tufa.streaming.time.Rewinder;
 import dev.tufa.streaming.time.TimeGate;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * order of their ends, and then of their keys. A LIVE row of a step that its key has left is late.
  * With UNORDERED input every pane is kept until the end.
  */
-public final class HopAggregate implements Operator {
+public final class HopAggregate implements Operator, Rewinder.Aware {
   private final Schema input;
   private final List<Integer> keys;
   private final int timeColumn;
@@ -105,15 +106,22 @@ public final class HopAggregate implements Operator {
   }
 
   /**
-   * Closes windows by the clocks of the gate at which their rows wait: when a key is its lateness
-   * past their end, or is idle there.
+   * Closes windows by the clocks of the gate at which their rows wait: when a key is its wait past
+   * their end, or is idle there.
    *
    * @param gateKeys for each key, its place among the gate's keys
    * @param isRead which columns of the input hold values
    */
   public void follow(TimeGate gate, List<Integer> gateKeys, IntPredicate isRead) {
-    marks = new ClockMarks(input, keys, gateKeys, isRead, layout.grid(), gate.latenessMillis());
+    marks = new ClockMarks(input, keys, gateKeys, isRead, layout.grid());
     gate.addListener(marks);
+  }
+
+  @Override
+  public void endsBefore(int cause) {
+    if (marks != null) {
+      marks.endBefore(cause);
+    }
   }
 
   @Override
@@ -139,8 +147,7 @@ public final class HopAggregate implements Operator {
   private void take(Batch rows, Step step) {
     int[] slots = summaries.begin(rows);
     LongVector times = rows.longs(timeColumn);
-    long arrival = marks == null ? step.clock() : Step.NO_CLOCK;
-    open.begin(state.slotLimit(), arrival);
+    open.begin(state.slotLimit(), step.clock());
     for (int row = 0, size = rows.size(); row < size; ) {
       row = open.count(slots, times, millisPerUnit, row, size);
       if (row < size && !admit(slots[row], rows, row, step)) {
@@ -201,11 +208,15 @@ public final class HopAggregate implements Operator {
     if (marks == null || mark == null) {
       return false;
     }
-    long reached = marks.stepReached(mark.newest());
+    long reached = layout.grid().stepOf(mark.passed());
     if (!panes.hasLeft(reached)) {
       panes.open(reached, closed.byRow(slot, row));
     }
-    panes.clock.advance(mark.newest(), mark.arrival());
+    if (mark.arrival() == Step.NO_CLOCK) {
+      panes.clock.pause(mark.newest());
+    } else {
+      panes.clock.resume(mark.newest(), mark.arrival());
+    }
     return true;
   }
 

@@ -105,7 +105,7 @@ final class Panes implements KeyState {
     if (gaps == null
         || !outage.cutOff(clock.arrival())
         || outage.end() <= outage.since()
-        || clock.whenReaches(clock.newest(), 0) == Long.MAX_VALUE) {
+        || !clock.isLive()) {
       return false;
     }
     long ahead = clock.newest() - clock.arrival();

@@ -14,6 +14,7 @@ import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.time.KeyClock;
+import dev.tufa.streaming.time.Rewinder;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.io.DataInput;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The output is the time, the keys, {@code state}, {@code since} and {@code last_seen}: one row
  * when a silence passes the limit, and one when it ends.
  */
-public final class Silences implements Operator {
+public final class Silences implements Operator, Rewinder.Aware {
   private static final long NEVER = Long.MIN_VALUE;
 
   // The flags with which a key's saved state begins.
@@ -114,6 +115,17 @@ public final class Silences implements Operator {
     }
     key.clock.advance(time, clock);
     key.postponedMillis = 0;
+  }
+
+  /** A silence that was raised is ended by the row with which the key goes on. */
+  @Override
+  public void carryOver(KeyState undone, KeyState restored, long time) {
+    Watch from = (Watch) undone;
+    Watch to = (Watch) restored;
+    to.open = from.open;
+    if (to.open && to.clock.newest() == NEVER) {
+      to.clock.advance(time - limitMillis, from.clock.arrival());
+    }
   }
 
   @Override

@@ -107,6 +107,11 @@ record AlertState(List<Argument> inputs, AlertClause raise, @Nullable AlertClaus
     }
 
     @Override
+    public void carryOver(Kernel undone) {
+      open = ((Incident) undone).open;
+    }
+
+    @Override
     public void write(DataOutput out) throws IOException {
       out.writeBoolean(open);
       raise.write(out);

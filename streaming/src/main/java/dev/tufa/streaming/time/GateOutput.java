@@ -3,86 +3,89 @@ package dev.tufa.streaming.time;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 
 /**
- * The rows that leave a {@link TimeGate} in one step: rows of its input, and rows that waited. The
- * moves are noted row by row, and made at the end of the step, a column at a time.
+ * The rows that leave a {@link TimeGate} in one step. They are noted by their places in the pool,
+ * and moved at the end of the step, a column at a time. While they are just the input, nothing is.
  */
 final class GateOutput {
   private final Vector[] columns;
   private final RowPool pool;
-  private final IntArrayList causes = new IntArrayList();
-  private final Moves kept = new Moves();
-  private final Moves passed = new Moves();
-  private final Moves released = new Moves();
+  private int[] places = {};
+  private int[] causes = {};
   private Batch input;
-
-  private record Moves(IntArrayList from, IntArrayList to) {
-    Moves() {
-      this(new IntArrayList(), new IntArrayList());
-    }
-
-    void add(int source, int target) {
-      from.add(source);
-      to.add(target);
-    }
-
-    int size() {
-      return from.size();
-    }
-
-    void clear() {
-      from.clear();
-      to.clear();
-    }
-  }
+  private int firstPlace;
+  private int count;
+  private boolean isInput;
 
   GateOutput(Schema schema, RowPool pool) {
     this.pool = pool;
-    columns = schema.columns().stream().map(c -> Vector.of(c.type(), 0)).toArray(Vector[]::new);
+    columns = RowPool.blank(schema);
     input = Batch.empty(schema);
   }
 
   void begin(Batch rows) {
     input = rows;
-    causes.clear();
-    kept.clear();
-    passed.clear();
-    released.clear();
+    firstPlace = pool.size();
+    count = 0;
+    isInput = true;
   }
 
-  /** Gives a row of the input a place in the pool. */
-  int keep(int row) {
-    int place = pool.claim();
-    kept.add(row, place);
-    return place;
+  /** The place in the pool that a row of the input has, if it is needed there. */
+  int placeOf(int row) {
+    return firstPlace + row;
   }
 
-  /** Adds a row of the input. */
-  void pass(int row) {
-    passed.add(row, causes.size());
-    causes.add(input.cause(row));
-  }
-
-  /** Moves a heap's earliest row here. */
-  void release(RowHeap heap, int cause) {
-    released.add(heap.remove(), causes.size());
-    causes.add(cause);
-  }
-
-  Batch finish() {
-    pool.put(input, kept.from.elements(), kept.to.elements(), kept.size());
-    int count = causes.size();
-    if (released.size() == 0 && (count == 0 || passed.from.topInt() == count - 1)) {
-      return input.head(count);
+  /** Adds rows of the input, each by its own cause. */
+  void pass(int from, int to) {
+    if (isInput && count == from) {
+      count = to;
+      return;
     }
-    for (int i = 0; i < columns.length; i++) {
-      columns[i].reset(count);
-      columns[i].setFrom(
-          passed.to.elements(), input.column(i), passed.from.elements(), passed.size());
+    for (int row = from; row < to; row++) {
+      add(firstPlace + row, input.cause(row));
     }
-    pool.take(released.from.elements(), columns, released.to.elements(), released.size());
-    return new Batch(columns, count, causes.elements());
+  }
+
+  void add(int place, int cause) {
+    if (isInput) {
+      if (place == firstPlace + count && cause == input.cause(count)) {
+        count++;
+        return;
+      }
+      listInput();
+    }
+    if (count == places.length) {
+      reserve(count + 1);
+    }
+    places[count] = place;
+    causes[count++] = cause;
+  }
+
+  private void listInput() {
+    isInput = false;
+    reserve(input.size());
+    for (int row = 0; row < count; row++) {
+      places[row] = firstPlace + row;
+      causes[row] = input.cause(row);
+    }
+  }
+
+  private void reserve(int size) {
+    places = IntArrays.grow(places, size);
+    causes = IntArrays.grow(causes, size);
+  }
+
+  /** {@code keepsInput} says whether some key still holds the place of a row of the input. */
+  Batch finish(boolean keepsInput) {
+    if (keepsInput || !isInput) {
+      pool.add(input);
+    }
+    if (isInput) {
+      return count == input.size() ? input : input.head(count);
+    }
+    pool.gather(places, count, columns);
+    return new Batch(columns, count, causes);
   }
 }

@@ -19,6 +19,8 @@ public final class KeyClock implements KeyState {
   /** Wide enough for local time that was sent without its zone. */
   public static final long LIVE_WITHIN_MILLIS = 15 * 3_600_000L;
 
+  private static final long PAUSED = Long.MAX_VALUE;
+
   private long newest = Long.MIN_VALUE;
   private long arrival = Step.NO_CLOCK;
 
@@ -45,10 +47,43 @@ public final class KeyClock implements KeyState {
     arrival = clock;
   }
 
+  /** Keeps the clock from running on, because rows of its key wait elsewhere. */
+  public void pause(long time) {
+    newest = Math.max(newest, time);
+    idleFrom = PAUSED;
+  }
+
+  /** Lets it run on again, from the arrival of the key's last row. */
+  public void resume(long time, long clock) {
+    advance(time, clock);
+    idleFrom = idleFrom == PAUSED ? Long.MIN_VALUE : idleFrom;
+  }
+
+  /** Whether the newest row was dated near its arrival. */
+  public boolean isLive() {
+    return whenReaches(newest, arrival, newest, 0) != Long.MAX_VALUE;
+  }
+
+  /** Takes the clock back to an earlier date. */
+  void setBack(long time, long clock) {
+    newest = time;
+    arrival = clock;
+  }
+
+  /** The wall clock reading at which the key has been idle that long, whatever its rows' dates. */
+  long whenIdle(long idleTimeoutMillis) {
+    return arrival == Step.NO_CLOCK
+        ? Long.MAX_VALUE
+        : Math.max(arrival, idleFrom) + Math.min(idleTimeoutMillis, Long.MAX_VALUE / 2);
+  }
+
   /**
    * The wall clock reading at which the key, left idle, reaches a time; Long.MAX_VALUE if never.
    */
   public long whenReaches(long time, long idleTimeoutMillis) {
+    if (idleFrom == PAUSED) {
+      return Long.MAX_VALUE;
+    }
     long postponed = idleFrom > arrival && arrival != Step.NO_CLOCK ? idleFrom - arrival : 0;
     return whenReaches(newest, arrival, Math.max(time, newest) + postponed, idleTimeoutMillis);
   }

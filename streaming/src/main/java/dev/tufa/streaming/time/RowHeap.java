@@ -1,19 +1,14 @@
 package dev.tufa.streaming.time;
 
-import dev.tufa.streaming.operator.KeyState;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Rows that leave by time, and then in the order they came: a binary heap of their places in a
  * {@link RowPool}.
  */
-final class RowHeap implements KeyState {
+final class RowHeap {
   private static final int FIRST_CAPACITY = 4;
-
-  private final RowPool pool;
 
   /** By node: its row's time, and then its number in order of arrival. */
   private long[] order = {};
@@ -21,10 +16,6 @@ final class RowHeap implements KeyState {
   private int[] places = {};
   private int size;
   private long arrivals;
-
-  RowHeap(RowPool pool) {
-    this.pool = pool;
-  }
 
   int size() {
     return size;
@@ -39,7 +30,7 @@ final class RowHeap implements KeyState {
     add(time, arrivals++, place);
   }
 
-  private void add(long time, long number, int place) {
+  void add(long time, long number, int place) {
     if (size == places.length) {
       places = Arrays.copyOf(places, Math.max(FIRST_CAPACITY, size * 2));
       order = Arrays.copyOf(order, places.length * 2);
@@ -81,27 +72,18 @@ final class RowHeap implements KeyState {
     return order[2 * node] < time || (order[2 * node] == time && order[2 * node + 1] < number);
   }
 
-  @Override
-  public void write(DataOutput out) throws IOException {
-    out.writeLong(arrivals);
-    out.writeInt(size);
+  void movePlaces(IntUnaryOperator move) {
     for (int node = 0; node < size; node++) {
-      out.writeLong(order[2 * node]);
-      out.writeLong(order[2 * node + 1]);
-      pool.write(out, places[node]);
+      places[node] = move.applyAsInt(places[node]);
     }
   }
 
-  @Override
-  public void read(DataInput in) throws IOException {
-    arrivals = in.readLong();
-    for (int left = in.readInt(); left > 0; left--) {
-      add(in.readLong(), in.readLong(), pool.read(in));
-    }
-  }
-
-  @Override
-  public long memoryBytes() {
-    return 72 + places.length * (20 + pool.rowBytes());
+  RowHeap copy() {
+    RowHeap copy = new RowHeap();
+    copy.order = order.clone();
+    copy.places = places.clone();
+    copy.size = size;
+    copy.arrivals = arrivals;
+    return copy;
   }
 }

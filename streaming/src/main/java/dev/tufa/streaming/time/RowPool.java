@@ -1,8 +1,8 @@
 package dev.tufa.streaming.time;
 
 import dev.tufa.streaming.batch.Batch;
-import dev.tufa.streaming.batch.ObjectVector;
 import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.batch.TextVector;
 import dev.tufa.streaming.batch.ValueCodec;
 import dev.tufa.streaming.batch.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -10,71 +10,99 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 
 /**
- * The values of the rows that wait at a gate, for all its keys. Rows are known by their places, and
- * are copied in and out a column at a time.
+ * The values of the rows that wait at a gate, for all its keys. Rows are known by their places.
+ * Whole batches are added at the end, which is far cheaper than picking out those that will wait,
+ * and the rows that have left are swept away once they are the majority.
  */
 final class RowPool {
-  private static final int OBJECT_BYTES = 56;
-  private static final int KEPT_PLACES = 2 * Batch.PREFERRED_ROWS;
+  private static final int TEXT_OR_OBJECT_BYTES = 56;
+  private static final int SLACK = 1024;
 
   private final Schema schema;
   private final Vector[] columns;
-  private final IntArrayList free = new IntArrayList();
+  private final Vector[] spare;
+  private final IntArrayList survivors = new IntArrayList();
   private final long rowBytes;
-  private int limit;
+  private int size;
 
   RowPool(Schema schema) {
     this.schema = schema;
-    columns = new Vector[schema.size()];
-    clear();
+    columns = blank(schema);
+    spare = blank(schema);
     rowBytes =
-        Arrays.stream(columns)
-            .mapToLong(column -> column instanceof ObjectVector ? OBJECT_BYTES : Long.BYTES)
+        schema.columns().stream()
+            .mapToLong(
+                column ->
+                    switch (column.type().storage()) {
+                      case LONG, DOUBLE -> Long.BYTES;
+                      case TEXT, OBJECT -> TEXT_OR_OBJECT_BYTES;
+                    })
             .sum();
   }
 
-  private void clear() {
-    Arrays.setAll(columns, i -> Vector.forState(schema.type(i), 0));
-    free.clear();
-    free.trim();
-    limit = 0;
+  static Vector[] blank(Schema schema) {
+    return schema.columns().stream().map(c -> Vector.of(c.type(), 0)).toArray(Vector[]::new);
   }
 
   long rowBytes() {
     return rowBytes;
   }
 
-  /** A place, which holds nothing until {@link #put}. */
-  int claim() {
-    return free.isEmpty() ? limit++ : free.popInt();
+  /** The place that the next row added will have. */
+  int size() {
+    return size;
   }
 
-  /** Copies each row {@code rows[i]} to {@code places[i]}. */
-  void put(Batch from, int[] rows, int[] places, int count) {
-    for (int column = 0; column < columns.length; column++) {
-      columns[column].ensureCapacity(limit);
-      columns[column].setFrom(places, from.column(column), rows, count);
+  void add(Batch rows) {
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].copy(rows.column(i), 0, size, rows.size());
+    }
+    size += rows.size();
+  }
+
+  void gather(int[] places, int count, Vector[] targets) {
+    for (int i = 0; i < columns.length; i++) {
+      targets[i].gather(columns[i], places, count);
     }
   }
 
-  /** Takes in a batch of one row, and returns its place. */
-  int add(Batch row) {
-    int place = claim();
-    put(row, new int[1], new int[] {place}, 1);
-    return place;
+  /**
+   * Sweeps, if that is due.
+   *
+   * @param holders applies a function to each place that is in use, and keeps the result instead
+   */
+  void sweep(int keyCount, Consumer<IntUnaryOperator> holders) {
+    if (size <= 2L * survivors.size() + 2L * keyCount + SLACK) {
+      return;
+    }
+    survivors.clear();
+    holders.accept(
+        place -> {
+          survivors.add(place);
+          return survivors.size() - 1;
+        });
+    size = survivors.size();
+    gather(survivors.elements(), size, spare);
+    for (int i = 0; i < columns.length; i++) {
+      if (columns[i] instanceof TextVector text
+          && text.dictionary.size() > 2L * size + keyCount + SLACK) {
+        columns[i] = text.blank();
+      }
+      if (!hasNull(spare[i])) {
+        spare[i].nulls = null;
+      }
+      columns[i].nulls = null;
+      columns[i].copy(spare[i], 0, 0, size);
+    }
   }
 
-  /** Moves each row at {@code places[i]} to the position {@code positions[i]} of some vectors. */
-  void take(int[] places, Vector[] targets, int[] positions, int count) {
-    for (int column = 0; column < columns.length; column++) {
-      targets[column].setFrom(positions, columns[column], places, count);
-    }
-    free.addElements(free.size(), places, 0, count);
-    if (free.size() == limit && limit > KEPT_PLACES) {
-      clear();
-    }
+  private boolean hasNull(Vector column) {
+    boolean[] nulls = column.nulls;
+    return nulls != null && Arrays.mismatch(nulls, 0, size, new boolean[size], 0, size) >= 0;
   }
 
   void write(DataOutput out, int place) throws IOException {
@@ -85,11 +113,10 @@ final class RowPool {
 
   /** Takes in what {@link #write} wrote, and returns its place. */
   int read(DataInput in) throws IOException {
-    int place = claim();
     for (int i = 0; i < columns.length; i++) {
-      columns[i].ensureCapacity(limit);
-      columns[i].set(place, ValueCodec.read(in, schema.type(i)));
+      columns[i].ensureCapacity(size + 1);
+      columns[i].set(size, ValueCodec.read(in, schema.type(i)));
     }
-    return place;
+    return size++;
   }
 }

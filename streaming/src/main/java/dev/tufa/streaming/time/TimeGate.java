@@ -1,5 +1,7 @@
 package dev.tufa.streaming.time;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.Schema;
@@ -7,6 +9,7 @@ import dev.tufa.streaming.operator.FrameLimit;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Outage;
+import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -19,18 +22,25 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds rows back so that live, time-ordered operators see each key's rows in a better order.
+ * Stands before live, time-ordered operators, so that they see each key's rightly dated rows in
+ * order. What happens to a key depends on that key's rows and their arrivals alone.
  *
- * <p>With a lateness, a row waits until its key has a row that much later, or is idle; rows leave
- * by time and then by arrival, caused by the row that freed them. A suspect row, one dated well
- * ahead of both the wall clock and its key, waits for the key's next row, and is dropped as stray
- * if that goes back. A row with no time passes at once, and the end of the input frees everything.
+ * <p>A {@link DateCheck} keeps out wrong dates. A row that it admits waits until its key has one
+ * that is later by the lateness, or by the key's {@link Disorder}, or until the key is idle. Rows
+ * leave by time and then by arrival, caused by the row that freed them. A row with no time passes
+ * at once, and the end of the input frees everything.
  */
 public final class TimeGate implements Operator {
-  /** Hears, under a lateness, of what the rows that leave do not show. */
+  /** The longest wait that a key learns from one row. */
+  public static final long SHORT_WAIT_MILLIS = 60_000;
+
+  /** The longest that it learns at all. */
+  static final long MAX_WAIT_MILLIS = 600_000;
+
+  /** Hears of what the rows that leave do not show while others wait. */
   public interface Listener {
-    /** Whether it wants to hear that the date of a key's newest row has moved so. */
-    boolean minds(long oldNewest, long newest);
+    /** Whether it wants to hear that the date up to which a key's rows have left has moved so. */
+    boolean minds(long oldPassed, long passed);
 
     /**
      * Also called when a key begins or ceases to have rows waiting.
@@ -38,208 +48,260 @@ public final class TimeGate implements Operator {
      * @param arrival that of the key's last row; {@link Step#NO_CLOCK} while rows wait, because the
      *     key is then not idle
      */
-    void moved(int cause, List<@Nullable Object> key, long newest, long arrival);
+    void moved(int cause, List<@Nullable Object> key, long newest, long passed, long arrival);
   }
 
-  private static final long SUSPECT_AHEAD_MILLIS = 600_000;
+  /** What the followers are to do in the current step, in order. */
+  final List<Rewinder.Turn> turns = new ArrayList<>();
 
   private final int timeColumn;
   private final long millisPerUnit;
   private final long latenessMillis;
-  private final boolean holdsSuspects;
-  private final WaitingRows.Shared shared;
-  private final KeyedState<WaitingRows> state;
+  private final boolean learnsWait;
+  private final GateKey.Shared shared;
+  private final KeyedState<GateKey> state;
   private final GateOutput output;
+  private final DateCheck dates;
+  private final SteadyKeys steady = new SteadyKeys();
   private final IntArrayList touched = new IntArrayList();
-  private final List<Listener> listeners = new ArrayList<>();
+  private Listener[] listeners = {};
   private int[] slots = {};
-  private long stepCount;
+  private int followerCount;
+  private boolean listsStrays = true;
   private int maxFrameRows = DEFAULT_MAX_FRAME_ROWS;
 
-  /** Unless {@code holdsSuspects}, a suspect leaves at once and only its date waits. */
-  public TimeGate(
-      Schema input,
-      List<Integer> keys,
-      int timeColumn,
-      long latenessMillis,
-      long idleTimeoutMillis,
-      boolean holdsSuspects) {
-    this.timeColumn = timeColumn;
-    this.millisPerUnit = KeyClock.millisPerUnit(input.type(timeColumn));
-    this.latenessMillis = latenessMillis;
-    this.holdsSuspects = holdsSuspects;
-    shared = new WaitingRows.Shared(input, idleTimeoutMillis);
-    state = new KeyedState<>(input, keys, () -> new WaitingRows(shared));
-    output = new GateOutput(input, shared.pool);
-  }
+  // The step and the row at hand.
+  private RowProblems problems = RowProblems.STRICT;
+  private long clock;
+  private int slot;
+  private int cause;
 
-  public long latenessMillis() {
-    return latenessMillis;
+  /** Unless it {@code holdsSuspects}, a doubtful row leaves at once, and only its date waits. */
+  public TimeGate(
+      Schema input, List<Integer> keys, int timeColumn, Timing timing, boolean holdsSuspects) {
+    this.timeColumn = timeColumn;
+    millisPerUnit = KeyClock.millisPerUnit(input.type(timeColumn));
+    latenessMillis = Math.min(timing.latenessMillis(), Long.MAX_VALUE / 4);
+    learnsWait = timing.learnsWait();
+    shared = new GateKey.Shared(new RowPool(input), timing);
+    state = new KeyedState<>(input, keys, () -> new GateKey(shared));
+    output = new GateOutput(input, shared.pool);
+    dates = new DateCheck(new Verdicts(), shared.pool, timing, holdsSuspects);
   }
 
   public void addListener(Listener listener) {
-    listeners.add(listener);
+    List<Listener> all = new ArrayList<>(List.of(listeners));
+    all.add(listener);
+    listeners = all.toArray(Listener[]::new);
+  }
+
+  int addFollower() {
+    return followerCount++;
+  }
+
+  /** For a gate beside another, which sees the same rows. */
+  public void listNoStrays() {
+    listsStrays = false;
+  }
+
+  /** For operators that forget a live key once it has long been idle. */
+  public void forgetIdleKeys() {
+    shared.forgetsIdleKeys = true;
+  }
+
+  /**
+   * For operators that lose nothing by hearing late of a real gap: the rows after a long one are
+   * held until their dates span some time, even where the wall clock says nothing against them.
+   */
+  public void holdLeaps(long longerThanMillis, long untilSpanMillis) {
+    dates.holdLeaps(longerThanMillis, untilSpanMillis);
   }
 
   @Override
   public Batch process(Batch rows, Step step) {
-    if (latenessMillis == 0 && shared.suspectCount == 0 && !mayBeSuspect(rows, step.clock())) {
-      return rows;
-    }
+    problems = step.problems();
+    clock = step.clock();
+    turns.clear();
+    shared.pool.sweep(
+        state.keyCount(), move -> state.slots().forEach(each -> state.get(each).movePlaces(move)));
     output.begin(rows);
-    stepCount++;
-    slots = IntArrays.grow(slots, rows.size(), 0);
-    state.slotsOf(rows, slots);
-    LongVector times = rows.longs(timeColumn);
-    for (int row = 0; row < rows.size(); row++) {
-      WaitingRows key = touch(slots[row]);
-      if (times.isNull(row)) {
-        output.pass(row);
-      } else {
-        take(key, rows, row, times.values[row] * millisPerUnit, step);
-      }
-    }
-    for (int i = 0; i < touched.size(); i++) {
-      state.changed(touched.getInt(i));
-    }
-    touched.clear();
-    int lastCause = rows.size() == 0 ? 0 : rows.cause(rows.size() - 1);
+    boolean keepsInput = rows.size() > 0 && takeAll(rows);
+    cause = rows.size() == 0 ? 0 : rows.cause(rows.size() - 1);
     if (step.kind() == Step.Kind.TICK) {
-      IntList idle = state.due(step.clock());
-      releaseAll(idle, false, lastCause);
-      listeners.forEach(
-          listener -> idle.intStream().forEach(slot -> tell(listener, slot, lastCause)));
+      wake(state.due(clock));
     } else if (step.kind() == Step.Kind.END) {
       IntList all = state.slots();
       all.sort(state::compareKeys);
-      releaseAll(all, true, lastCause);
+      for (int i = 0; i < all.size(); i++) {
+        slot = all.getInt(i);
+        dates.admitSuspects(state.get(slot));
+      }
+      releaseAll(all);
     }
-    return output.finish();
+    return output.finish(keepsInput);
   }
 
-  /**
-   * A row dated at or before its arrival is no suspect, and need not be remembered either: a later
-   * row that is well ahead of the wall clock is well ahead of it too.
-   */
-  private boolean mayBeSuspect(Batch rows, long clock) {
-    if (clock == Step.NO_CLOCK) {
-      return false;
-    }
-    long[] times = rows.longs(timeColumn).values;
-    long now = Math.floorDiv(clock, millisPerUnit);
-    for (int row = 0, size = rows.size(); row < size; row++) {
-      if (times[row] > now) {
-        return true;
+  /** Says whether any of the rows' keys still holds rows. */
+  private boolean takeAll(Batch rows) {
+    int size = rows.size();
+    slots = IntArrays.grow(slots, size, 0);
+    state.slotsOf(rows, slots);
+    steady.begin(state.slotLimit());
+    LongVector times = rows.longs(timeColumn);
+    for (int row = 0; row < size; row++) {
+      int end = steady.count(slots, times, millisPerUnit, row, size);
+      if (end > row) {
+        output.pass(row, end);
+        row = end;
+      }
+      if (row < size) {
+        take(rows, times, row);
       }
     }
-    return false;
+    boolean holdsRows = false;
+    for (int i = 0; i < touched.size(); i++) {
+      int each = touched.getInt(i);
+      GateKey key = state.get(each);
+      key.touched = false;
+      steady.settle(each, key, clock);
+      holdsRows |= key.holdsRows();
+      state.changed(each);
+    }
+    touched.clear();
+    return holdsRows;
   }
 
-  private WaitingRows touch(int slot) {
-    WaitingRows key = state.get(slot);
-    if (key.touchedIn != stepCount) {
-      key.touchedIn = stepCount;
+  private void take(Batch rows, LongVector times, int row) {
+    slot = slots[row];
+    cause = rows.cause(row);
+    GateKey key = state.get(slot);
+    if (!key.touched) {
+      key.touched = true;
       touched.add(slot);
     }
-    return key;
-  }
-
-  private void take(WaitingRows key, Batch rows, int row, long time, Step step) {
-    int cause = rows.cause(row);
-    long oldNewest = key.clock.newest();
-    boolean wasEmpty = key.size() == 0;
-    WaitingRows.Suspect suspect = key.takeSuspect();
-    if (suspect != null) {
-      if (confirms(key, suspect.time(), time, step.clock())) {
-        key.clock.advance(suspect.time(), step.clock());
-        admit(key, suspect);
-      } else {
-        step.problems().stray(cause, state.key(slots[row]), suspect.time());
-      }
-    }
-    boolean passes = !holdsSuspects;
-    if (isSuspect(key, time, step.clock())) {
-      key.holdSuspect(new WaitingRows.Suspect(time, rows.copy(row, row + 1)));
+    steady.settle(slot, key, clock);
+    long time = times.values[row] * millisPerUnit;
+    int place = output.placeOf(row);
+    if (times.isNull(row)) {
+      output.add(place, cause);
+    } else if (clock == Step.NO_CLOCK
+        || (key.doubts == null && dates.isClose(time, key.clock.newest()))) {
+      key.rows++;
+      admit(key, time, place);
     } else {
-      key.clock.advance(time, step.clock());
-      passes = latenessMillis == 0;
-      if (!passes) {
-        key.heap().add(time, output.keep(row));
+      dates.take(key, time, place, clock);
+    }
+    if (latenessMillis == 0
+        && key.disorder == null
+        && !key.isNew()
+        && !key.isWaiting()
+        && key.isBeyondDoubt()) {
+      steady.watch(slot, key.clock.newest());
+    }
+  }
+
+  private void admit(GateKey key, long time, int place) {
+    long oldNewest = key.clock.newest();
+    key.clock.advance(time, clock);
+    long newest = key.clock.newest();
+    if (learnsWait && time < newest && key.disorder == null) {
+      key.disorder = new Disorder(newest);
+    }
+    Disorder disorder = key.disorder;
+    if (disorder != null) {
+      long oldPassed = disorder.passed;
+      disorder.see(time, newest);
+      disorder.passed = Math.max(oldPassed, newest - disorder.waitMillis);
+      key.disorder = disorder.isOver() ? null : disorder;
+      queue(key, time, place, oldPassed, disorder.passed);
+    } else if (latenessMillis > 0 || key.waiting != null) {
+      long oldPassed = oldNewest == Long.MIN_VALUE ? oldNewest : oldNewest - latenessMillis;
+      queue(key, time, place, oldPassed, newest - latenessMillis);
+    } else {
+      output.add(place, cause);
+    }
+  }
+
+  /** Lets out the key's rows that are dated up to {@code passed}, and keeps the others. */
+  private void queue(GateKey key, long time, int place, long oldPassed, long passed) {
+    RowQueue waiting = key.waiting;
+    if (waiting == null) {
+      waiting = new RowQueue(shared.pool);
+      key.waiting = waiting;
+    }
+    boolean wasEmpty = waiting.isEmpty();
+    waiting.add(time, place);
+    while (waiting.earliest() <= passed) {
+      output.add(waiting.remove(), cause);
+    }
+    FrameLimit.check(waiting.size(), maxFrameRows);
+    boolean isEmpty = waiting.isEmpty();
+    for (Listener listener : listeners) {
+      if (wasEmpty != isEmpty || (!isEmpty && listener.minds(oldPassed, passed))) {
+        tell(listener, key, passed);
       }
     }
-    if (key.size() > 0) {
-      RowHeap heap = key.heap();
-      while (heap.size() > 0 && heap.earliest() <= key.clock.newest() - latenessMillis) {
-        output.release(heap, cause);
+    if (isEmpty) {
+      key.waiting = null;
+    }
+  }
+
+  private void tell(Listener listener, GateKey key, long passed) {
+    long arrival = key.isWaiting() ? Step.NO_CLOCK : key.clock.arrival();
+    listener.moved(cause, state.key(slot), key.clock.newest(), passed, arrival);
+  }
+
+  /** Frees the rows of the keys that are idle, and forgets those that have long been. */
+  private void wake(IntList due) {
+    IntList idle = new IntArrayList();
+    for (int each : due.toIntArray()) {
+      if (state.get(each).isWaiting()) {
+        idle.add(each);
+      } else {
+        state.remove(each);
       }
-      FrameLimit.check(key.size(), maxFrameRows);
     }
-    if (passes) {
-      output.pass(row);
-    }
-    for (int i = 0; i < listeners.size() && key.clock.newest() != Long.MIN_VALUE; i++) {
-      if (wasEmpty || key.size() == 0 || listeners.get(i).minds(oldNewest, key.clock.newest())) {
-        tell(listeners.get(i), slots[row], cause);
+    releaseAll(idle);
+    for (int i = 0; i < idle.size(); i++) {
+      slot = idle.getInt(i);
+      GateKey key = state.get(slot);
+      if (key.disorder != null) {
+        key.disorder.passed = key.clock.newest();
+      }
+      for (Listener listener : listeners) {
+        tell(listener, key, key.clock.newest() - latenessMillis);
       }
     }
-  }
-
-  private void admit(WaitingRows key, WaitingRows.Suspect suspect) {
-    if (holdsSuspects) {
-      key.heap().add(suspect.time(), shared.pool.add(suspect.row()));
-    }
-  }
-
-  private void tell(Listener listener, int slot, int cause) {
-    WaitingRows key = state.get(slot);
-    long arrival = key.size() == 0 ? key.clock.arrival() : Step.NO_CLOCK;
-    listener.moved(cause, state.key(slot), key.clock.newest(), arrival);
-  }
-
-  private boolean isSuspect(WaitingRows key, long time, long clock) {
-    return clock != Step.NO_CLOCK
-        && time > Math.max(clock, key.clock.newest()) + SUSPECT_AHEAD_MILLIS;
-  }
-
-  /** A next row that is a little earlier, but just as far ahead, is jitter and no way back. */
-  private boolean confirms(WaitingRows key, long suspectTime, long time, long clock) {
-    return time >= suspectTime
-        || (time >= suspectTime - SUSPECT_AHEAD_MILLIS && isSuspect(key, time, clock));
   }
 
   /** Frees all rows of some keys, by time and then in the order that the keys are given. */
-  private void releaseAll(IntList keySlots, boolean withSuspects, int cause) {
-    IntFunction<RowHeap> heaps = i -> state.get(keySlots.getInt(i)).heap();
+  private void releaseAll(IntList keySlots) {
+    IntFunction<RowQueue> queues = i -> requireNonNull(state.get(keySlots.getInt(i)).waiting);
     PriorityQueue<Integer> next =
         new PriorityQueue<>(
-            Comparator.<Integer>comparingLong(i -> heaps.apply(i).earliest())
+            Comparator.<Integer>comparingLong(i -> queues.apply(i).earliest())
                 .thenComparing(i -> i));
     for (int i = 0; i < keySlots.size(); i++) {
-      WaitingRows key = state.get(keySlots.getInt(i));
-      WaitingRows.Suspect suspect = withSuspects ? key.takeSuspect() : null;
-      if (suspect != null) {
-        admit(key, suspect);
-      }
-      if (key.size() > 0) {
+      if (state.get(keySlots.getInt(i)).isWaiting()) {
         next.add(i);
       }
     }
     while (!next.isEmpty()) {
       int i = next.remove();
-      output.release(heaps.apply(i), cause);
-      if (heaps.apply(i).size() > 0) {
+      output.add(queues.apply(i).remove(), cause);
+      if (!queues.apply(i).isEmpty()) {
         next.add(i);
       }
     }
-    for (int slot : keySlots.toIntArray()) {
-      state.get(slot).freeHeap();
-      state.changed(slot);
+    for (int each : keySlots.toIntArray()) {
+      state.get(each).waiting = null;
+      state.changed(each);
     }
   }
 
   @Override
   public void allowFor(Outage outage) {
-    KeyClock.holdAll(state, key -> key.clock, outage, shared.idleTimeoutMillis);
+    KeyClock.holdAll(state, key -> key.clock, outage, shared.timing.idleTimeoutMillis());
   }
 
   @Override
@@ -250,5 +312,39 @@ public final class TimeGate implements Operator {
   @Override
   public KeyedState<?> state() {
     return state;
+  }
+
+  private final class Verdicts implements DateCheck.Gate {
+    @Override
+    public void admit(GateKey key, long time, int place) {
+      TimeGate.this.admit(key, time, place);
+    }
+
+    @Override
+    public void show(int place, boolean stays) {
+      output.add(place, cause);
+      if (!stays && followerCount > 0) {
+        Checkpoint before = new Checkpoint(shared.pool);
+        save(before);
+        turns.add(new Rewinder.Turn(cause + 1, state.key(slot), before, true, 0));
+      }
+    }
+
+    @Override
+    public void stray(long time) {
+      if (listsStrays) {
+        problems.stray(cause, state.key(slot), time);
+      }
+    }
+
+    @Override
+    public void save(Checkpoint checkpoint) {
+      turns.add(new Rewinder.Turn(cause, state.key(slot), checkpoint, false, 0));
+    }
+
+    @Override
+    public void restore(@Nullable Checkpoint checkpoint, long time) {
+      turns.add(new Rewinder.Turn(cause, state.key(slot), checkpoint, true, time));
+    }
   }
 }

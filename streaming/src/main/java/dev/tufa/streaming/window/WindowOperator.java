@@ -13,15 +13,18 @@ import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.function.CallGroup;
 import dev.tufa.streaming.function.Calls;
 import dev.tufa.streaming.function.Frame;
+import dev.tufa.streaming.function.Kernel;
 import dev.tufa.streaming.function.Kernels;
 import dev.tufa.streaming.function.Over;
 import dev.tufa.streaming.function.Run;
 import dev.tufa.streaming.operator.KeyRuns;
+import dev.tufa.streaming.operator.KeyState;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
+import dev.tufa.streaming.time.Rewinder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -33,10 +36,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>LIVE and ORDERED input is answered at once, in O(keys x frame) space, and a RANGE frame holds
  * only the peers that have arrived. A LIVE row whose order value is NULL, or below its key's
- * newest, is late: its results are NULL and it changes nothing. UNORDERED input is kept until it
- * ends.
+ * newest, is late: its results are NULL and it changes nothing, but see {@link #countRowsLateBy}.
+ * UNORDERED input is kept until it ends.
  */
-public final class WindowOperator implements Operator {
+public final class WindowOperator implements Operator, Rewinder.Aware {
   private final List<SortKey> order;
   private final Mode mode;
   private final Calls calls = new Calls();
@@ -49,6 +52,8 @@ public final class WindowOperator implements Operator {
   private final Vector[] outputs;
   private final BatchBuilder kept;
   private final Batch nothing;
+  private long countedLateness;
+  private boolean keepsFrames;
   private Batch current;
   private @Nullable KeyRuns currentRuns;
   private RowProblems problems = RowProblems.STRICT;
@@ -114,6 +119,29 @@ public final class WindowOperator implements Operator {
       throw new TufaException(
           ErrorCode.UNSUPPORTED,
           "RANGE with a distance needs an ORDER BY of one time or integer column.");
+    }
+  }
+
+  /** Has a row that is at most so late count as of its key's newest. It is still reported. */
+  public void countRowsLateBy(long distance) {
+    countedLateness = distance;
+  }
+
+  /** For frames over rows that have been published, which no rewind takes back. */
+  public void keepFramesOverRewinds() {
+    keepsFrames = true;
+  }
+
+  @Override
+  public void carryOver(KeyState undone, KeyState restored, long time) {
+    Kernel[] from = ((WindowState) undone).kernels;
+    Kernel[] to = ((WindowState) restored).kernels;
+    for (int i = 0; i < to.length; i++) {
+      if (keepsFrames) {
+        to[i] = from[i];
+      } else {
+        to[i].carryOver(from[i]);
+      }
     }
   }
 
@@ -196,12 +224,16 @@ public final class WindowOperator implements Operator {
         newest = values[position];
         continue;
       }
+      problems.late(causeAt(position));
+      if (values[position] + countedLateness >= newest && (nulls == null || !nulls[position])) {
+        values[position] = newest;
+        continue;
+      }
       compute(key, start, position);
       start = position + 1;
       for (Run run : runs) {
         run.setNull(position);
       }
-      problems.late(causeAt(position));
     }
     compute(key, start, to);
     key.newest = newest;

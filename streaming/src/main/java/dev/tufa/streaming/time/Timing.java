@@ -1,0 +1,25 @@
+package dev.tufa.streaming.time;
+
+/**
+ * How long a stream's row waits for earlier ones, and how long after its last row a key is idle.
+ *
+ * @param learnsWait whether no lateness was given, so that each key waits as long as the disorder
+ *     that it has lately shown. The lateness is then 0.
+ */
+public record Timing(long latenessMillis, boolean learnsWait, long idleTimeoutMillis) {
+  public static final Timing DEFAULT = new Timing(0, true, 30_000);
+
+  /** Whether rows are put in order of time. */
+  public boolean mayWait() {
+    return learnsWait || latenessMillis > 0;
+  }
+
+  public Timing withoutWait() {
+    return new Timing(0, false, idleTimeoutMillis);
+  }
+
+  /** That of a rule's output, whose rows have waited out any lateness already. */
+  public Timing derived() {
+    return learnsWait ? this : withoutWait();
+  }
+}
