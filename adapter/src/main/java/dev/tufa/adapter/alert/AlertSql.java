@@ -57,7 +57,10 @@ record AlertSql(RuleSource source, String severity) {
     Stream.of(raise, clear)
         .filter(Objects::nonNull)
         .forEach(each -> query.countEmptyWindows(each.metric(), each.durations()));
-    Evaluation raising = query.evaluateClause(raise.metric());
+    Evaluation raising =
+        clear == null
+            ? query.evaluateOnlyClause(raise.metric())
+            : query.evaluateClause(raise.metric());
     if (clear == null) {
       return onOneTrack(query, raising, raise.arguments(raising.condition()), raising.details());
     }

@@ -96,6 +96,7 @@ public final class FunctionTable implements SqlOperatorTable {
             SilencesFunction.INSTANCE,
             RuleFunctions.NAN_TO_NULL,
             RuleFunctions.NONZERO,
+            LeadingCauses.INSTANCE,
             StepNumber.INSTANCE)
         .forEach(this::add);
   }

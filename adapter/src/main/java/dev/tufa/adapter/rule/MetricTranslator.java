@@ -9,6 +9,7 @@ import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.rule.RuleQuery.Track;
 import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.function.AnomalyReading;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -57,6 +58,12 @@ final class MetricTranslator {
   /** Whether we are inside {@code prev} of an aggregate in a mixed metric. */
   private boolean oneWindowBack;
 
+  /** Whether {@code is_anomaly} stays true for as long as its incident lasts. */
+  private boolean holdsIncidents;
+
+  /** How many functions of more than one row we are inside. */
+  private int depth;
+
   /** An expression, and the level of its track's chain that has all the columns it needs. */
   record Term(SqlNode node, int level) {}
 
@@ -64,6 +71,10 @@ final class MetricTranslator {
   MetricTranslator(RuleQuery query, UnaryOperator<SqlNode> asWritten) {
     this.query = query;
     this.asWritten = asWritten;
+  }
+
+  void holdIncidents() {
+    holdsIncidents = true;
   }
 
   Map<String, String> values() {
@@ -147,10 +158,17 @@ final class MetricTranslator {
                 if (function == null) {
                   return scalar(call, this, () -> (SqlCall) requireNonNull(super.visit(call)));
                 }
+                boolean held = holdsIncidents && depth == 0;
+                depth++;
                 Term term =
                     function.kind() == MetricCall.Kind.AGGREGATE
                         ? aggregate(call, function, track)
-                        : sequential(call, function, track, shown);
+                        : sequential(
+                            call, held ? ScoreCalls.held(function) : function, track, shown);
+                if (shown && !oneWindowBack && ScoreCalls.scoresArray(function, query.types)) {
+                  showCauses(call, function, track);
+                }
+                depth--;
                 level[0] = Math.max(level[0], term.level);
                 if (shown && !oneWindowBack) {
                   values.putIfAbsent(label(call), SqlText.of(term.node));
@@ -159,6 +177,30 @@ final class MetricTranslator {
               }
             });
     return new Term(requireNonNull(translated), level[0]);
+  }
+
+  /** The shares come from the model that the call reads already. */
+  private void showCauses(SqlCall written, MetricCall call, Track track) {
+    Term shares =
+        sequential(written, ScoreCalls.as(AnomalyReading.ANOMALY_CAUSES, call), track, false);
+    String causes = ScoreCalls.leadingCauses(call, SqlText.of(shares.node), this::nameOf);
+    String label = ScoreCalls.CAUSES;
+    for (int n = 2; isTaken(label, causes); n++) {
+      label = ScoreCalls.CAUSES + " " + n;
+    }
+    values.put(label, causes);
+  }
+
+  private boolean isTaken(String label, String value) {
+    return !values.getOrDefault(label, value).equals(value)
+        || query.source.relation().schema().indexOf(label) >= 0;
+  }
+
+  /** An expression as {@code details} names it. */
+  private String nameOf(SqlNode node) {
+    return asWritten.apply(node) instanceof SqlIdentifier name && isColumn(name)
+        ? String.join(".", column(name).names)
+        : label(node);
   }
 
   private static SqlNode scalar(

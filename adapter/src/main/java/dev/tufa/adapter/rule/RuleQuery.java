@@ -72,6 +72,7 @@ public final class RuleQuery {
   final Layers windows;
   final Layers baselines;
   final HopInput hopInput;
+  final ExpressionTypes types;
 
   /** Of the values of every metric so far. */
   final Set<String> labels = new LinkedHashSet<>();
@@ -80,7 +81,6 @@ public final class RuleQuery {
   private final long origin;
   private final boolean hasOffset;
   private final boolean waitsForLateRows;
-  private final ExpressionTypes types;
   private final boolean keepsSavedTypes;
   private boolean keepsWholeDivision;
   private boolean baselinesNeedOffset;
@@ -137,12 +137,17 @@ public final class RuleQuery {
 
   /** For an alert, to which a NULL is no answer. */
   public Evaluation evaluateClause(Fragment metric) {
-    return evaluate(metric, RuleArithmetic::value);
+    return evaluate(metric, RuleArithmetic::value, false);
+  }
+
+  /** For a clause that also clears its alert. In it an anomaly lasts as long as its incident. */
+  public Evaluation evaluateOnlyClause(Fragment metric) {
+    return evaluate(metric, RuleArithmetic::value, true);
   }
 
   /** For a detector, to which a NULL is as good as FALSE. */
   Evaluation evaluate(Fragment metric) {
-    return evaluate(metric, RuleArithmetic::filter);
+    return evaluate(metric, RuleArithmetic::filter, false);
   }
 
   /** Whether a division is not exact, for the sake of a saved state. */
@@ -151,11 +156,16 @@ public final class RuleQuery {
   }
 
   private Evaluation evaluate(
-      Fragment metric, BiFunction<RuleArithmetic, SqlNode, SqlNode> rewriting) {
+      Fragment metric,
+      BiFunction<RuleArithmetic, SqlNode, SqlNode> rewriting,
+      boolean holdsIncidents) {
     RuleArithmetic arithmetic = new RuleArithmetic(types, empties().any(), keepsSavedTypes);
     SqlNode expression = rewriting.apply(arithmetic, metric.node());
     keepsWholeDivision |= arithmetic.keepsWholeDivision();
     MetricTranslator translator = new MetricTranslator(this, arithmetic::asWritten);
+    if (holdsIncidents) {
+      translator.holdIncidents();
+    }
     Track track = translator.trackOf(expression);
     MetricTranslator.Term term = translator.translate(expression, track);
     String condition = SqlText.of(term.node());

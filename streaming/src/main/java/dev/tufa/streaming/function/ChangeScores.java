@@ -1,5 +1,6 @@
 package dev.tufa.streaming.function;
 
+import dev.tufa.streaming.batch.DataType;
 import dev.tufa.udf.score.ChangeDetector;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -18,8 +19,8 @@ record ChangeScores(List<Argument> inputs) implements Model<ChangeScores.Reading
     }
 
     @Override
-    public boolean isFlag() {
-      return this == IS_CHANGE_POINT;
+    public DataType type() {
+      return this == IS_CHANGE_POINT ? DataType.BOOLEAN : DataType.DOUBLE;
     }
 
     @Override

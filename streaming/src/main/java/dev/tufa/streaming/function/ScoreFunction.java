@@ -10,7 +10,7 @@ interface ScoreFunction {
 
   int maxArguments();
 
-  boolean isFlag();
+  DataType type();
 
   int warmUpRows();
 
@@ -35,7 +35,7 @@ interface ScoreFunction {
     @Override
     public DataType resultType(List<Argument> arguments) {
       var unused = bind(arguments, Over.GROUP);
-      return function.isFlag() ? DataType.BOOLEAN : DataType.DOUBLE;
+      return function.type();
     }
 
     @Override

@@ -8,29 +8,42 @@ import org.jspecify.annotations.Nullable;
 /**
  * Scores one series, a row at a time, with nothing to tune. docs/anomaly-score.md gives the method.
  *
- * <p>Deterministic, and blind to scale and offset. Time per row is constant. State is a few hundred
- * bytes for the first rows and grows with the span of time seen, to at most 24 KB. Not thread-safe.
+ * <p>When the series proves to have another {@link Habit}, a new {@link Judge} takes over after a
+ * {@link Probation}, so that no row goes unjudged.
+ *
+ * <p>Deterministic, and blind to scale and offset. Time per row is constant on average. State is a
+ * few hundred bytes for the first rows and grows with the span of time seen, to at most 25 KB. Not
+ * thread-safe.
  */
-public final class AnomalyDetector {
-  /** A row is an anomaly when its score is at least this. */
-  public static final double THRESHOLD = 0.5;
-
+public final class AnomalyDetector implements Detector {
   /** The number of values that are learnt before the first is scored. */
   public static final int WARM_UP_ROWS = 24;
 
-  static final int BUFFERED_ROWS = 16;
-
-  private static final int STATE_VERSION = 1;
+  private static final int STATE_VERSION = 2;
+  private static final int ROWS_BEFORE_HABITS = 100;
+  private static final int ROWS_BETWEEN_CHOICES = 16;
 
   private final AnomalyOptions options;
-  private double[] firstValues = Numbers.EMPTY;
-  private double[] firstTimes = Numbers.EMPTY;
-  private int buffered;
+  private final LocalClock localClock;
+  private final StuckWatch stuck = new StuckWatch();
+  private final Strain strain;
+  private Judge judge;
+  private @Nullable Probation probation;
+
+  /** Made late, so that a key with few rows stays small. */
+  private @Nullable Habits habits;
+
   private long time;
-  private @Nullable AnomalyModel model;
+  private long rows;
+
+  /** Whether the time has ever moved. If not, cycles are counted in rows. */
+  private boolean timed;
 
   public AnomalyDetector(AnomalyOptions options) {
     this.options = options;
+    localClock = new LocalClock(options.zone());
+    strain = new Strain(options);
+    judge = new Judge(options, Habit.NONE);
   }
 
   /** Takes a value whose time is unknown. Without times there are no seasons. */
@@ -47,65 +60,94 @@ public final class AnomalyDetector {
     if (!Double.isFinite(value)) {
       return false;
     }
+    if (habits != null && rows % ROWS_BETWEEN_CHOICES == 0) {
+      reconsider(habits);
+    }
+    timed |= rows > 0 && timeMillis != time;
+    double gapMillis = timed ? (double) timeMillis - time : Cadence.MINUTE;
     time = timeMillis;
-    if (model != null) {
-      model.add(Numbers.tame(value), timeMillis);
-      return model.rows() > WARM_UP_ROWS;
+    rows++;
+    double x = Numbers.tame(value);
+    long clock = timed ? time : rows;
+    long localTime = localClock.of(time);
+    strain.clear();
+    if (probation != null) {
+      probation.judge().add(x, clock, localTime, gapMillis, strain);
+      strain.clear();
     }
-    firstValues = Numbers.put(firstValues, buffered, Numbers.tame(value), BUFFERED_ROWS);
-    firstTimes = Numbers.put(firstTimes, buffered, (double) timeMillis, BUFFERED_ROWS);
-    if (++buffered == BUFFERED_ROWS) {
-      model = new AnomalyModel(options);
-      model.start(firstValues, firstTimes);
-      firstValues = Numbers.EMPTY;
-      firstTimes = Numbers.EMPTY;
+    double repeats = stuck.add(x);
+    if (repeats > 0) {
+      strain.offer(AnomalyKind.STUCK, repeats, 0);
     }
-    return false;
+    judge.add(x, clock, localTime, gapMillis, strain);
+    if (probation != null) {
+      probation.compare(isAnomaly());
+    }
+    if (rows > ROWS_BEFORE_HABITS) {
+      habits = habits == null ? new Habits() : habits;
+      habits.learn(
+          x, clock, timed, x - expectedValue(), judge.model().step() * judge.habit().unit());
+    }
+    return rows > WARM_UP_ROWS;
   }
 
-  /** In [0, 1]: from 0.5 the row is an anomaly, and from 0.75 it is without recent precedent. */
+  private void reconsider(Habits known) {
+    if (probation != null && probation.isOver()) {
+      judge = probation.judge();
+      probation = null;
+      known.adopt(judge.habit());
+    }
+    Habit best = known.choose(judge.habit());
+    // A habit that an incident has broken is not given up until that is over.
+    if (best == judge.habit() || (best == Habit.NONE && inIncident())) {
+      probation = null;
+    } else if (probation == null || probation.judge().habit() != best) {
+      probation = new Probation(options, best);
+    }
+  }
+
+  @Override
   public double score() {
-    return started().score();
+    return judge.model().score();
   }
 
-  public boolean isAnomaly() {
-    return score() >= THRESHOLD;
+  @Override
+  public @Nullable AnomalyKind kind() {
+    return judge.model().kind();
   }
 
-  /** How many values it has learnt from. */
+  @Override
   public long rows() {
-    return model == null ? buffered : model.rows();
+    return rows;
   }
 
   /** The forecast for the last row, made before it was seen. So are the bounds. */
   public double expectedValue() {
-    return started().expected();
+    return judge.habit().value(judge.model().expected());
   }
 
   public double lowerBound() {
-    return started().lowerBound();
+    return judge.habit().lowestValue(judge.model().lowerBound());
   }
 
   public double upperBound() {
-    return started().upperBound();
+    return judge.habit().highestValue(judge.model().upperBound());
   }
 
-  private AnomalyModel started() {
-    if (model == null) {
-      throw new IllegalStateException("No value has been scored yet");
-    }
-    return model;
-  }
-
+  @Override
   public long sizeBytes() {
-    return 72 + 16L * firstValues.length + (model == null ? 0 : model.sizeBytes());
+    return 64
+        + judge.sizeBytes()
+        + (probation == null ? 0 : 24 + probation.judge().sizeBytes())
+        + (habits == null ? 0 : 104 + habits.sizeBytes());
   }
 
+  @Override
   public void write(DataOutput out) throws IOException {
     sync(StateIo.writing(out));
   }
 
-  /** Restores what {@link #write} wrote, into a new detector with the same options. */
+  @Override
   public void read(DataInput in) throws IOException {
     sync(StateIo.reading(in));
   }
@@ -113,15 +155,25 @@ public final class AnomalyDetector {
   private void sync(StateIo io) throws IOException {
     io.version(STATE_VERSION);
     time = io.sync(time);
-    buffered = io.sync(buffered);
-    if (buffered < BUFFERED_ROWS) {
-      firstValues = io.sync(firstValues);
-      firstTimes = io.sync(firstTimes);
+    judge.sync(io);
+    localClock.sync(io, time);
+    if (io.version() == 1) {
+      // It knew no habits, which are learnt from here on.
+      rows = judge.rows();
+      timed = time != 0;
       return;
     }
-    if (model == null) {
-      model = new AnomalyModel(options);
+    rows = io.sync(rows);
+    timed = io.sync(timed);
+    stuck.sync(io);
+    if (io.sync(habits != null)) {
+      habits = habits == null ? new Habits() : habits;
+      habits.sync(io);
+      judge.syncHabit(io, habits);
+      if (io.sync(probation != null)) {
+        probation = probation == null ? new Probation(options, Habit.NONE) : probation;
+        probation.sync(io, habits);
+      }
     }
-    model.sync(io);
   }
 }

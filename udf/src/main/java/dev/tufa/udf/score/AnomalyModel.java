@@ -1,12 +1,13 @@
 package dev.tufa.udf.score;
 
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Judges each row against a forecast. A row is <em>rare</em> when its error, alone or smoothed over
  * a few rows, passes the {@link RarityLimits}, and <em>unprecedented</em> when it carries the
  * series past the {@link RecordLimits}. Either is an anomaly, unless it continues one already
- * reported.
+ * reported, and begins an {@link Incident}.
  */
 final class AnomalyModel {
   private static final double UNIT_SLACK = 1.2;
@@ -17,10 +18,8 @@ final class AnomalyModel {
   private static final double REACH_GROWTH = 6;
   private static final double REACH_FADE = 0.9995;
   private static final double HABIT_MARGIN = 1.15;
-  private static final double RARE_HOLD_BLOCKS = 0.6;
-  private static final double RECORD_HOLD_ROWS = 180;
-  private static final double GROSS_ROWS = 2;
-  private static final double GROSS_FADE = 0.75;
+  private static final double USUAL_GAIN = 0.1;
+  private static final double RESTLESS = 2;
   private static final int FIRST_BLOCK_ROWS = 4;
   private static final int BLOCKS_BEFORE_MERGE = 16;
 
@@ -31,10 +30,11 @@ final class AnomalyModel {
   private final RarityLimits smoothed = new RarityLimits();
   private final RecordLimits records = new RecordLimits();
   private final Quantum quantum = new Quantum();
-  private final DailyHabits habits = new DailyHabits();
+  private final DailyHabits dailyHabits = new DailyHabits();
+  private final Apprenticeship apprenticeship = new Apprenticeship();
   private final Detour detour = new Detour();
-  private final HoldOff rareHoldOff = new HoldOff();
-  private final HoldOff recordHoldOff = new HoldOff();
+  private final Alarms alarms = new Alarms();
+  private final Incident incident = new Incident();
 
   /** Subtracted from every value, so that a large offset costs no precision. */
   private double origin;
@@ -48,10 +48,12 @@ final class AnomalyModel {
   /** The largest recent error. One row can teach the limits only a few times as much. */
   private double reach;
 
-  private double grossRun;
+  private boolean wasStrained;
 
-  /** Whether the series has been beyond its records ever since that was last reported. */
-  private boolean recordReported;
+  /** What has been usual over the last few rows, as a value and not a residual. */
+  private double recentUsual;
+
+  private double lastValue;
 
   // The readings for the last row.
   private double score;
@@ -66,28 +68,47 @@ final class AnomalyModel {
   /**
    * Learns the first rows all at once, which keeps an outlier among them from setting the scale.
    */
-  void start(double[] values, double[] times) {
+  void start(double[] values, double[] times, Strain strain) {
     Numbers.tameOutliers(values);
     origin = values[0];
     lastTime = (long) times[0];
     cadence.start(times);
     forecaster.resetSeasons(cadence.slotMillis());
     for (int i = 0; i < values.length; i++) {
-      add(values[i], (long) times[i]);
+      add(values[i], (long) times[i], 0, Habit.NONE, strain);
     }
   }
 
-  void add(double value, long time) {
+  /** Takes a row that is in order, as far as its value goes, and teaches nothing. */
+  void pass(double gapMillis, Strain strain) {
+    score = 0;
+    if (incident.isOpen()) {
+      incident.follow(Double.NaN, gapMillis, strain.ratio() > 1, forecaster, options);
+    }
+    judgeStrain(strain);
+    expected = origin + forecaster.mean();
+    roomAbove = single.limit(1) * options.limitFactor();
+    roomBelow = single.limit(-1) * options.limitFactor();
+  }
+
+  /** Judges the residual that a habit has left of a row. */
+  void add(double value, long time, double gapMillis, Habit habit, Strain strain) {
     rows++;
     cadence.observe((double) (time - lastTime));
     lastTime = time;
+    if (apprenticeship.endsWeek(time)) {
+      endWeek(time);
+    }
     forecaster.predict(time);
+    if (incident.isRecent()) {
+      incident.advance(forecaster, detour);
+    }
     double x = value - origin;
     double forecast = forecaster.expected();
-    double resolution = Numbers.resolution(Math.abs(origin) + Math.abs(forecast));
+    double resolution = Numbers.resolution(Math.abs(origin) + Math.abs(forecast)) + habit.grain();
     double error = x - forecast;
     double bounded =
-        rows <= AnomalyDetector.BUFFERED_ROWS ? error : Numbers.clamp(error, REACH_GROWTH * reach);
+        rows <= Judge.BUFFERED_ROWS ? error : Numbers.clamp(error, REACH_GROWTH * reach);
     reach = Math.max(reach * REACH_FADE, Math.abs(reach > resolution ? bounded : error));
     double noiseFactor = forecaster.noiseFactor();
     double drift = detour.drift(forecast);
@@ -96,64 +117,106 @@ final class AnomalyModel {
     double boundedSurprise = Numbers.lesser(surprise, bounded);
     smoothedError += (boundedSurprise + Numbers.TINY - smoothedError) * SMOOTHING_GAIN;
 
-    double inverseNoise = 1 / noiseFactor;
-    single.observe(boundedSurprise * inverseNoise);
-    smoothed.observe(smoothedError * inverseNoise);
-    forecaster.learn(x, resolution);
+    double daily = HABIT_MARGIN * dailyHabits.observe(time, Math.abs(surprise));
+    // A spike that comes in this hour every day must not raise the limits for the other hours.
+    if (Math.abs(surprise) > daily || daily < single.limit(surprise) * noiseFactor) {
+      double inverseNoise = 1 / noiseFactor;
+      single.observe(boundedSurprise * inverseNoise);
+      smoothed.observe(smoothedError * inverseNoise);
+    }
+    boolean wasRestless = forecaster.recentNoise() > RESTLESS * forecaster.noise() + resolution;
+    apprenticeship.observe(bounded, forecast + bounded - forecaster.baseline());
+    forecaster.learn(x, resolution, incident.isOutage());
     double record = records.rate(forecast + bounded, forecaster, rows);
 
-    double habit = HABIT_MARGIN * habits.observe(time, Math.abs(surprise));
     quantum.observe(x, resolution);
     // A move of one unit is never a surprise.
     double slack = resolution + UNIT_SLACK * quantum.step();
-    double least = Math.max(options.minDeviation(), habit);
+    double minDeviation = options.minDeviation() / habit.unit();
+    double least = Math.max(minDeviation, daily);
     double scale = noiseFactor * options.limitFactor();
     expected = origin + forecast;
     roomAbove = Math.max(least, single.limit(1) * scale + slack) + Math.max(0, -drift);
     roomBelow = Math.max(least, single.limit(-1) * scale + slack) + Math.max(0, drift);
+    double usual = habit.keepsTime() ? habit.value(origin + forecaster.baseline()) : 0;
+    double rise = usual - recentUsual;
+    recentUsual = rows <= Judge.BUFFERED_ROWS ? usual : recentUsual + rise * USUAL_GAIN;
     if (rows > AnomalyDetector.WARM_UP_ROWS) {
-      judge(surprise, scale, slack, habit, record);
+      double size = Math.abs(surprise);
+      double limit = single.limit(surprise) * scale + slack;
+      double rare = Math.max(size / limit, smoothedRatio(surprise, scale, slack));
+      boolean wanted = options.watches(surprise) && size >= minDeviation;
+      boolean gross = wanted && size > single.grossLimit(surprise) * scale + slack;
+      boolean returning = incident.isRecent() && incident.isEndedBy(x);
+      boolean isNews =
+          alarms.admits(rare, record, wanted && !returning, gross && !returning, returning, cadence)
+              && (size > daily || daily < limit / 2);
+      if (incident.isRecent()) {
+        isNews &= !incident.isContinuedBy(x);
+        isNews |= incident.follow(x, gapMillis, strain.ratio() > 1, forecaster, options);
+      }
+      // A record says that a row is new. How bad it is, only its error tells.
+      double severity = Math.max(rare, Math.min(record, 1 + rare / 100));
+      score = isNews ? Scores.ofAnomaly(severity) : wanted ? Scores.ofNormal(severity) : 0;
+      if (isNews && !incident.isOpen() && !incident.resumes(x)) {
+        // After a jump, it is a peak that was missed if the forecast moved and the series did not.
+        double risen = rare > 1 ? Math.min(rise, habit.value(expected) - lastValue) : rise;
+        openIncident(x, forecast - drift, rare > 1, risen / habit.unit(), slack);
+        if (rare > 1 && wasRestless) {
+          incident.rename(AnomalyKind.BURST);
+        }
+      }
+      judgeStrain(strain);
     }
+    lastValue = habit.value(value);
     if (++blockFill >= blockRows) {
       endBlock(resolution);
     }
   }
 
-  private void judge(double error, double scale, double slack, double habit, double record) {
-    double size = Math.abs(error);
-    double limit = single.limit(error) * scale + slack;
-    double rare = size / limit;
-    if (Numbers.lesser(error, smoothedError) != 0) {
-      rare =
-          Math.max(
-              rare,
-              Math.abs(smoothedError)
-                  / (smoothed.limit(error) * scale + slack * SMOOTHED_NOISE_GAIN));
+  private double smoothedRatio(double error, double scale, double slack) {
+    // Negative if the row is on the other side, and so adds nothing to the run.
+    double run = smoothedError * Math.copySign(1, error);
+    return error == 0 ? 0 : run / (smoothed.limit(error) * scale + slack * SMOOTHED_NOISE_GAIN);
+  }
+
+  /** A strain is an anomaly as it passes its limit. */
+  private void judgeStrain(Strain strain) {
+    boolean strained = strain.ratio() > 1;
+    if (strained && !wasStrained) {
+      score = Math.max(score, Scores.ofAnomaly(strain.ratio()));
+      incident.openForStrain(strain.kind(), rows);
+    } else if (strain.ratio() > 0) {
+      score = Math.max(score, Scores.ofNormal(Math.min(1, strain.ratio())));
     }
-    boolean wanted = options.watches(error) && size >= options.minDeviation();
-    boolean gross = wanted && size > single.grossLimit(error) * scale + slack;
-    grossRun = grossRun * GROSS_FADE + (gross ? 1 : Numbers.TINY);
-    if (rare <= 1) {
-      rareHoldOff.advance();
+    wasStrained = strained;
+  }
+
+  /** {@code rise} is how far what is usual has lately risen. */
+  private void openIncident(double x, double forecast, boolean sudden, double rise, double slack) {
+    int view = records.leader(forecaster);
+    double away = sudden ? x - forecast : records.signal(view, forecaster);
+    AnomalyKind kind = sudden ? AnomalyKind.SPIKE : RecordLimits.kind(view, away);
+    double band = single.limit(away) * options.limitFactor() + slack;
+    incident.open(kind, forecast, away, band, slack, forecaster);
+    if ((sudden || kind == AnomalyKind.DRIFT) && away < 0 && rise > -away / 2) {
+      incident.rename(AnomalyKind.MISSED_PEAK);
     }
-    recordHoldOff.advance();
-    boolean isRare = (rareHoldOff.admits(rare) && wanted) || (gross && grossRun < GROSS_ROWS);
-    boolean isNew = rareHoldOff.admits(record);
-    boolean isRecord =
-        wanted && isNew && recordHoldOff.admits(record) && (rare > 1 || !recordReported);
-    recordReported = record > 1 && (recordReported || isRecord || !isNew);
-    // Only a row that is held back is past its limit and yet no anomaly.
-    score = wanted ? Math.min(0.49, 0.5 * Math.max(rare, record)) : 0;
-    if (!isRare && !isRecord) {
-      return;
+  }
+
+  private void endWeek(long time) {
+    boolean forgets = apprenticeship.wentFarBetter();
+    if (forgets) {
+      forecaster.settle(apprenticeship.noise(), apprenticeship.offSeason());
+      single.keepLast(Math.max(1, apprenticeship.rows() / blockRows));
+      smoothed.keepLast(Math.max(1, apprenticeship.rows() / blockRows));
     }
-    rareHoldOff.raise(rare, RARE_HOLD_BLOCKS * cadence.blockRows());
-    if (isRecord) {
-      recordHoldOff.raise(record, RECORD_HOLD_ROWS * (cadence.pace() == Pace.SLOW ? 0.5 : 1));
+    if (apprenticeship.weeks() == 2) {
+      // Only now has the weekly profile seen each slot twice, and can be judged fairly.
+      forecaster.reweigh(Math.max(AnomalyDetector.WARM_UP_ROWS, apprenticeship.rows() / 7));
     }
-    if (size > habit || habit < limit / 2) {
-      score = isRecord ? 1 - 0.25 / (record * record) : 0.75 - 0.25 / Math.min(rare, 1000);
-    }
+    records.beginWeek(forgets);
+    apprenticeship.beginWeek(time);
   }
 
   private void endBlock(double resolution) {
@@ -193,6 +256,15 @@ final class AnomalyModel {
     return rows;
   }
 
+  @Nullable AnomalyKind kind() {
+    return incident.kind();
+  }
+
+  /** The least move, if the series moves in steps. */
+  double step() {
+    return quantum.step();
+  }
+
   double score() {
     return score;
   }
@@ -210,12 +282,12 @@ final class AnomalyModel {
   }
 
   long sizeBytes() {
-    return 280
+    return 560
         + forecaster.sizeBytes()
         + single.sizeBytes()
         + smoothed.sizeBytes()
         + records.sizeBytes()
-        + habits.sizeBytes();
+        + dailyHabits.sizeBytes();
   }
 
   void sync(StateIo io) throws IOException {
@@ -224,11 +296,10 @@ final class AnomalyModel {
     single.sync(io);
     smoothed.sync(io);
     records.sync(io);
-    habits.sync(io);
+    dailyHabits.sync(io);
     detour.sync(io);
     quantum.sync(io);
-    rareHoldOff.sync(io);
-    recordHoldOff.sync(io);
+    alarms.syncHoldOffs(io);
     origin = io.sync(origin);
     rows = io.sync(rows);
     lastTime = io.sync(lastTime);
@@ -236,7 +307,16 @@ final class AnomalyModel {
     blockFill = io.sync(blockFill);
     smoothedError = io.sync(smoothedError);
     reach = io.sync(reach);
-    grossRun = io.sync(grossRun);
-    recordReported = io.sync(recordReported);
+    alarms.syncRuns(io);
+    if (io.version() == 1) {
+      recentUsual = origin + forecaster.mean();
+      lastValue = recentUsual;
+      return;
+    }
+    apprenticeship.sync(io);
+    incident.sync(io);
+    wasStrained = io.sync(wasStrained);
+    recentUsual = io.sync(recentUsual);
+    lastValue = io.sync(lastValue);
   }
 }

@@ -1,5 +1,7 @@
 package dev.tufa.udf.score;
 
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +14,7 @@ public final class AnomalyOptions {
   private final boolean up;
   private final boolean down;
   private final double minDeviation;
+  private final ZoneId zone;
 
   /**
    * Checks the options.
@@ -39,6 +42,20 @@ public final class AnomalyOptions {
     }
     this.limitFactor = 1 / Math.sqrt(sensitivity);
     this.minDeviation = minDeviation;
+    this.zone = ZoneOffset.UTC;
+  }
+
+  private AnomalyOptions(AnomalyOptions others, ZoneId zone) {
+    this.limitFactor = others.limitFactor;
+    this.up = others.up;
+    this.down = others.down;
+    this.minDeviation = others.minDeviation;
+    this.zone = zone;
+  }
+
+  /** The same options, with seasons that follow this zone's clock and not UTC. */
+  public AnomalyOptions inZone(ZoneId zone) {
+    return new AnomalyOptions(this, zone.normalized());
   }
 
   @Override
@@ -52,7 +69,7 @@ public final class AnomalyOptions {
   }
 
   private List<Object> fields() {
-    return Arrays.asList(limitFactor, up, down, minDeviation);
+    return Arrays.asList(limitFactor, up, down, minDeviation, zone);
   }
 
   double limitFactor() {
@@ -65,5 +82,15 @@ public final class AnomalyOptions {
 
   boolean watches(double deviation) {
     return deviation < 0 ? down : up;
+  }
+
+  /** Whether a deviation is worth reporting. One of 0 has no side, so both must be watched. */
+  boolean wants(double deviation) {
+    return (deviation == 0 ? up && down : watches(deviation))
+        && Math.abs(deviation) >= minDeviation;
+  }
+
+  ZoneId zone() {
+    return zone;
   }
 }

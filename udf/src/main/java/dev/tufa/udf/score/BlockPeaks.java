@@ -16,28 +16,31 @@ final class BlockPeaks {
   private static final int LEAST_USUAL_PEAKS = 6;
   private static final double LEAP = 1.65;
   private static final double CLEAR_MARGIN = 2.3;
+  private static final int HABIT_BLOCKS = 5;
 
   // The peaks of plain noise stand above its mean size, and lie close together.
   private static final double NOISE_PEAK = 1.5;
   private static final double NOISE_TAIL = 1.5;
 
-  /** Oldest first. */
-  private double[] peaks = Numbers.EMPTY;
+  /** Packed, and oldest first. */
+  private int[] peaks = Numbers.NONE_PACKED;
 
-  private double[] sorted = Numbers.EMPTY;
+  private int[] sorted = Numbers.NONE_PACKED;
   private int count;
 
   /** How many of the sorted peaks are the series' own noise. */
   private int usualCount;
 
-  void add(double peak) {
+  void add(double size) {
+    int peak = Numbers.pack(size);
     if (count == CAPACITY) {
       int oldest = Arrays.binarySearch(sorted, peaks[0]);
       count--;
       System.arraycopy(sorted, oldest + 1, sorted, oldest, count - oldest);
       System.arraycopy(peaks, 1, peaks, 0, count);
     }
-    peaks = Numbers.put(peaks, count, peak, CAPACITY);
+    peaks = Numbers.withRoom(peaks, count + 1, CAPACITY);
+    peaks[count] = peak;
     sorted = Numbers.withRoom(sorted, count + 1, CAPACITY);
     int found = Arrays.binarySearch(sorted, 0, count, peak);
     int place = found < 0 ? -found - 1 : found;
@@ -48,6 +51,14 @@ final class BlockPeaks {
 
   int count() {
     return count;
+  }
+
+  void keepLast(int blocks) {
+    if (blocks < count) {
+      System.arraycopy(peaks, count - blocks, peaks, 0, blocks);
+      count = blocks;
+      sort();
+    }
   }
 
   /** Joins neighbours, for blocks that are twice as long from now on. */
@@ -66,13 +77,13 @@ final class BlockPeaks {
   void separate(double noise) {
     usualCount = count;
     for (int i = Math.max(LEAST_USUAL_PEAKS, count / 4); i < count; i++) {
-      if (sorted[i] <= LEAP * sorted[i - 1]) {
+      if (ranked(i) <= LEAP * ranked(i - 1)) {
         continue;
       }
-      double middle = sorted[i / 2];
-      double high = sorted[(int) ((i - 1) * HIGH_QUANTILE)];
+      double middle = ranked(i / 2);
+      double high = ranked((int) ((i - 1) * HIGH_QUANTILE));
       boolean isNoise = middle > NOISE_PEAK * noise && high < NOISE_TAIL * middle;
-      if (isNoise && sorted[i] > CLEAR_MARGIN * high) {
+      if (isNoise && ranked(i) > CLEAR_MARGIN * high) {
         usualCount = i;
         return;
       }
@@ -90,11 +101,24 @@ final class BlockPeaks {
   double high(Pace pace) {
     double usual = Math.max(pace.incidentRatio * median(), quantile(COMMON_QUANTILE));
     return Math.max(
-        Math.min(quantile(HIGH_QUANTILE), usual), sorted[Math.max(0, count - 3)] * SPARSE_SHARE);
+        Math.min(quantile(HIGH_QUANTILE), usual), ranked(Math.max(0, count - 3)) * SPARSE_SHARE);
   }
 
   private double quantile(double share) {
-    return sorted[(int) ((usualCount - 1) * share)];
+    return ranked((int) ((usualCount - 1) * share));
+  }
+
+  /**
+   * The size that so many blocks have reached that it is a habit, or 0. Spikes that stand clear of
+   * plain noise must come in every other block for that, and the far end of a heavy tail in a few.
+   */
+  double habitual() {
+    int times = usualCount < count ? Math.max(2 * HABIT_BLOCKS, count / 2) : HABIT_BLOCKS;
+    return count < 2 * times ? 0 : ranked(count - times);
+  }
+
+  private double ranked(int rank) {
+    return Numbers.unpack(sorted[rank]);
   }
 
   private void sort() {
@@ -103,7 +127,7 @@ final class BlockPeaks {
   }
 
   long sizeBytes() {
-    return 56 + 16L * peaks.length;
+    return 56 + 8L * peaks.length;
   }
 
   void sync(StateIo io) throws IOException {

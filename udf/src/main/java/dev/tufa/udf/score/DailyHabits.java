@@ -10,8 +10,8 @@ final class DailyHabits {
   private static final int DAYS = 5;
   private static final int LENGTH = 24 * DAYS;
 
-  /** Per hour: the latest visit, and the four before it. */
-  private double[] peaks = Numbers.EMPTY;
+  /** Per hour: the latest visit, and the four before it. Packed. */
+  private int[] peaks = Numbers.NONE_PACKED;
 
   private long firstHour;
   private long hourStart;
@@ -23,8 +23,9 @@ final class DailyHabits {
     if (at < 0 || phase >= Cadence.HOUR || phase < -Cadence.HOUR) {
       enter(Math.floorDiv(time, Cadence.HOUR));
     }
-    peaks[at] = Math.max(peaks[at], size);
-    return Math.min(Math.min(peaks[at + 1], peaks[at + 2]), Math.min(peaks[at + 3], peaks[at + 4]));
+    peaks[at] = Math.max(peaks[at], Numbers.pack(size));
+    return Numbers.unpack(
+        Math.min(Math.min(peaks[at + 1], peaks[at + 2]), Math.min(peaks[at + 3], peaks[at + 4])));
   }
 
   private void enter(long hour) {
@@ -39,7 +40,7 @@ final class DailyHabits {
   }
 
   long sizeBytes() {
-    return 56 + 8L * peaks.length;
+    return 56 + 4L * peaks.length;
   }
 
   void sync(StateIo io) throws IOException {

@@ -36,6 +36,16 @@ final class Detour {
     }
   }
 
+  /** Keeps the way home open for as long as an incident lasts. */
+  void extend(double home, double deviation) {
+    this.home = home;
+    farthest =
+        Numbers.lesser(farthest, deviation) == 0
+            ? deviation
+            : Math.copySign(Math.max(Math.abs(farthest), Math.abs(deviation)), deviation);
+    rowsLeft = MEMORY_ROWS;
+  }
+
   void sync(StateIo io) throws IOException {
     home = io.sync(home);
     farthest = io.sync(farthest);

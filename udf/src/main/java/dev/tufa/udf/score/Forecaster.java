@@ -18,6 +18,7 @@ final class Forecaster {
   private static final double TIME_OF_DAY_SHARE = 0.2;
   private static final double OUTLIER_NOISES = 10;
   private static final double LONE_OUTLIER_SHARE = 0.15;
+  private static final double OUTAGE_SHARE = 0.3;
   private static final double SEASON_STEP = 1.5;
   private static final double FALSE_STEP = 3;
   private static final double MOVE_FADE_PER_DAY = 0.95;
@@ -37,6 +38,10 @@ final class Forecaster {
   private final double[] baseWeights = new double[3];
 
   private long rows;
+
+  /** The first rows, which no longer count in the errors of the bases. */
+  private long unweighedRows;
+
   private double inverseWeight;
   private double mean;
   private double noise;
@@ -52,6 +57,8 @@ final class Forecaster {
   // Set by predict, for the row at hand.
   private double dayValue;
   private double weekValue;
+  private double dayMove;
+  private double weekMove;
   private double expected;
   private double baseline;
   private double noiseFactor;
@@ -69,8 +76,12 @@ final class Forecaster {
     boolean knewDay = day.isKnown();
     boolean knewWeek = week.isKnown();
     double stepLimit = seasonStep();
+    double dayBefore = dayValue;
+    double weekBefore = weekValue;
     dayValue = day.moveTo(time, mean, stepLimit);
     weekValue = week.moveTo(time, dayValue, stepLimit);
+    dayMove = knewDay && day.isKnown() ? dayValue - dayBefore : 0;
+    weekMove = knewWeek && week.isKnown() ? weekValue - weekBefore : dayMove;
     double usualNoise = noiseByTime.moveTo(time, noise, SEASON_STEP * noise);
     align(daily, day, knewDay, plain, dayValue);
     align(weekly, week, knewWeek, daily, weekValue - dayValue);
@@ -102,8 +113,8 @@ final class Forecaster {
     }
   }
 
-  /** Takes the value that followed {@link #predict}. */
-  void learn(double x, double resolution) {
+  /** Takes the value that followed {@link #predict}. An outage says little of the usual noise. */
+  void learn(double x, double resolution, boolean inOutage) {
     rows++;
     largestMove *= day.isAtSeam() ? MOVE_FADE_PER_DAY : 1;
     largestMove = Math.max(largestMove, Math.abs(x - plain.forecast()));
@@ -145,17 +156,30 @@ final class Forecaster {
     weekly.learn(x - weekValue, tamed - weekValue, 4 * limit, errorGain);
 
     double gain = Numbers.gain(rows, LONG_MEMORY);
-    baseErrors[0] += (Math.abs(tamed - mean) - baseErrors[0]) * gain;
-    baseErrors[1] += (Math.abs(tamed - dayValue) - baseErrors[1]) * gain;
-    baseErrors[2] += (Math.abs(tamed - weekValue) - baseErrors[2]) * gain;
-    baselineNoise += (Math.abs(tamed - baseline) - baselineNoise) * gain;
+    double noiseGain = inOutage ? OUTAGE_SHARE * gain : gain;
+    double baseGain = Numbers.gain(rows - unweighedRows, LONG_MEMORY);
+    baseErrors[0] += (Math.abs(tamed - mean) - baseErrors[0]) * baseGain;
+    baseErrors[1] += (Math.abs(tamed - dayValue) - baseErrors[1]) * baseGain;
+    baseErrors[2] += (Math.abs(tamed - weekValue) - baseErrors[2]) * baseGain;
+    baselineNoise += (Math.abs(tamed - baseline) - baselineNoise) * noiseGain;
     mean += (tamed - mean) * gain;
-    noise += (size - noise) * gain;
+    noise += (size - noise) * noiseGain;
     recentNoise += (size - recentNoise) * Numbers.gain(rows, RECENT_MEMORY);
     day.add(x, tamed);
     // In the first week, an incident must not pass for that weekday's habit.
     week.add(x, day.isKnown() ? dayValue + Numbers.clamp(tamed - dayValue, seasonStep()) : tamed);
     noiseByTime.add(Math.abs(error), size);
+  }
+
+  /** Lets the errors of the bases so far count for only so many rows. */
+  void reweigh(int asRows) {
+    unweighedRows = Math.max(0, rows - asRows);
+  }
+
+  /** Forgets errors that were larger than these. */
+  void settle(double newNoise, double newBaselineNoise) {
+    noise = Math.min(noise, newNoise);
+    baselineNoise = Math.min(baselineNoise, newBaselineNoise);
   }
 
   private double seasonStep() {
@@ -179,6 +203,10 @@ final class Forecaster {
     }
   }
 
+  long rows() {
+    return rows;
+  }
+
   double expected() {
     return expected;
   }
@@ -186,6 +214,30 @@ final class Forecaster {
   /** What is usual at this time, whatever the last rows were. */
   double baseline() {
     return baseline;
+  }
+
+  /** The share of the daily profile in the {@link #baseline}. */
+  double dayShare() {
+    return baseWeights[1];
+  }
+
+  double weekShare() {
+    return baseWeights[2];
+  }
+
+  /** How far the seasons have moved since the last row, if they have these shares. */
+  double seasonMove(double dayShare, double weekShare) {
+    return dayShare * dayMove + weekShare * weekMove;
+  }
+
+  /** The rise from row to row, seasons apart. */
+  double trend() {
+    return (plain.weightedTrend() + daily.weightedTrend() + weekly.weightedTrend()) * inverseWeight;
+  }
+
+  /** The long-run mean absolute distance from the {@link #baseline}. */
+  double baselineNoise() {
+    return baselineNoise;
   }
 
   double mean() {
@@ -207,7 +259,7 @@ final class Forecaster {
   }
 
   long sizeBytes() {
-    return 528 + day.sizeBytes() + week.sizeBytes() + noiseByTime.sizeBytes();
+    return 552 + day.sizeBytes() + week.sizeBytes() + noiseByTime.sizeBytes();
   }
 
   void sync(StateIo io) throws IOException {
@@ -227,5 +279,10 @@ final class Forecaster {
     largestMove = io.sync(largestMove);
     lastOutlier = io.sync(lastOutlier);
     outlierRun = io.sync(outlierRun);
+    if (io.version() > 1) {
+      unweighedRows = io.sync(unweighedRows);
+      dayValue = io.sync(dayValue);
+      weekValue = io.sync(weekValue);
+    }
   }
 }

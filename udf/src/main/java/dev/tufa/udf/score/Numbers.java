@@ -8,6 +8,7 @@ final class Numbers {
   static final double TINY = 1e-290;
 
   static final double[] EMPTY = {};
+  static final int[] NONE_PACKED = {};
 
   private static final double LARGEST_INPUT = 1e290;
 
@@ -41,6 +42,23 @@ final class Numbers {
     return count < memory ? 1.0 / count : 1 / memory;
   }
 
+  /** The same, but the first rows, which a young model misjudged, count for ever less. */
+  static double fadingGain(double count, double memory) {
+    return Math.max(2 / (count + 2), 1 / memory);
+  }
+
+  /**
+   * The upper half of a double: six digits, over its whole range. Packed numbers that are not
+   * negative keep their order.
+   */
+  static int pack(double value) {
+    return (int) ((Double.doubleToRawLongBits(value) + (1L << 31)) >> 32);
+  }
+
+  static double unpack(int packed) {
+    return Double.longBitsToDouble((long) packed << 32);
+  }
+
   /** Pulls in the two lowest and two highest values if they lie far outside the others. */
   static void tameOutliers(double[] values) {
     double[] sorted = values.clone();
@@ -62,6 +80,16 @@ final class Numbers {
   static double[] withRoom(double[] values, int needed, int fullLength) {
     return needed <= values.length
         ? values
-        : Arrays.copyOf(values, Math.min(fullLength, Math.max(needed, 2 * values.length)));
+        : Arrays.copyOf(values, grown(values.length, needed, fullLength));
+  }
+
+  static int[] withRoom(int[] values, int needed, int fullLength) {
+    return needed <= values.length
+        ? values
+        : Arrays.copyOf(values, grown(values.length, needed, fullLength));
+  }
+
+  private static int grown(int length, int needed, int fullLength) {
+    return Math.min(fullLength, Math.max(needed, 2 * length));
   }
 }

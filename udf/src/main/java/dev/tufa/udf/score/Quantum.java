@@ -27,6 +27,11 @@ final class Quantum {
     return sightings == SIGHTINGS ? smallest : 0;
   }
 
+  /** The smallest move so far, or 0 if there has been none. */
+  double least() {
+    return sightings > 0 ? smallest : 0;
+  }
+
   void sync(StateIo io) throws IOException {
     previous = io.sync(previous);
     smallest = io.sync(smallest);

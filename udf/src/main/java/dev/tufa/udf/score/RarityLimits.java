@@ -4,12 +4,14 @@ import java.io.IOException;
 
 /**
  * Limits for one signal, above and below zero, that lie a margin beyond its usual block peaks. A
- * few incidents do not move them, so an anomaly that repeats is found each time.
+ * few incidents do not move them, so an anomaly that repeats is found each time, until it is so
+ * common that it is a habit.
  */
 final class RarityLimits {
   private static final double GROSS_MARGIN = 2.4;
   private static final double GROSS_LIGHT_TAIL = 1.28;
   private static final double HEAVIEST_TAIL = 3.3;
+  private static final double HABIT_MARGIN = 1.25;
   private static final double YOUNG_ROWS = 500;
   private static final long MATURE_ROWS = 16_000;
 
@@ -48,6 +50,11 @@ final class RarityLimits {
     lowest = 0;
   }
 
+  void keepLast(int blocks) {
+    above.keepLast(blocks);
+    below.keepLast(blocks);
+  }
+
   void mergeBlocks() {
     above.mergePairs();
     below.mergePairs();
@@ -74,6 +81,13 @@ final class RarityLimits {
     grossLower = Math.max(usualDown, down * grossMargin(downTail, pace));
     upper = Math.min(grossUpper, usualUp * tailRoom(upTail, pace, rows));
     lower = Math.min(grossLower, usualDown * tailRoom(downTail, pace, rows));
+    // A slow series' blocks are too short for a few of them to make a habit.
+    if (pace != Pace.SLOW) {
+      upper = Math.max(upper, HABIT_MARGIN * above.habitual());
+      lower = Math.max(lower, HABIT_MARGIN * below.habitual());
+      grossUpper = Math.max(grossUpper, upper);
+      grossLower = Math.max(grossLower, lower);
+    }
   }
 
   /**

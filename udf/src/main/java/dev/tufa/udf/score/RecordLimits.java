@@ -1,6 +1,7 @@
 package dev.tufa.udf.score;
 
 import java.io.IOException;
+import java.util.Arrays;
 
 /**
  * Views of a series at several time scales, each held against its own slowly fading record. They
@@ -17,7 +18,7 @@ final class RecordLimits {
   private static final double LONGEST_GAIN = 0.005;
 
   /**
-   * Each view's standard deviation on white noise of deviation 1, in the order of {@link #rate}.
+   * Each view's standard deviation on white noise of deviation 1, in the order of {@link #signal}.
    */
   private static final double[] NOISE_GAINS = {0.54, 0.123, 0.05, 0.21, 1, 0.54, 0.09, 0.13};
 
@@ -42,6 +43,9 @@ final class RecordLimits {
   private final double[] typicalPeaks = new double[2 * VIEWS];
   private final double[] inverseLimits = new double[2 * VIEWS];
 
+  /** The records since {@link #beginWeek}, packed, for the views that depend on the forecast. */
+  private int[] weekRecords = new int[2 * (VIEWS - FIRST_SEASONAL_VIEW)];
+
   private double shortMean;
   private double mediumMean;
   private double longMean;
@@ -51,13 +55,9 @@ final class RecordLimits {
   private double recentMove;
   private double usualMove;
 
-  // Gathered over the views of one row.
-  private double largest;
-
   /** Takes a value and says how far beyond the records it carries the series: 1 is the limit. */
   double rate(double x, Forecaster forecaster, long rows) {
     double youth = Numbers.gain(rows, 1000);
-    double mean = forecaster.mean();
     shortMean += (x - shortMean) * SHORT_GAIN;
     mediumMean += (x - mediumMean) * Math.max(youth, MEDIUM_GAIN);
     longMean += (x - longMean) * Math.max(youth, LONG_GAIN);
@@ -67,24 +67,64 @@ final class RecordLimits {
     usualMove += (recentMove - usualMove) * youth;
     previous = x;
 
-    largest = 0;
-    view(0, shortMean - mean);
-    view(1, longMean - mean);
-    view(2, longestMean - mean);
-    view(3, mediumMean - longMean);
-    view(4, x - forecaster.baseline());
-    view(5, offSeason);
-    view(6, forecaster.recentNoise() - forecaster.noise());
-    view(7, recentMove - usualMove);
-    return largest;
+    // Written out, so that each is compiled for its own view.
+    double levels = Math.max(view(0, forecaster), view(1, forecaster));
+    double slopes = Math.max(view(2, forecaster), view(3, forecaster));
+    double seasons = Math.max(view(4, forecaster), view(5, forecaster));
+    double volatility = Math.max(view(6, forecaster), view(7, forecaster));
+    return Math.max(Math.max(levels, slopes), Math.max(seasons, volatility));
   }
 
-  private void view(int view, double signal) {
-    int up = 2 * view;
-    blockPeaks[up] = Math.max(blockPeaks[up], signal);
-    blockPeaks[up + 1] = Math.max(blockPeaks[up + 1], -signal);
-    double ratio = Math.max(signal * inverseLimits[up], -signal * inverseLimits[up + 1]);
-    largest = Math.max(largest, ratio);
+  private double view(int view, Forecaster forecaster) {
+    double signal = signal(view, forecaster);
+    blockPeaks[2 * view] = Math.max(blockPeaks[2 * view], signal);
+    blockPeaks[2 * view + 1] = Math.max(blockPeaks[2 * view + 1], -signal);
+    return ratio(view, signal);
+  }
+
+  /** How far from its usual value a view is, as of the last row. */
+  double signal(int view, Forecaster forecaster) {
+    switch (view) {
+      case 0:
+        return shortMean - forecaster.mean();
+      case 1:
+        return longMean - forecaster.mean();
+      case 2:
+        return longestMean - forecaster.mean();
+      case 3:
+        return mediumMean - longMean;
+      case 4:
+        return previous - forecaster.baseline();
+      case 5:
+        return offSeason;
+      case 6:
+        return forecaster.recentNoise() - forecaster.noise();
+      default:
+        return recentMove - usualMove;
+    }
+  }
+
+  private double ratio(int view, double signal) {
+    return Math.max(signal * inverseLimits[2 * view], -signal * inverseLimits[2 * view + 1]);
+  }
+
+  /** The view that is farthest past its limit. */
+  int leader(Forecaster forecaster) {
+    int leader = 0;
+    for (int view = 1; view < VIEWS; view++) {
+      if (ratio(view, signal(view, forecaster)) > ratio(leader, signal(leader, forecaster))) {
+        leader = view;
+      }
+    }
+    return leader;
+  }
+
+  /** What it means that a view is past its limit. */
+  static AnomalyKind kind(int view, double signal) {
+    if (view < FIRST_VOLATILITY_VIEW) {
+      return AnomalyKind.DRIFT;
+    }
+    return signal > 0 ? AnomalyKind.BURST : AnomalyKind.STUCK;
   }
 
   /**
@@ -111,6 +151,10 @@ final class RecordLimits {
       double typical = Math.max(typicalPeaks[up], typicalPeaks[up + 1]);
       for (int side = up; side <= up + 1; side++) {
         double peak = blockPeaks[side];
+        if (view >= FIRST_SEASONAL_VIEW) {
+          int at = side - 2 * FIRST_SEASONAL_VIEW;
+          weekRecords[at] = Math.max(weekRecords[at], Numbers.pack(peak));
+        }
         recordStreaks[side] = peak > records[side] ? recordStreaks[side] + 1 : 0;
         if (recordStreaks[side] == 1 && rows > YOUNG_ROWS) {
           // A fresh record waits one block, or a rise that straddles two would hide itself.
@@ -144,6 +188,17 @@ final class RecordLimits {
     }
   }
 
+  /** Begins a week, and may forget how far off the forecast was before the last. */
+  void beginWeek(boolean forgets) {
+    for (int at = 0; at < weekRecords.length && forgets; at++) {
+      int side = at + 2 * FIRST_SEASONAL_VIEW;
+      double either = Numbers.unpack(Math.max(weekRecords[at], weekRecords[at ^ 1]));
+      records[side] = Math.min(records[side], either);
+      typicalPeaks[side] = Math.min(typicalPeaks[side], either);
+    }
+    Arrays.fill(weekRecords, 0);
+  }
+
   /** One side's record, raised towards the other side's and discounted towards the typical peak. */
   private double reference(int side, double typical) {
     double record = records[side];
@@ -165,7 +220,7 @@ final class RecordLimits {
   }
 
   long sizeBytes() {
-    return 176 + 80L * VIEWS;
+    return 224 + 80L * VIEWS;
   }
 
   void sync(StateIo io) throws IOException {
@@ -178,5 +233,8 @@ final class RecordLimits {
     previous = io.sync(previous);
     recentMove = io.sync(recentMove);
     usualMove = io.sync(usualMove);
+    if (io.version() > 1) {
+      weekRecords = io.sync(weekRecords);
+    }
   }
 }

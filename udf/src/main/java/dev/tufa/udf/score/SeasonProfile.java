@@ -10,16 +10,18 @@ import java.io.IOException;
  * time reaches them.
  */
 final class SeasonProfile {
-  private static final int VALUE = 0;
-  private static final int LAST_MISS = 1;
-  private static final int VISITS = 2;
-  private static final int FIELDS = 3;
+  private static final int MOST_VISITS = 7;
+  private static final int FIELDS_OF_VERSION_1 = 3;
+  private static final double SAME_MISS = 0.2;
   private static final double PHASE_MEMORY = 500;
 
   private final long periodMillis;
   private final double learningRate;
   private long slotMillis = Cadence.HOUR;
   private double[] slots = Numbers.EMPTY;
+
+  /** Per slot: its last miss, packed, whose lowest bits count the visits instead. */
+  private int[] notes = Numbers.NONE_PACKED;
 
   private long firstSlot;
   private long slotStart;
@@ -52,6 +54,7 @@ final class SeasonProfile {
   void reset(long slotMillis) {
     this.slotMillis = slotMillis;
     slots = Numbers.EMPTY;
+    notes = Numbers.NONE_PACKED;
     at = -1;
     count = 0;
     rows = 0;
@@ -73,7 +76,7 @@ final class SeasonProfile {
 
   /** Whether this row is the first of a day, counted from the profile's first slot. */
   boolean isAtSeam() {
-    return count == 0 && at % (Cadence.DAY / slotMillis * FIELDS) == 0;
+    return count == 0 && at % (Cadence.DAY / slotMillis) == 0;
   }
 
   boolean isAtSlotStart() {
@@ -99,42 +102,56 @@ final class SeasonProfile {
     } else if (count > 0) {
       learn(stepLimit);
     }
-    int length = (int) (periodMillis / slotMillis) * FIELDS;
-    at = (int) Math.floorMod((slot - firstSlot) * FIELDS, (long) length);
-    slots = Numbers.withRoom(slots, at + FIELDS, length);
+    int length = (int) (periodMillis / slotMillis);
+    at = (int) Math.floorMod(slot - firstSlot, (long) length);
+    slots = Numbers.withRoom(slots, at + 1, length);
+    notes = Numbers.withRoom(notes, at + 1, length);
     slotStart = slot * slotMillis;
     sum = 0;
     tamedSum = 0;
     count = 0;
-    known = slots[at + VISITS] > 0;
-    value = slots[at + VALUE] + offset;
-    int next = at + FIELDS == length ? 0 : at + FIELDS;
+    known = visits(at) > 0;
+    value = slots[at] + offset;
+    int next = at + 1 == length ? 0 : at + 1;
     slopePerMilli =
-        follows && next < slots.length && slots[next + VISITS] > 0
-            ? Numbers.lesser(slots[at + VALUE] - before, slots[next + VALUE] - slots[at + VALUE])
-                / slotMillis
+        follows && next < slots.length && visits(next) > 0
+            ? Numbers.lesser(slots[at] - before, slots[next] - slots[at]) / slotMillis
             : 0;
   }
 
   private void learn(double usualStepLimit) {
     double mean = sum / count;
-    double visits = ++slots[at + VISITS];
+    int visits = visits(at) + 1;
     if (known) {
       double miss = mean - value;
-      double repeated = Numbers.lesser(miss, slots[at + LAST_MISS]);
+      double lastMiss = Numbers.unpack(notes[at] & ~MOST_VISITS);
+      double repeated = Numbers.lesser(miss, lastMiss);
       double stepLimit = followRun(miss - repeated, usualStepLimit);
-      repeated -= Numbers.clamp(repeated, stepLimit);
-      slots[at + VALUE] +=
-          repeated + Numbers.clamp(miss - repeated, stepLimit) * Math.max(learningRate, 1 / visits);
+      // A sharp edge is tamed on the first visit. If the second finds the same, it is taken whole.
+      boolean isEdge =
+          visits == 2
+              && Math.abs(repeated) > Math.max(stepLimit, Math.abs(miss - lastMiss) / SAME_MISS);
+      repeated -= isEdge ? 0 : Numbers.clamp(repeated, stepLimit);
+      slots[at] +=
+          repeated
+              + Numbers.clamp(miss - repeated, stepLimit) * Math.max(learningRate, 1.0 / visits);
     } else {
-      slots[at + VALUE] = tamedSum / count - offset;
+      slots[at] = tamedSum / count - offset;
     }
-    slots[at + LAST_MISS] = mean - offset - slots[at + VALUE];
+    note(at, mean - offset - slots[at], visits);
     if (runMillis >= Cadence.DAY) {
       offset += runMiss;
       unreportedShift += runMiss;
       runMillis = 0;
     }
+  }
+
+  private int visits(int slot) {
+    return notes[slot] & MOST_VISITS;
+  }
+
+  private void note(int slot, double miss, int visits) {
+    notes[slot] = (Numbers.pack(miss) & ~MOST_VISITS) | Math.min(visits, MOST_VISITS);
   }
 
   /** Gives the step limit, which a run's own errors must not widen. */
@@ -157,7 +174,7 @@ final class SeasonProfile {
   }
 
   long sizeBytes() {
-    return 184 + 8L * slots.length;
+    return 200 + 12L * slots.length;
   }
 
   void sync(StateIo io) throws IOException {
@@ -178,5 +195,22 @@ final class SeasonProfile {
     runMiss = io.sync(runMiss);
     runStepLimit = io.sync(runStepLimit);
     runMillis = io.sync(runMillis);
+    if (io.version() == 1) {
+      splitFields();
+    } else {
+      notes = io.sync(notes);
+    }
+  }
+
+  /** Version 1 held each slot's value, last miss and visits side by side. */
+  private void splitFields() {
+    double[] fields = slots;
+    slots = new double[fields.length / FIELDS_OF_VERSION_1];
+    notes = new int[slots.length];
+    for (int i = 0; i < slots.length; i++) {
+      slots[i] = fields[FIELDS_OF_VERSION_1 * i];
+      note(i, fields[FIELDS_OF_VERSION_1 * i + 1], (int) fields[FIELDS_OF_VERSION_1 * i + 2]);
+    }
+    at = Math.floorDiv(at, FIELDS_OF_VERSION_1);
   }
 }

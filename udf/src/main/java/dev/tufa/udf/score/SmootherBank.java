@@ -28,6 +28,10 @@ final class SmootherBank {
     return quick * quickWeight + medium * mediumWeight + slow * slowWeight;
   }
 
+  double weightedTrend() {
+    return trend * (quickWeight + mediumWeight);
+  }
+
   double totalWeight() {
     return quickWeight + mediumWeight + slowWeight;
   }

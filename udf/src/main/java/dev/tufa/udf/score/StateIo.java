@@ -14,6 +14,7 @@ final class StateIo {
 
   private final @Nullable DataInput in;
   private final @Nullable DataOutput out;
+  private int version;
 
   private StateIo(@Nullable DataInput in, @Nullable DataOutput out) {
     this.in = in;
@@ -28,11 +29,16 @@ final class StateIo {
     return new StateIo(null, out);
   }
 
-  void version(int expected) throws IOException {
-    int found = sync(expected);
-    if (found != expected) {
-      throw new IOException("Expected model state of version " + expected + ", found " + found);
+  /** Writes the newest version, or reads any from 1 up to it. */
+  void version(int newest) throws IOException {
+    version = sync(newest);
+    if (version < 1 || version > newest) {
+      throw new IOException("Expected model state of version " + newest + ", found " + version);
     }
+  }
+
+  int version() {
+    return version;
   }
 
   long sync(long value) throws IOException {
@@ -71,12 +77,31 @@ final class StateIo {
 
   /** For an array that grows. */
   double[] sync(double[] values) throws IOException {
-    int length = sync(values.length);
-    if (length < 0 || length > LONGEST_ARRAY) {
-      throw new IOException("Model state holds an array of impossible length " + length);
-    }
+    int length = length(values.length);
     double[] sized = length == values.length ? values : new double[length];
     syncEach(sized);
     return sized;
+  }
+
+  /** For an array of {@link Numbers#pack packed} numbers. Version 1 held them whole. */
+  int[] sync(int[] packed) throws IOException {
+    int length = length(packed.length);
+    int[] sized = length == packed.length ? packed : new int[length];
+    for (int i = 0; i < length; i++) {
+      sized[i] = version == 1 ? Numbers.pack(sync(0.0)) : sync(sized[i]);
+    }
+    return sized;
+  }
+
+  int length(int value) throws IOException {
+    int length = sync(value);
+    if (length < 0 || length > LONGEST_ARRAY) {
+      throw new IOException("Model state holds an array of impossible length " + length);
+    }
+    return length;
+  }
+
+  <E extends Enum<E>> E sync(E value) throws IOException {
+    return value.getDeclaringClass().getEnumConstants()[sync(value.ordinal())];
   }
 }

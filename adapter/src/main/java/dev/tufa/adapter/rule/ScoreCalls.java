@@ -1,0 +1,75 @@
+package dev.tufa.adapter.rule;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tufa.adapter.function.LeadingCauses;
+import dev.tufa.adapter.parse.SqlText;
+import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.function.AnomalyReading;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+
+/** What a rule adds to its calls of {@code anomaly_score} and its kin. */
+final class ScoreCalls {
+  /** The member of {@code details} that names the leading columns of an array. */
+  static final String CAUSES = "causes";
+
+  private ScoreCalls() {}
+
+  static Optional<AnomalyReading> readingOf(MetricCall call) {
+    return Stream.of(AnomalyReading.values())
+        .filter(reading -> reading.name().equalsIgnoreCase(call.function()))
+        .findFirst();
+  }
+
+  /** Another reading of the same model. */
+  static MetricCall as(AnomalyReading reading, MetricCall call) {
+    return new MetricCall(
+        call.kind(),
+        reading.name().toLowerCase(Locale.ROOT),
+        call.arguments(),
+        call.distinct(),
+        call.ignoresNulls(),
+        call.window());
+  }
+
+  /** {@code in_incident} for {@code is_anomaly}, and any other call as it is. */
+  static MetricCall held(MetricCall call) {
+    return readingOf(call).equals(Optional.of(AnomalyReading.IS_ANOMALY))
+        ? as(AnomalyReading.IN_INCIDENT, call)
+        : call;
+  }
+
+  static boolean scoresArray(MetricCall call, ExpressionTypes types) {
+    return readingOf(call).filter(AnomalyReading::takesArrays).isPresent()
+        && !call.arguments().isEmpty()
+        && (call.arguments().get(0).getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR
+            || types
+                .of(call.arguments().get(0))
+                .filter(type -> type.kind() == DataType.Kind.ARRAY)
+                .isPresent());
+  }
+
+  /** SQL that names the leading elements of a call's array, given the SQL for their shares. */
+  static String leadingCauses(MetricCall call, String shares, Function<SqlNode, String> label) {
+    SqlNode array = call.arguments().get(0);
+    List<SqlNode> elements =
+        array.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR
+            ? ((SqlCall) array).getOperandList()
+            : List.of();
+    String names =
+        elements.isEmpty()
+            ? ""
+            : elements.stream()
+                .map(label)
+                .map(SqlText::string)
+                .collect(joining(", ", ", ARRAY[", "]"));
+    return LeadingCauses.INSTANCE.getName() + "(" + shares + names + ")";
+  }
+}
