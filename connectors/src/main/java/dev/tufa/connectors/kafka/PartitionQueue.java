@@ -1,7 +1,9 @@
 package dev.tufa.connectors.kafka;
 
 import dev.tufa.connectors.source.Intake;
+import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Queue;
 
 /** The messages of one partition that have been fetched and wait for their turn, in order. */
@@ -14,14 +16,12 @@ final class PartitionQueue {
   private int head;
   private int count;
   private long bytes;
-  private long turn;
 
   void add(Fetched fetched) {
     fetches.add(fetched);
     count += fetched.count();
     bytes += bytesPerMessage(fetched) * fetched.count();
-    timeline.add(fetched.offsets(), fetched.times(), fetched.sentMillis());
-    turn = timeline.turnOf(headOffset());
+    timeline.add(fetched.times(), fetched.sentMillis());
   }
 
   private static long bytesPerMessage(Fetched fetched) {
@@ -41,38 +41,56 @@ final class PartitionQueue {
     return fetches.element().offsets()[head];
   }
 
-  /** The oldest message's place in the merge. */
-  long turn() {
-    return turn;
+  /** The place in the merge of the message that has so many before it. */
+  long turn(int before) {
+    return timeline.turn(before);
   }
 
   /**
-   * Hands over the oldest message, and some of those after it whose turn and offset are below the
-   * limits, while more than {@code keptBytes} are left.
+   * How many messages lie before an offset, up to the one that leaves less than {@code keptBytes}.
    */
-  void give(Intake intake, long turnLimit, long offsetLimit, long keptBytes) {
-    Fetched fetched = fetches.element();
-    long[] offsets = fetched.offsets();
-    long each = bytesPerMessage(fetched);
+  int countBefore(long offset, long keptBytes) {
+    long spare = bytes - keptBytes;
+    int found = 0;
     int from = head;
-    do {
-      timeline.pass(offsets[head++]);
-      bytes -= each;
-    } while (head < offsets.length
-        && bytes >= keptBytes
-        && offsets[head] < offsetLimit
-        && timeline.turnOf(offsets[head]) < turnLimit);
-    intake.rows().addRows(fetched.rows(), fetched.rowStart(from), fetched.rowStart(head));
-    Queue<Fetched.Rejection> rejections = fetched.rejections();
-    while (!rejections.isEmpty() && rejections.element().message() < head) {
-      Fetched.Rejection rejection = rejections.remove();
-      intake.reject(rejection.text(), rejection.cause());
+    for (Fetched fetched : fetches) {
+      int at = Arrays.binarySearch(fetched.offsets(), from, fetched.count(), offset);
+      long each = bytesPerMessage(fetched);
+      int taken = (int) Math.min((at < 0 ? -at - 1 : at) - from, spare < 0 ? 0 : spare / each + 1);
+      found += taken;
+      spare -= taken * each;
+      if (from + taken < fetched.count()) {
+        break;
+      }
+      from = 0;
     }
-    count -= head - from;
-    if (head == offsets.length) {
-      fetches.remove();
-      head = 0;
+    return found;
+  }
+
+  /** Hands over the oldest messages, and notes where the rows of each end in the intake. */
+  void give(int messages, Intake intake, IntList rowEnds) {
+    timeline.pass(messages);
+    count -= messages;
+    for (int left = messages; left > 0; ) {
+      Fetched fetched = fetches.element();
+      int to = Math.min(fetched.count(), head + left);
+      int shift = intake.rows().size() - fetched.rowStart(head);
+      for (int message = head; message < to; message++) {
+        rowEnds.add(fetched.rowEnds()[message] + shift);
+      }
+      intake.rows().addRows(fetched.rows(), fetched.rowStart(head), fetched.rowStart(to));
+      Queue<Fetched.Rejection> rejections = fetched.rejections();
+      while (!rejections.isEmpty() && rejections.element().message() < to) {
+        Fetched.Rejection rejection = rejections.remove();
+        intake.reject(rejection.text(), rejection.cause());
+      }
+      left -= to - head;
+      bytes -= (to - head) * bytesPerMessage(fetched);
+      head = to;
+      if (head == fetched.count()) {
+        fetches.remove();
+        head = 0;
+      }
     }
-    turn = count == 0 ? Timeline.AT_ONCE : timeline.turnOf(headOffset());
   }
 }

@@ -2,13 +2,11 @@ package dev.tufa.connectors.kafka;
 
 import dev.tufa.connectors.source.Intake;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.PriorityQueue;
-import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -41,14 +39,8 @@ final class TimeMerge {
   private static final CompletableFuture<Long> NO_LIMIT =
       CompletableFuture.completedFuture(Long.MAX_VALUE);
 
-  private static final Comparator<Lane> BY_TURN =
-      (a, b) ->
-          a.queue.turn() != b.queue.turn()
-              ? Long.compare(a.queue.turn(), b.queue.turn())
-              : Integer.compare(a.partition, b.partition);
-
-  private final Map<Integer, Lane> lanes = new HashMap<>();
-  private final Queue<Lane> ready = new PriorityQueue<>(BY_TURN);
+  private final Map<Integer, Lane> lanes = new TreeMap<>();
+  private final Interleaver interleaver = new Interleaver();
   private final boolean waits;
   private final long lookaheadBytes;
   private final Function<Collection<Integer>, Map<Integer, CompletableFuture<Long>>> ends;
@@ -147,13 +139,21 @@ final class TimeMerge {
       return clockMillis - heardMillis > STALL_MILLIS;
     }
 
+    private boolean mayBeAwaited() {
+      return waits && lanes.size() > 1 && next() < limit;
+    }
+
     /** Whether what it has yet to bring may have to go before the others' messages. */
     private boolean isAwaited() {
-      return ((isHungry() && !isStalled())
-              || (queue.count() == 0 && clockMillis < expectedUntilMillis))
-          && waits
-          && lanes.size() > 1
-          && next() < limit;
+      return mayBeAwaited()
+          && ((isHungry() && !isStalled())
+              || (queue.count() == 0 && clockMillis < expectedUntilMillis));
+    }
+
+    private Interleaver.Offer offer() {
+      boolean looksAhead = mayBeAwaited() && hasMore() && !isStalled();
+      return new Interleaver.Offer(
+          queue, queue.countBefore(limit, looksAhead ? lookaheadBytes : 0), this::isAwaited);
     }
 
     private boolean canGive() {
@@ -220,22 +220,13 @@ final class TimeMerge {
   }
 
   /**
-   * Hands over the messages whose turn has come, up to a batch of rows. Returns where to go on from
+   * Hands over the messages whose turn has come, up to a batch of them. Returns where to go on from
    * after them, for each partition that has moved.
    */
   Map<Integer, Long> drain(Intake intake) {
     if (isReady()) {
-      lanes.values().stream().filter(Lane::canGive).forEach(ready::add);
-      while (!ready.isEmpty() && !intake.rows().isFull()) {
-        Lane lane = ready.remove();
-        lane.queue.give(intake, turnLimit(lane), lane.limit, lane.hasMore() ? lookaheadBytes : 0);
-        if (lane.isAwaited()) {
-          break;
-        } else if (lane.canGive()) {
-          ready.add(lane);
-        }
-      }
-      ready.clear();
+      interleaver.move(
+          lanes.values().stream().filter(Lane::canGive).map(Lane::offer).toList(), intake);
     }
     Map<Integer, Long> moved = new HashMap<>();
     for (Lane lane : lanes.values()) {
@@ -245,14 +236,6 @@ final class TimeMerge {
       }
     }
     return moved;
-  }
-
-  /** Of equal times, that of the lower partition goes first. */
-  private long turnLimit(Lane lane) {
-    Lane rival = ready.peek();
-    return rival == null || !waits
-        ? Long.MAX_VALUE
-        : rival.queue.turn() + (lane.partition < rival.partition ? 1 : 0);
   }
 
   /** The messages that wait, here or in Kafka. */

@@ -1,6 +1,6 @@
 package dev.tufa.connectors.kafka;
 
-import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -24,9 +24,17 @@ final class Timeline {
   /** A run stands apart if it is at most this many times as long as the jump that began it. */
   private static final int RUN_PER_JUMP = 4;
 
-  private final LongArrayList offsets = new LongArrayList();
-  private final LongArrayList times = new LongArrayList();
+  /** By message. Those that wait are from {@code head} up to {@code end}. */
+  private long[] turns = {};
+
+  private int head;
+  private int end;
+
+  /** The places in {@code turns} that are trusted, from {@code first} up to {@code top}. */
+  private int[] trusted = {};
+
   private int first;
+  private int top;
   private long passedTime = AT_ONCE;
 
   /** Moves a date that is years away to before all others, where it holds nothing back. */
@@ -34,31 +42,48 @@ final class Timeline {
     return time > nowMillis + YEAR_MILLIS ? time - FAR_BACK_MILLIS : time;
   }
 
-  /** Takes the next messages: their offsets, {@link #sortable} times and Kafka timestamps. */
-  void add(long[] newOffsets, long[] newTimes, long[] sentMillis) {
-    if (first > times.size() / 2) {
-      offsets.removeElements(0, first);
-      times.removeElements(0, first);
-      first = 0;
-    }
-    for (int i = 0; i < newTimes.length; i++) {
+  /** Takes the next messages: their {@link #sortable} times and their Kafka timestamps. */
+  void add(long[] newTimes, long[] sentMillis) {
+    makeRoom(newTimes.length);
+    for (int i = 0; i < newTimes.length; i++, end++) {
       long time = newTimes[i];
       if (time != AT_ONCE && (time >= newest() || overrules(newTimes, i, sentMillis[i]))) {
-        offsets.add(newOffsets[i]);
-        times.add(time);
+        turns[end] = time;
+        trusted[top++] = end;
+      } else {
+        turns[end] = AT_ONCE;
       }
     }
   }
 
+  private void makeRoom(int more) {
+    if (end + more > turns.length) {
+      int capacity = 2 * (end - head + more);
+      turns = Arrays.copyOfRange(turns, head, head + capacity);
+      trusted = Arrays.copyOfRange(trusted, first, first + capacity);
+      top -= first;
+      for (int i = 0; i < top; i++) {
+        trusted[i] -= head;
+      }
+      end -= head;
+      head = 0;
+      first = 0;
+    }
+  }
+
+  private long trustedTime(int index) {
+    return turns[trusted[index]];
+  }
+
   private long newest() {
-    return first < times.size() ? times.getLong(times.size() - 1) : AT_ONCE;
+    return first < top ? trustedTime(top - 1) : AT_ONCE;
   }
 
   /** Drops the trusted times that are later than this message's, if it is they that look wrong. */
   private boolean overrules(long[] newTimes, int message, long sentMillis) {
     long time = newTimes[message];
     int from = firstLaterThan(time);
-    long runStart = times.getLong(from);
+    long runStart = trustedTime(from);
     boolean wrong;
     if (isAbsurd(time) && !isAbsurd(newest())) {
       wrong = false;
@@ -68,9 +93,8 @@ final class Timeline {
     } else {
       wrong = standsApart(from) && mostAreBefore(runStart, newTimes, message);
     }
-    if (wrong) {
-      offsets.size(from);
-      times.size(from);
+    while (wrong && top > from) {
+      turns[trusted[--top]] = AT_ONCE;
     }
     return wrong;
   }
@@ -82,10 +106,10 @@ final class Timeline {
 
   private int firstLaterThan(long time) {
     int low = first;
-    int high = times.size() - 1;
+    int high = top - 1;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (times.getLong(middle) > time) {
+      if (trustedTime(middle) > time) {
         high = middle;
       } else {
         low = middle + 1;
@@ -95,8 +119,8 @@ final class Timeline {
   }
 
   private boolean standsApart(int from) {
-    long before = from > first ? times.getLong(from - 1) : passedTime;
-    long start = times.getLong(from);
+    long before = from > first ? trustedTime(from - 1) : passedTime;
+    long start = trustedTime(from);
     return before == AT_ONCE || RUN_PER_JUMP * (start - before) >= newest() - start;
   }
 
@@ -110,17 +134,16 @@ final class Timeline {
     return votes >= 0;
   }
 
-  /** The turn of the oldest waiting message, which has this offset. */
-  long turnOf(long offset) {
-    return first < times.size() && offsets.getLong(first) == offset
-        ? times.getLong(first)
-        : AT_ONCE;
+  /** The turn of the waiting message that has so many before it. */
+  long turn(int before) {
+    return turns[head + before];
   }
 
-  /** The oldest waiting message has left. */
-  void pass(long offset) {
-    if (turnOf(offset) != AT_ONCE) {
-      passedTime = times.getLong(first++);
+  /** The oldest waiting messages have left. */
+  void pass(int count) {
+    head += count;
+    while (first < top && trusted[first] < head) {
+      passedTime = trustedTime(first++);
     }
   }
 }
