@@ -197,6 +197,39 @@ class OutageTest {
     assertThat(site.rows("SELECT time, k FROM stuck")).containsExactly("10:02:00|jammed");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "STOP, true, ''",
+    "CRASH, false, ''",
+    "SOURCE, true, ''",
+    "SOURCE, false, ''",
+    "STOP, false, WITH (lateness = 25 SECONDS)",
+    "SOURCE, true, WITH (lateness = 25 SECONDS)"
+  })
+  void windowsThatAnOutageLeftEmptyRaiseNobody(Kind kind, boolean buffers, String options) {
+    open(options, "CREATE ALERT a ON s PARTITION BY k WINDOW 1 MINUTE WHEN count(*) < 2");
+    report(6, 20, "back", "dead");
+    outage(kind, ofMinutes(10));
+    pass(20);
+    for (long second = 120; buffers && second < now; second += 20) {
+      send(second, 1, "back");
+    }
+    assertThat(site.rows(INCIDENTS)).isEmpty();
+    report(12, 20, "back");
+    assertThat(site.rows("SELECT k, state FROM a")).containsExactly("dead|RAISED");
+  }
+
+  @Test
+  void aShortRestartInEveryWindowHidesNoEmptyOne() {
+    open("", "CREATE ALERT a ON s PARTITION BY k WINDOW 1 HOUR WHEN count(*) < 1");
+    report(1, 1800, "dead");
+    for (int hour = 0; hour < 3; hour++) {
+      outage(Kind.STOP, ofSeconds(10));
+      pass(3590);
+    }
+    assertThat(site.rows("SELECT k, state FROM a")).containsExactly("dead|RAISED");
+  }
+
   @Test
   void aWindowWaitsForTheBacklogOfASourceThatWasCutOff() {
     open("", "CREATE DETECTOR d ON s PARTITION BY k WINDOW 1 MINUTE METRICS (sum(v) > 0)");

@@ -1,6 +1,7 @@
 package dev.tufa.proactive.forecast;
 
 import dev.tufa.streaming.operator.Outage;
+import dev.tufa.streaming.operator.SavedBytes;
 import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.time.KeyClock;
 import it.unimi.dsi.fastutil.longs.LongAVLTreeSet;
@@ -31,6 +32,9 @@ final class StepClock {
   private long closedStep = NONE;
   private final KeyClock newest = new KeyClock();
 
+  /** The outages since the last row, in which the clock stood still. */
+  private long lostMillis;
+
   StepClock(ForecastSettings settings) {
     this.settings = settings;
     this.grid = settings.grid();
@@ -39,13 +43,17 @@ final class StepClock {
   /** Moves to a row's time, and closes the steps that it leaves behind. */
   void advance(long time, long wallClock, LongConsumer close) {
     newest.advance(time, wallClock);
+    lostMillis = 0;
     while (!open.isEmpty() && closingTime(open.firstLong()) <= time) {
       closeFirst(close);
     }
   }
 
+  /** Says whether the outage concerned it. */
   boolean standStillFor(Outage outage) {
-    return newest.standStillFor(outage);
+    long lost = outage.cutOff(newest.arrival()) ? outage.lostMillis() : 0;
+    lostMillis += lost;
+    return lost > 0;
   }
 
   void tick(long wallClock, LongConsumer close) {
@@ -85,13 +93,15 @@ final class StepClock {
   long deadline() {
     return open.isEmpty()
         ? Long.MAX_VALUE
-        : newest.whenReaches(closingTime(open.firstLong()), settings.idleTimeoutMillis());
+        : newest.whenReaches(
+            closingTime(open.firstLong()) + lostMillis, settings.idleTimeoutMillis());
   }
 
   void write(DataOutput out) throws IOException {
     out.writeLong(firstStep);
     out.writeLong(closedStep);
     newest.write(out);
+    out.writeLong(lostMillis);
     out.writeInt(open.size());
     for (long step : open) {
       out.writeLong(step);
@@ -102,6 +112,7 @@ final class StepClock {
     firstStep = in.readLong();
     closedStep = in.readLong();
     newest.read(in);
+    lostMillis = SavedBytes.isFormatOne(in) ? 0 : in.readLong();
     for (int count = in.readInt(); count > 0; count--) {
       open.add(in.readLong());
     }

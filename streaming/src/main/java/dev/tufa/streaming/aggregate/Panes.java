@@ -105,7 +105,8 @@ final class Panes implements KeyState {
     if (gaps == null
         || !outage.cutOff(clock.arrival())
         || outage.end() <= outage.since()
-        || !clock.isLive()) {
+        || !clock.isLive()
+        || isTrifling(outage)) {
       return false;
     }
     long ahead = clock.newest() - clock.arrival();
@@ -114,6 +115,16 @@ final class Panes implements KeyState {
         layout.grid.stepOf(outage.end() + ahead) + layout.stepsPerWindow,
         lastClosed);
     return true;
+  }
+
+  /**
+   * A key that has been silent for a whole window is not excused by a short outage, or one in every
+   * window would hide it for good.
+   */
+  private boolean isTrifling(Outage outage) {
+    long step = layout.grid.stepOf(clock.newest());
+    long window = layout.grid.startOf(step + layout.stepsPerWindow) - layout.grid.startOf(step);
+    return outage.since() - clock.arrival() > window && outage.end() - outage.since() < window / 10;
   }
 
   private void setOpenStep(long step) {

@@ -12,6 +12,7 @@ import dev.tufa.streaming.operator.KeyState;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Outage;
+import dev.tufa.streaming.operator.SavedBytes;
 import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.time.KeyClock;
 import dev.tufa.streaming.time.Rewinder;
@@ -38,10 +39,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Silences implements Operator, Rewinder.Aware {
   private static final long NEVER = Long.MIN_VALUE;
-
-  // The flags with which a key's saved state begins.
-  private static final int OPEN = 1;
-  private static final int KNOWS_OUTAGES = 2;
 
   private final int timeColumn;
   private final long millisPerUnit;
@@ -203,7 +200,7 @@ public final class Silences implements Operator, Rewinder.Aware {
 
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeByte(KNOWS_OUTAGES | (open ? OPEN : 0));
+      out.writeBoolean(open);
       clock.write(out);
       out.writeLong(longestPause);
       out.writeLong(postponedMillis);
@@ -213,10 +210,9 @@ public final class Silences implements Operator, Rewinder.Aware {
 
     @Override
     public void read(DataInput in) throws IOException {
-      int flags = in.readByte();
-      open = (flags & OPEN) != 0;
+      open = in.readBoolean();
       clock.read(in);
-      if ((flags & KNOWS_OUTAGES) != 0) {
+      if (!SavedBytes.isFormatOne(in)) {
         longestPause = in.readLong();
         postponedMillis = in.readLong();
         lostMillis = in.readLong();

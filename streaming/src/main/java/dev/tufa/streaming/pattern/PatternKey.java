@@ -3,6 +3,7 @@ package dev.tufa.streaming.pattern;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.operator.KeyState;
 import dev.tufa.streaming.operator.Outage;
+import dev.tufa.streaming.operator.SavedBytes;
 import dev.tufa.streaming.operator.Step;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -129,10 +130,8 @@ final class PatternKey implements KeyState {
   @Override
   public void write(DataOutput out) throws IOException {
     out.writeLong(clock);
-    out.writeInt(lostMillis == 0 ? tie : ~tie);
-    if (lostMillis != 0) {
-      out.writeLong(lostMillis);
-    }
+    out.writeInt(tie);
+    out.writeLong(lostMillis);
     out.writeLong(arrival);
     out.writeLong(deadline);
     writeAll(out, history);
@@ -151,10 +150,7 @@ final class PatternKey implements KeyState {
   public void read(DataInput in) throws IOException {
     clock = in.readLong();
     tie = in.readInt();
-    if (tie < 0) {
-      tie = ~tie;
-      lostMillis = in.readLong();
-    }
+    lostMillis = SavedBytes.isFormatOne(in) ? 0 : in.readLong();
     arrival = in.readLong();
     deadline = in.readLong();
     readAll(in).forEach(this::remember);

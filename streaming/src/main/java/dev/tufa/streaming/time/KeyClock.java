@@ -24,7 +24,7 @@ public final class KeyClock implements KeyState {
   private long newest = Long.MIN_VALUE;
   private long arrival = Step.NO_CLOCK;
 
-  /** If later than the arrival, the clock runs on as if the newest row had come then. */
+  /** The wall clock reading before which the clock does not run on. */
   private long idleFrom = Long.MIN_VALUE;
 
   /** The stored values of a TIMESTAMP or DATE column are milliseconds when multiplied by this. */
@@ -74,37 +74,20 @@ public final class KeyClock implements KeyState {
   long whenIdle(long idleTimeoutMillis) {
     return arrival == Step.NO_CLOCK
         ? Long.MAX_VALUE
-        : Math.max(arrival, idleFrom) + Math.min(idleTimeoutMillis, Long.MAX_VALUE / 2);
+        : Math.max(idleFrom, arrival + Math.min(idleTimeoutMillis, Long.MAX_VALUE / 2));
   }
 
   /**
    * The wall clock reading at which the key, left idle, reaches a time; Long.MAX_VALUE if never.
    */
   public long whenReaches(long time, long idleTimeoutMillis) {
-    if (idleFrom == PAUSED) {
-      return Long.MAX_VALUE;
-    }
-    long postponed = idleFrom > arrival && arrival != Step.NO_CLOCK ? idleFrom - arrival : 0;
-    return whenReaches(newest, arrival, Math.max(time, newest) + postponed, idleTimeoutMillis);
-  }
-
-  /** Makes the clock stand still for an outage, and says whether that concerned this key. */
-  public boolean standStillFor(Outage outage) {
-    if (!outage.cutOff(arrival) || outage.lostMillis() == 0) {
-      return false;
-    }
-    postpone(outage.lostMillis());
-    return true;
-  }
-
-  private void postpone(long millis) {
-    idleFrom = Math.max(idleFrom, arrival) + millis;
+    return Math.max(idleFrom, whenReaches(newest, arrival, time, idleTimeoutMillis));
   }
 
   /**
    * Holds back the clocks of all keys until the rows that an outage held up can have come. That is
-   * enough where a timer only finishes rows; where it reports that none came, the clock must {@link
-   * #standStillFor} the outage.
+   * enough where a timer only finishes rows; where it reports that none came, it must leave out the
+   * whole outage.
    */
   public static <S extends KeyState> void holdAll(
       KeyedState<S> state, Function<S, KeyClock> clockOf, Outage outage, long idleTimeoutMillis) {
@@ -112,7 +95,7 @@ public final class KeyClock implements KeyState {
     for (int slot : state.due(until).toIntArray()) {
       KeyClock clock = clockOf.apply(state.get(slot));
       if (outage.cutOff(clock.arrival)) {
-        clock.postpone(Math.max(0, until - state.get(slot).deadline()));
+        clock.idleFrom = Math.max(clock.idleFrom, until);
       }
       state.changed(slot);
     }
