@@ -39,6 +39,7 @@ final class Alert extends Derived implements Incidents {
   private final RuleFactory rule;
   private final KeyConditions conditions;
   private final Job deliveries;
+  private final TableWatch tables;
   private final Notifications notifications;
   private final Acknowledgements acknowledgements;
   private final InstantSource clock;
@@ -63,7 +64,12 @@ final class Alert extends Derived implements Incidents {
           JobPlan plan = rule.create(facts);
           return plan == null ? null : IncidentControl.addTo(plan, rule.program(), conditions);
         };
-    return new Alert(creation.catalog(), entry, rule, notifications, factory, options, conditions);
+    Alert alert =
+        new Alert(creation.catalog(), entry, rule, notifications, factory, options, conditions);
+    if (creation.restoring()) {
+      alert.tables.check();
+    }
+    return alert;
   }
 
   private static boolean continuesOldRows(Creation creation, StreamRelation rows) {
@@ -94,6 +100,22 @@ final class Alert extends Derived implements Incidents {
     acknowledgements = new Acknowledgements(store, companion);
     deliveries = store.job(companion);
     deliveries.start(facts -> ShelfControl.newPlan(conditions), job().options());
+    tables = new TableWatch(job(), rule.program().program());
+  }
+
+  @Override
+  public void windUp() {
+    LastClears.write(store, job(), deliveries, clock.millis());
+  }
+
+  @Override
+  public boolean isOutdated() {
+    return rule.keepsWholeDivision();
+  }
+
+  @Override
+  public void dropped() {
+    tables.close();
   }
 
   @Override
@@ -171,7 +193,7 @@ final class Alert extends Derived implements Incidents {
   private <T> T inspect(Function<OpenIncidents, T> reader) {
     return job()
         .inspect(plan -> reader.apply(((IncidentControl) plan.commands()).incidents))
-        .orElseGet(() -> reader.apply(IncidentControl.published(relation())));
+        .orElseGet(() -> reader.apply(IncidentControl.published(relation().log())));
   }
 
   @Override

@@ -1,18 +1,24 @@
 package dev.tufa.adapter.alert;
 
 import dev.tufa.adapter.plan.KeyPath;
-import dev.tufa.adapter.relation.StreamRelation;
+import dev.tufa.adapter.plan.KeyProbe;
+import dev.tufa.adapter.plan.Program;
+import dev.tufa.adapter.plan.UnmatchedRows;
 import dev.tufa.adapter.rule.RuleProgram;
 import dev.tufa.streaming.alert.OpenIncidents;
 import dev.tufa.streaming.job.JobPlan;
 import dev.tufa.streaming.log.HistoryReader;
 import dev.tufa.streaming.log.LogEntry;
+import dev.tufa.streaming.log.StreamLog;
+import dev.tufa.streaming.operator.KeyedState;
+import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An alert's running pipeline, as its recorded commands and the system tables reach it. */
@@ -21,43 +27,80 @@ final class IncidentControl implements Consumer<String> {
   static final String FORGET = "FORGET ";
 
   static final String REPLACED = "REPLACED";
+  static final String DROPPED = "DROPPED";
+  static final String TABLES_CHANGED = "TABLES CHANGED";
 
   final OpenIncidents incidents;
+  private final RuleProgram rule;
   private final KeyConditions conditions;
+  private final List<Integer> keys;
   private final List<KeyPath.Held> keyedStates;
+  private boolean isDropped;
 
-  private IncidentControl(KeyConditions conditions, List<KeyPath.Held> keyedStates) {
+  private IncidentControl(RuleProgram rule, KeyConditions conditions, Pipeline pipeline) {
+    this.rule = rule;
     this.conditions = conditions;
-    this.keyedStates = keyedStates;
+    keys = IntStream.rangeClosed(1, conditions.keys().size()).boxed().toList();
+    keyedStates = new KeyPath(rule.program(), keys).statesIn(pipeline);
     incidents = new OpenIncidents(conditions.alert().schema());
   }
 
   /** The plan of the alert's SQL, with the open incidents kept after it. */
   static JobPlan addTo(JobPlan plan, RuleProgram rule, KeyConditions conditions) {
-    List<Integer> keys = IntStream.rangeClosed(1, conditions.keys().size()).boxed().toList();
-    var control =
-        new IncidentControl(
-            conditions, new KeyPath(rule.program(), keys).statesIn(plan.pipeline()));
+    var control = new IncidentControl(rule, conditions, plan.pipeline());
     return plan.then(control.incidents, "open incidents").withCommands(control);
   }
 
   @Override
   public void accept(String command) {
-    if (command.equals(REPLACED)) {
-      incidents.reconcileWith(() -> published(conditions.alert()), "{\"reason\":\"replaced\"}");
-      return;
+    switch (command) {
+      case REPLACED ->
+          incidents.reconcileWith(() -> published(conditions.alert().log()), reason("replaced"));
+      case TABLES_CHANGED -> incidents.closeAt(this::forgetDroppedOut, reason("no longer joined"));
+      case DROPPED -> {
+        isDropped = true;
+        forget(key -> true, "dropped");
+      }
+      default -> forget(conditions.compile(command.substring(FORGET.length())), "forgotten");
     }
-    Predicate<List<@Nullable Object>> picked =
-        conditions.compile(command.substring(FORGET.length()));
+  }
+
+  boolean isDropped() {
+    return isDropped;
+  }
+
+  /** The details of a clear that no reading brought about. */
+  static String reason(String words) {
+    return "{\"reason\":\"" + words + "\"}";
+  }
+
+  private void forget(Predicate<List<@Nullable Object>> picked, String why) {
     keyedStates.forEach(state -> state.forget(picked));
-    incidents.close(picked, "{\"reason\":\"forgotten\"}");
+    incidents.close(picked, reason(why));
+  }
+
+  /** A key's models stay, so that a table which is emptied and filled again costs no warm-up. */
+  private Predicate<List<@Nullable Object>> forgetDroppedOut(long clock) {
+    List<KeyPath.Held> active = keyedStates.stream().filter(state -> !state.isPassive()).toList();
+    KeyedState<?> open = incidents.state();
+    List<List<@Nullable Object>> known =
+        Stream.concat(
+                open.slots().intStream().mapToObj(open::key),
+                active.stream().flatMap(KeyPath.Held::keys))
+            .toList();
+    Program program = rule.program();
+    Predicate<List<@Nullable Object>> gone =
+        new KeyProbe(program, keys, lookup -> UnmatchedRows.cannotClear(program, lookup))
+            .droppedOut(known, Math.max(clock, rule.tableClock()));
+    active.forEach(state -> state.forget(gone));
+    return gone;
   }
 
   /** The incidents that are open by the alert's stored rows. */
-  static OpenIncidents published(StreamRelation alert) {
+  static OpenIncidents published(StreamLog alert) {
     OpenIncidents published = new OpenIncidents(alert.schema());
     Step step = new Step(Step.Kind.ROWS, Step.NO_CLOCK, RowProblems.STRICT);
-    HistoryReader rows = alert.log().history();
+    HistoryReader rows = alert.history();
     for (LogEntry entry = rows.next(); entry != null; entry = rows.next()) {
       published.process(entry.rows(), step);
     }

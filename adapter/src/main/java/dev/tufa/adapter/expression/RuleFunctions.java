@@ -28,7 +28,7 @@ public final class RuleFunctions {
         name, SqlKind.OTHER_FUNCTION, result, null, operand, SqlFunctionCategory.NUMERIC);
   }
 
-  static boolean has(SqlOperator function) {
+  public static boolean has(SqlOperator function) {
     return function.equals(NAN_TO_NULL) || function.equals(NONZERO);
   }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the key of a rule's rows down its plan, as far as its columns are plain copies. */
@@ -23,16 +24,33 @@ public final class KeyPath {
    * @param places where each column of the key stands in the state's own
    */
   public record Held(Plan.Stage stage, KeyedState<?> state, List<Integer> places) {
+    public Stream<List<@Nullable Object>> keys() {
+      return state.slots().intStream().mapToObj(slot -> select(state.key(slot), places));
+    }
+
     public void forget(Predicate<List<@Nullable Object>> picked) {
       for (int slot : state.slots().toIntArray()) {
-        List<@Nullable Object> own = state.key(slot);
-        List<@Nullable Object> key = new ArrayList<>();
-        places.forEach(place -> key.add(own.get(place)));
-        if (picked.test(key)) {
+        if (picked.test(select(state.key(slot), places))) {
           state.remove(slot);
         }
       }
     }
+
+    /** Whether it only helps to judge the key's next row, as a model or a moving mean does. */
+    public boolean isPassive() {
+      return stage instanceof Plan.Window && !holdsAlertState(stage);
+    }
+  }
+
+  static List<@Nullable Object> select(List<@Nullable Object> values, List<Integer> places) {
+    List<@Nullable Object> chosen = new ArrayList<>();
+    places.forEach(place -> chosen.add(values.get(place)));
+    return chosen;
+  }
+
+  static boolean holdsAlertState(Plan part) {
+    return part instanceof Plan.Window window
+        && window.calls().get(0).call().function().name().equals("alert_state");
   }
 
   /** {@code keys} are columns of the program's result. */

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
 import dev.tufa.streaming.function.Frame;
-import dev.tufa.streaming.window.WindowCall;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -15,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names each state of a rule for what it remembers, as in {@code frames by k: avg(v) ROWS 8 0}.
@@ -100,7 +100,7 @@ public final class StateIds {
       List<Set<String>> input = originsOf(stage.input());
       for (int column = 0, width = part.schema().size(); column < width; column++) {
         int copied = Sections.inputColumn(stage, column);
-        columns.add(copied >= 0 ? input.get(copied) : computed(stage, column, width, input));
+        columns.add(copied >= 0 ? input.get(copied) : computed(stage, column, input));
       }
     } else if (part.inputs().isEmpty()) {
       part.schema().names().forEach(name -> columns.add(Set.of(name)));
@@ -113,21 +113,28 @@ public final class StateIds {
     return columns;
   }
 
-  private static Set<String> computed(
-      Plan.Stage stage, int column, int width, List<Set<String>> input) {
+  private static Set<String> computed(Plan.Stage stage, int column, List<Set<String>> input) {
     if (stage instanceof Plan.Project project) {
       return union(
           RelOptUtil.InputFinder.bits(project.items().get(column)).asList().stream()
               .map(input::get));
     }
-    List<Call> calls =
-        stage instanceof Plan.Window window
-            ? window.calls().stream().map(WindowCall::call).toList()
-            : stage instanceof Plan.HopGroup hop ? hop.calls() : List.of();
-    int result = column - (width - calls.size());
-    return result < 0
+    Call call = callOf(stage, column);
+    return call == null
         ? Set.of(stage.schema().column(column).name())
-        : union(originsOf(calls.get(result), input).stream().map(name -> Set.of(name + "'")));
+        : union(originsOf(call, input).stream().map(name -> Set.of(name + "'")));
+  }
+
+  /** The call whose result a column is, if any. */
+  static @Nullable Call callOf(Plan.Stage stage, int column) {
+    if (stage instanceof Plan.Window window) {
+      int call = column - window.input().schema().size();
+      return call < 0 ? null : window.calls().get(call).call();
+    } else if (stage instanceof Plan.HopGroup hop) {
+      int call = column - hop.keys().size() - Plan.Hop.BOUNDS.size();
+      return call < 0 ? null : hop.calls().get(call);
+    }
+    return null;
   }
 
   private static Set<String> originsOf(Call call, List<Set<String>> input) {

@@ -67,6 +67,11 @@ public final class DetectorKind implements ObjectKind {
     }
 
     @Override
+    public boolean isOutdated() {
+      return rule.keepsWholeDivision();
+    }
+
+    @Override
     public Wording wording() {
       return wording;
     }

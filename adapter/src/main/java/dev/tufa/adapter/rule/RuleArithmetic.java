@@ -191,15 +191,18 @@ public final class RuleArithmetic {
     List<Term> terms =
         operands(call, new Place(place.dividesExactly, place.onlyTrueCounts && joins));
     String name = call.getOperator().getName().toLowerCase(Locale.ROOT);
+    boolean passesNan =
+        name.equals("abs")
+            || (call.getKind() == SqlKind.CAST && isFloating(call) && isFloating(call.operand(0)));
     boolean takesNan =
         (place.onlyTrueCounts && call.isA(FALSE_OF_NAN))
             || name.equals("is_nan")
-            || name.equals("abs")
+            || passesNan
             || name.equals(RuleFunctions.NAN_TO_NULL.getName())
             || call.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR;
     boolean isTest = call.isA(LOGIC) || call.isA(SqlKind.COMPARISON);
     boolean mayBeNan =
-        name.equals("abs")
+        passesNan
             ? terms.stream().anyMatch(Term::mayBeNan)
             : !isTest && !takesNan && call.getKind() != SqlKind.CASE && isFloating(call);
     return new Term(

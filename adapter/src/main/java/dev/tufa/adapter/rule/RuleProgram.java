@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tufa.adapter.analysis.Analysis;
 import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.catalog.Replacements;
 import dev.tufa.adapter.function.UserAggregate;
 import dev.tufa.adapter.plan.Assembly;
 import dev.tufa.adapter.plan.FormatOneStates;
@@ -22,6 +23,7 @@ import dev.tufa.streaming.time.Rewinder;
 import dev.tufa.streaming.time.TimeGate;
 import dev.tufa.streaming.time.Timing;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelDistributions;
@@ -34,7 +36,7 @@ import org.apache.calcite.rel.logical.LogicalExchange;
  */
 public record RuleProgram(String sql, Program program, StreamRelation stream, long tableClock) {
   /** The property in which a rule keeps {@link #tableClock()}. */
-  public static final String TABLE_CLOCK = "table_clock";
+  public static final String TABLE_CLOCK = Replacements.TABLE_CLOCK;
 
   /**
    * Plans SQL that reads {@code source}. The first call must be made while the rule is designed.
@@ -66,8 +68,29 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
         Long.parseLong(
             creation
                 .properties()
-                .computeIfAbsent(TABLE_CLOCK, key -> Long.toString(program.tableClock())));
+                .computeIfAbsent(
+                    TABLE_CLOCK,
+                    key ->
+                        Long.toString(
+                            tableClockOfReplaced(creation, source)
+                                .orElseGet(program::tableClock))));
     return new RuleProgram(sql, program, program.streams().iterator().next(), tableClock);
+  }
+
+  /**
+   * A rule warms up on the tables as the one that it replaces saw them. By today's limits it would
+   * find incidents in rows that were within theirs.
+   */
+  private static Optional<Long> tableClockOfReplaced(Creation creation, RuleSource source) {
+    return creation
+        .scope()
+        .find(creation.name())
+        .filter(old -> old.dependencies().contains(source.relation().name()))
+        .map(
+            old ->
+                old.object() instanceof Derived rule && rule.keys().equals(source.keyNames())
+                    ? rule.query().tableClock()
+                    : null);
   }
 
   /** The same, but what looks at single rows sees one that may be misdated at once. */

@@ -20,6 +20,7 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,13 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
   private final Schema schema;
   private final StreamLog changes;
   private final Replica latest;
+  private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
+
+  /** Hears of each change once it is stored, on the writer's thread. */
+  public interface Watcher {
+    /** An UPDATE removes rows too. */
+    void changed(boolean removedRows);
+  }
 
   StoredTable(String name, Schema schema, StreamLog changes) {
     this.name = name;
@@ -95,7 +103,7 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
       }
       add(added, rows);
     }
-    return record(added, added.size());
+    return record(added, added.size(), false);
   }
 
   /**
@@ -113,7 +121,7 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
       }
       count += rows.size();
     }
-    return record(change, count);
+    return record(change, count, true);
   }
 
   private void add(BatchBuilder change, Batch rows) {
@@ -122,11 +130,20 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
     change.addRows(Writable.checkNulls(schema, rows).plus(noIds), 0, rows.size());
   }
 
-  private Result.Updated record(BatchBuilder change, long count) {
+  private Result.Updated record(BatchBuilder change, long count, boolean removesRows) {
     if (count > 0) {
       changes.appendAtFreshClock(List.of(change.build()));
+      watchers.forEach(watcher -> watcher.changed(removesRows));
     }
     return new Result.Updated(count, List.of());
+  }
+
+  public void addWatcher(Watcher watcher) {
+    watchers.add(watcher);
+  }
+
+  public void removeWatcher(Watcher watcher) {
+    watchers.remove(watcher);
   }
 
   @Override

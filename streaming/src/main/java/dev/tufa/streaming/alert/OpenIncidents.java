@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -45,8 +46,14 @@ public final class OpenIncidents implements Operator {
 
   /** Ends the incidents of these keys, with a reason in place of their details. */
   public void close(Predicate<List<@Nullable Object>> keys, String details) {
+    closeAt(clock -> keys, details);
+  }
+
+  /** The same, for keys that are picked by the clock reading at which it happens. */
+  public void closeAt(LongFunction<Predicate<List<@Nullable Object>>> picker, String details) {
     requests.add(
         clock -> {
+          Predicate<List<@Nullable Object>> keys = picker.apply(clock);
           for (int slot : sortedSlots()) {
             if (keys.test(state.key(slot))) {
               output.add(clearOf(raiseOf(slot), clock, details), 0);

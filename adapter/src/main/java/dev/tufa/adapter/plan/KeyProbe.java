@@ -1,0 +1,279 @@
+package dev.tufa.adapter.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.adapter.type.SqlTypes;
+import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.BatchBuilder;
+import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.batch.Values;
+import dev.tufa.streaming.join.JoinKey;
+import dev.tufa.streaming.join.JoinKind;
+import dev.tufa.streaming.operator.RowProblems;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the keys of a rule that its joined tables no longer let through.
+ *
+ * <p>It sends a row that has nothing but the key through the rule's joins and filters, less every
+ * condition that reads another column of the stream. That lets more through than the rule does, so
+ * a key that does not come out can have no more rows.
+ */
+public final class KeyProbe {
+  /** What fails for a key is NULL, as it is in the rule, which reports it for each real row. */
+  private static final RowProblems UNHEARD =
+      new RowProblems() {
+        @Override
+        public void failed(int cause, RuntimeException failure) {}
+
+        @Override
+        public void late(int cause) {}
+
+        @Override
+        public void stray(int cause, List<@Nullable Object> key, long time) {}
+      };
+
+  private final PlanShapes shapes;
+  private final List<Integer> keys;
+  private final Predicate<Plan.Lookup> needsMatch;
+  private final List<Path> paths;
+
+  /**
+   * One way from the stream to some part, without the operators that remember.
+   *
+   * @param known the columns that the key and the tables decide; the others hold anything
+   * @param keyColumns where the stream has each column of the key, or -1
+   * @param isOneRow whether all keys are still one and the same row
+   */
+  private record Path(
+      Plan plan, ImmutableBitSet known, List<Integer> keyColumns, boolean isOneRow) {
+    Path then(Plan next, ImmutableBitSet nextKnown) {
+      return new Path(next, nextKnown, keyColumns, isOneRow);
+    }
+
+    boolean knows(RexNode expression) {
+      return known.contains(RelOptUtil.InputFinder.bits(expression));
+    }
+  }
+
+  /**
+   * {@code keys} are columns of the program's result.
+   *
+   * @param needsMatch picks the outer joins whose unmatched rows are of no use to the rule
+   */
+  public KeyProbe(Program program, List<Integer> keys, Predicate<Plan.Lookup> needsMatch) {
+    this.shapes = new PlanShapes(new RexBuilder(SqlTypes.newFactory()), true);
+    this.keys = keys;
+    this.needsMatch = needsMatch;
+    paths = pathsTo(program.plan(), keys);
+  }
+
+  /** Tests any of the {@code candidates} against the tables as they were at a clock reading. */
+  public Predicate<List<@Nullable Object>> droppedOut(
+      Collection<List<@Nullable Object>> candidates, long clock) {
+    Predicate<List<@Nullable Object>> gone = key -> true;
+    for (Path path : paths) {
+      List<Integer> places =
+          IntStream.range(0, keys.size()).filter(i -> path.known.get(keys.get(i))).boxed().toList();
+      Set<List<@Nullable Object>> through = new TreeSet<>(Values::compare);
+      List<Integer> columns = places.stream().map(keys::get).toList();
+      run(path, columns, candidates, clock, row -> through.add(Arrays.asList(row)));
+      gone = gone.and(key -> !through.contains(KeyPath.select(key, places)));
+    }
+    return gone;
+  }
+
+  /** Hands some columns of each row that comes out to {@code found}. */
+  private void run(
+      Path path,
+      List<Integer> columns,
+      Collection<List<@Nullable Object>> candidates,
+      long clock,
+      Consumer<@Nullable Object[]> found) {
+    Plan plan =
+        shapes.project(
+            path.plan,
+            columns.stream().<RexNode>map(column -> shapes.column(path.plan, column)).toList());
+    Assembly assembly = new Program(plan, plan.schema(), shapes.builder, Set.of()).assemble(clock);
+    Schema stream = assembly.sources().get(0).schema();
+    Set<List<@Nullable Object>> distinct = new TreeSet<>(Values::compare);
+    BatchBuilder rows = new BatchBuilder(stream);
+    for (List<@Nullable Object> key : candidates) {
+      @Nullable Object[] row = new Object[stream.size()];
+      for (int i = 0; i < key.size(); i++) {
+        if (path.keyColumns.get(i) >= 0) {
+          row[path.keyColumns.get(i)] = key.get(i);
+        }
+      }
+      if (distinct.add(Arrays.asList(row))) {
+        rows.addRow(row);
+      }
+    }
+    Batch all = rows.build();
+    for (int from = 0; from < all.size(); from += Batch.PREFERRED_ROWS) {
+      Batch some = all.copy(from, Math.min(all.size(), from + Batch.PREFERRED_ROWS));
+      Batch through = assembly.pipeline().push(0, some, clock, UNHEARD);
+      IntStream.range(0, through.size()).mapToObj(through::row).forEach(found);
+    }
+  }
+
+  private List<Path> pathsTo(Plan part, List<Integer> keyColumns) {
+    if (part instanceof Plan.Stage stage) {
+      List<Integer> below = keyColumns.stream().map(key -> sourceOf(stage, key)).toList();
+      return pathsTo(stage.input(), below).stream().map(path -> extend(path, stage)).toList();
+    } else if (part instanceof Plan.Union) {
+      return part.inputs().stream().flatMap(arm -> pathsTo(arm, keyColumns).stream()).toList();
+    }
+    ImmutableBitSet known =
+        ImmutableBitSet.of(keyColumns.stream().filter(key -> key >= 0).toList());
+    return List.of(new Path(part, known, keyColumns, known.isEmpty()));
+  }
+
+  /** The input column that a stage's column has the value of, if that is the stream's; or -1. */
+  private static int sourceOf(Plan.Stage stage, int column) {
+    if (column < 0 || !(stage instanceof Plan.Project project)) {
+      return column < 0 ? column : Sections.inputColumn(stage, column);
+    }
+    // A column of USING is the COALESCE of both sides.
+    RexNode item = project.items().get(column);
+    List<RexNode> sides =
+        item.isA(SqlKind.COALESCE) ? ((RexCall) item).getOperands() : List.of(item);
+    DataType type = project.schema().type(column);
+    return sides.stream()
+        .map(side -> RexUtil.isLosslessCast(side) ? RexUtil.removeCast(side) : side)
+        .mapToInt(side -> side instanceof RexInputRef copy ? copy.getIndex() : -1)
+        .filter(copied -> copied >= 0 && isStoredAlike(type, stage.input().schema().type(copied)))
+        .filter(copied -> isOfStream(stage.input(), copied))
+        .findFirst()
+        .orElse(-1);
+  }
+
+  private static boolean isOfStream(Plan part, int column) {
+    return column >= 0
+        && (!(part instanceof Plan.Stage stage)
+            || isOfStream(stage.input(), sourceOf(stage, column)));
+  }
+
+  private static boolean isStoredAlike(DataType first, DataType second) {
+    return first.isInteger()
+        ? second.isInteger()
+        : first.kind() == second.kind() && first.scale() == second.scale();
+  }
+
+  private Path extend(Path path, Plan.Stage stage) {
+    if (stage instanceof Plan.Filter filter) {
+      RexNode condition = knownPart(filter.condition(), path.known);
+      return condition == null
+          ? path
+          : path.then(new Plan.Filter(path.plan, condition), path.known);
+    }
+    Path joined = stage instanceof Plan.Lookup lookup ? join(path, lookup) : null;
+    if (joined != null) {
+      return joined;
+    }
+    List<RexNode> items = new ArrayList<>();
+    ImmutableBitSet.Builder known = ImmutableBitSet.builder();
+    for (RexNode own : shapes.columns(stage)) {
+      int copied = Sections.inputColumn(stage, items.size());
+      RexNode item =
+          stage instanceof Plan.Project project
+              ? project.items().get(items.size())
+              : copied < 0 ? null : shapes.column(path.plan, copied);
+      if (item != null && path.knows(item)) {
+        known.set(items.size());
+        items.add(item);
+      } else {
+        items.add(shapes.builder.makeNullLiteral(own.getType()));
+      }
+    }
+    return path.then(new Plan.Project(path.plan, items, stage.schema()), known.build());
+  }
+
+  /** Null where the key does not say which rows of the table match. */
+  private @Nullable Path join(Path path, Plan.Lookup lookup) {
+    ImmutableBitSet known =
+        path.known.union(
+            ImmutableBitSet.range(
+                lookup.input().schema().size(),
+                lookup.input().schema().size() + lookup.table().schema().size()));
+    List<JoinKey> joinKeys = lookup.keys().stream().filter(key -> known.get(key.left())).toList();
+    RexNode condition = knownPart(lookup.condition(), known);
+    JoinKind kind =
+        lookup.kind() == JoinKind.LEFT && needsMatch.test(lookup) ? JoinKind.INNER : lookup.kind();
+    boolean isWhole =
+        joinKeys.equals(lookup.keys())
+            && (lookup.condition() == null
+                || known.contains(RelOptUtil.InputFinder.bits(lookup.condition())));
+    boolean isLinked =
+        !joinKeys.isEmpty()
+            || (condition != null && RelOptUtil.InputFinder.bits(condition).intersects(path.known));
+    if (kind == JoinKind.INNER ? !isLinked && !isWhole && !path.isOneRow : !isWhole) {
+      return null;
+    }
+    Plan joined = new Plan.Lookup(path.plan, unreplayed(lookup.table()), kind, joinKeys, condition);
+    return new Path(
+        joined,
+        known.intersect(ImmutableBitSet.range(joined.schema().size())),
+        path.keyColumns,
+        false);
+  }
+
+  private @Nullable RexNode knownPart(@Nullable RexNode condition, ImmutableBitSet known) {
+    List<RexNode> terms =
+        RelOptUtil.conjunctions(condition).stream()
+            .filter(term -> known.contains(RelOptUtil.InputFinder.bits(term)))
+            .toList();
+    return RexUtil.composeConjunction(shapes.builder, terms, true);
+  }
+
+  /**
+   * The table, read from its changes only if some of them lie after the clock reading asked for.
+   */
+  private static RowsRelation unreplayed(RowsRelation table) {
+    RowsRelation.Versions versions = requireNonNull(table.versions());
+    return new RowsRelation(
+        table.name(),
+        table.schema(),
+        table.rows(),
+        new RowsRelation.Versions() {
+          @Override
+          public long latestChange() {
+            return versions.latestChange();
+          }
+
+          @Override
+          public RowsRelation.Reader reader() {
+            AtomicBoolean read = new AtomicBoolean();
+            return clock -> {
+              if (read.getAndSet(true)) {
+                return null;
+              }
+              Batch now = table.rows().get().next();
+              return versions.latestChange() <= clock
+                  ? now
+                  : versions.reader().changedRowsAt(clock);
+            };
+          }
+        });
+  }
+}
