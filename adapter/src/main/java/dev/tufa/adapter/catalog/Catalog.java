@@ -23,6 +23,7 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.Interruption;
+import dev.tufa.streaming.memory.MemoryPool;
 import dev.tufa.streaming.store.CatalogEntry;
 import dev.tufa.streaming.store.Definition;
 import dev.tufa.streaming.store.LogSpec;
@@ -68,7 +69,8 @@ public final class Catalog implements AutoCloseable {
       @Nullable Path dataFolder,
       ClassLoader libraries,
       InstantSource clock,
-      @Nullable URI externalUrl) {}
+      @Nullable URI externalUrl,
+      MemoryPool queryMemory) {}
 
   public Catalog(Store store, FunctionTable functions, Surroundings surroundings) {
     this.store = store;
@@ -115,7 +117,9 @@ public final class Catalog implements AutoCloseable {
     return new Execution(
         new Bindings(parameterTypes, parameters, surroundings.clock.millis()),
         store::catchUp,
-        cancelled);
+        cancelled,
+        surroundings.queryMemory,
+        surroundings.dataFolder);
   }
 
   /** Runs a bounded query, and returns its rows' stored values. It takes no lock of the catalog. */

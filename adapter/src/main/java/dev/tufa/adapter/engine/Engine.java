@@ -55,7 +55,11 @@ public final class Engine implements AutoCloseable {
                 store,
                 functions,
                 new Catalog.Surroundings(
-                    config.data(), libraries, config.clock(), config.externalUrl())));
+                    config.data(),
+                    libraries,
+                    config.clock(),
+                    config.externalUrl(),
+                    config.queryMemory())));
     try {
       engine.catalog.restore();
       model.apply(engine.catalog);

@@ -83,7 +83,7 @@ final class AggregateCalls {
     boolean isPlainlyDistinct =
         !function.name().equals("array_agg")
             && operands.stream().skip(1).allMatch(RexLiteral.class::isInstance)
-            && Functions.varyingArguments(function) == 1;
+            && Functions.varyingArguments(function) <= 1;
     if (call.collation.getKeys().isEmpty()
         && call.distinctKeys == null
         && (!call.isDistinct() || isPlainlyDistinct)) {

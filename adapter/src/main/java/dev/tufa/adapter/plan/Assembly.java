@@ -2,7 +2,6 @@ package dev.tufa.adapter.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.math.LongMath;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.adapter.expression.Bindings;
 import dev.tufa.adapter.expression.Projection;
@@ -24,7 +23,6 @@ import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.time.TimeGate;
 import dev.tufa.streaming.window.Contenders;
 import dev.tufa.streaming.window.PartitionWindow;
-import dev.tufa.streaming.window.Sorter;
 import dev.tufa.streaming.window.WindowOperator;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,9 +30,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.apache.calcite.rex.RexNode;
-import org.jspecify.annotations.Nullable;
 
 /** A fresh pipeline for a plan, and what has to be fed to each of its sources. */
 public final class Assembly {
@@ -44,25 +41,25 @@ public final class Assembly {
   private final GateLinks gates;
   private final Program program;
   private final Plan root;
-  private final @Nullable Plan fed;
+  private final Predicate<Plan> isFed;
   private final Bindings bindings;
   private final Function<Plan, Mode> modes;
   private final long tableClock;
 
   Assembly(
       Program program, Plan root, Bindings bindings, Function<Plan, Mode> modes, long tableClock) {
-    this(program, root, bindings, modes, tableClock, null);
+    this(program, root, bindings, modes, tableClock, part -> false);
   }
 
-  /** The part {@code fed}, if any, is run elsewhere and becomes a source. */
+  /** A part that {@code isFed} is run elsewhere, and becomes a source. */
   Assembly(
       Program program,
       Plan root,
       Bindings bindings,
       Function<Plan, Mode> modes,
       long tableClock,
-      @Nullable Plan fed) {
-    this.fed = fed;
+      Predicate<Plan> isFed) {
+    this.isFed = isFed;
     this.program = program;
     this.root = root;
     this.bindings = bindings;
@@ -76,7 +73,7 @@ public final class Assembly {
     return pipeline;
   }
 
-  /** By source number: a {@link Plan.Scan} or {@link Plan.Rows}. */
+  /** By source number: a leaf of the plan, or a part that is fed. */
   public List<Plan> sources() {
     return sources;
   }
@@ -100,7 +97,7 @@ public final class Assembly {
       return known;
     }
     int node;
-    if (plan.equals(fed)) {
+    if (isFed.test(plan)) {
       node = source(plan);
     } else if (plan instanceof Plan.Stage stage) {
       int input = node(stage.input());
@@ -146,8 +143,36 @@ public final class Assembly {
       return FirstTerm.of(filter)
           .map(term -> term.before(selection, program.isRead(stage.input())))
           .orElse(selection);
-    } else if (stage instanceof Plan.Window window) {
-      return operator(window, modes.apply(window));
+    } else if (stage instanceof Plan.Keyed keyed) {
+      return keyed(keyed, modes.apply(keyed));
+    } else if (stage instanceof Plan.Hop hop) {
+      if (hop.empties().any()) {
+        throw new TufaException(
+            ErrorCode.UNSUPPORTED,
+            "An empty window has no row to show. Group by window_start or window_end, or leave out the numbers of empty windows.");
+      }
+      return new HopExpand(input, hop.timeColumn(), hop.grid(), hop.stepsPerWindow());
+    } else if (stage instanceof Plan.Silence gaps) {
+      return new Silences(
+          input, gaps.keys(), gaps.timeColumn(), gaps.limitMillis(), gaps.graceMillis());
+    } else if (stage instanceof Plan.Gate gate) {
+      return gates.operator(gate);
+    } else if (stage instanceof Plan.Lookup lookup) {
+      return new LookupJoin(program.joinOf(lookup, false, bindings), lookup.table(), tableClock);
+    } else if (stage instanceof Plan.Unnest unnest) {
+      return new UnnestOperator(input, unnest.arrays());
+    }
+    Plan.Limit limit = (Plan.Limit) stage;
+    return new Limit(
+        program.count(limit.offset(), bindings, 0),
+        program.count(limit.fetch(), bindings, Long.MAX_VALUE));
+  }
+
+  @CanIgnoreReturnValue
+  static Operator keyed(Plan.Keyed stage, Mode mode) {
+    Schema input = stage.input().schema();
+    if (stage instanceof Plan.Window window) {
+      return new WindowOperator(input, window.keys(), window.order(), window.calls(), mode);
     } else if (stage instanceof Plan.Contenders few) {
       return new Contenders(input, few.keys(), few.order(), few.places());
     } else if (stage instanceof Plan.Partitions window) {
@@ -161,49 +186,9 @@ public final class Assembly {
           hop.stepsPerWindow(),
           hop.empties(),
           hop.calls(),
-          modes.apply(hop),
+          mode,
           hop.idleTimeoutMillis());
-    } else if (stage instanceof Plan.Hop hop) {
-      if (hop.empties().any()) {
-        throw new TufaException(
-            ErrorCode.UNSUPPORTED,
-            "An empty window has no row to show. Group by window_start or window_end, or leave out the numbers of empty windows.");
-      }
-      return new HopExpand(input, hop.timeColumn(), hop.grid(), hop.stepsPerWindow());
-    } else if (stage instanceof Plan.Group group) {
-      return new GroupAggregate(input, group.keys(), group.calls());
-    } else if (stage instanceof Plan.Silence gaps) {
-      return new Silences(
-          input, gaps.keys(), gaps.timeColumn(), gaps.limitMillis(), gaps.graceMillis());
-    } else if (stage instanceof Plan.Gate gate) {
-      return gates.operator(gate);
-    } else if (stage instanceof Plan.Lookup lookup) {
-      return new LookupJoin(program.joinOf(lookup, false, bindings), lookup.table(), tableClock);
-    } else if (stage instanceof Plan.Unnest unnest) {
-      return new UnnestOperator(input, unnest.arrays());
-    } else if (stage instanceof Plan.Sort sort) {
-      return new Sorter(
-          input,
-          sort.keys(),
-          LongMath.saturatedAdd(count(sort.offset(), 0), count(sort.fetch(), Long.MAX_VALUE)));
     }
-    Plan.Limit limit = (Plan.Limit) stage;
-    return new Limit(count(limit.offset(), 0), count(limit.fetch(), Long.MAX_VALUE));
-  }
-
-  private long count(@Nullable RexNode node, long absent) {
-    long count = program.number(node, bindings, absent);
-    if (count < 0) {
-      throw new TufaException(
-          ErrorCode.INVALID_PARAMETER,
-          "LIMIT and OFFSET cannot be negative, and one is " + count + ".");
-    }
-    return count;
-  }
-
-  @CanIgnoreReturnValue
-  static Operator operator(Plan.Window window, Mode mode) {
-    return new WindowOperator(
-        window.input().schema(), window.keys(), window.order(), window.calls(), mode);
+    return new GroupAggregate(input, stage.keys(), ((Plan.Group) stage).calls());
   }
 }

@@ -60,6 +60,9 @@ final class ColumnUse {
         columns.set(key.left());
         columns.set(leftWidth + key.right());
       }
+    } else if (part instanceof Plan.Sort sort) {
+      columns.or(of(part));
+      sort.keys().forEach(key -> columns.set(key.column()));
     } else if (part instanceof Plan.Limit) {
       columns.or(of(part));
     } else if (part instanceof Plan.Filter filter) {

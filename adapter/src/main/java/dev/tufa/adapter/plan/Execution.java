@@ -1,11 +1,15 @@
 package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.expression.Bindings;
+import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.StreamLog;
+import dev.tufa.streaming.memory.MemoryPool;
+import dev.tufa.streaming.memory.Spool;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +17,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a statement: its bindings, whether it is cancelled, and how far it reads each log. */
 public final class Execution {
@@ -28,7 +33,18 @@ public final class Execution {
   private final Map<RowsRelation.Versions, Batch> tables = new HashMap<>();
   private final List<String> warnings = new CopyOnWriteArrayList<>();
 
-  public Execution(Bindings bindings, CatchUp catchUp, BooleanSupplier cancelled) {
+  private final Map<Plan.Kept, Spool> kept = new HashMap<>();
+  private final Modes modes = new Modes(this);
+  private final Workspace workspace;
+
+  /** What does not fit in {@code memory} goes to {@code dataFolder}, or else a temporary one. */
+  public Execution(
+      Bindings bindings,
+      CatchUp catchUp,
+      BooleanSupplier cancelled,
+      MemoryPool memory,
+      @Nullable Path dataFolder) {
+    workspace = new Workspace(memory, dataFolder);
     this.bindings = bindings;
     this.catchUp = catchUp;
     this.cancelled = cancelled;
@@ -36,6 +52,25 @@ public final class Execution {
 
   Bindings bindings() {
     return bindings;
+  }
+
+  Workspace workspace() {
+    return workspace;
+  }
+
+  Modes modes() {
+    return modes;
+  }
+
+  /** The rows that {@code rows} gave at the first call. */
+  Feed kept(Plan.Kept part, Supplier<Feed> rows) {
+    Spool spool = kept.get(part);
+    if (spool == null) {
+      spool = new Spool(workspace.newFile(), part.schema());
+      Feeds.drain(rows.get(), this, spool::add);
+      kept.put(part, spool);
+    }
+    return Feeds.of(spool);
   }
 
   /** Where this run stops reading a log. It is fixed at the first call. */

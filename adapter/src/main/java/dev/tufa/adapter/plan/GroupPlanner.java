@@ -125,6 +125,9 @@ final class GroupPlanner {
     Plan below = input instanceof Plan.Project project ? project.input() : input;
     List<RexNode> columns =
         input instanceof Plan.Project project ? project.items() : shapes.columns(input);
+    if (aggregate.getGroupSets().size() > 1 && !shapes.live && !Repeatable.is(input)) {
+      return plan(aggregate, Repeatable.of(input), outer);
+    }
     List<Integer> domain = Util.range(columns.size() - outer.width(), columns.size());
     List<AggregateCall> calls =
         aggregate.getAggCallList().stream()
@@ -145,7 +148,7 @@ final class GroupPlanner {
             keys.stream().map(columns::get).map(extension::columnOf).toList();
         List<Call> own = calls(calls, columns, extension);
         Plan.Group group = new Plan.Group(extension.on(below), keyColumns, own);
-        Plan whole = set.isEmpty() ? withEachOf(outer, group) : group;
+        Plan whole = DistinctGroups.split(set.isEmpty() ? withEachOf(outer, group) : group, shapes);
         groups = new WindowPlanner.Planned(whole, shapes.columns(whole).subList(0, keys.size()));
       }
       arms.add(withResults(aggregate, set, calls.size(), groups));
@@ -157,7 +160,7 @@ final class GroupPlanner {
    * An aggregate without GROUP BY gives a row even for no rows, and so must for each outer row. A
    * row that no call counts is added for each.
    */
-  private Plan withEachOf(Outer outer, Plan.Group group) {
+  private Plan.Group withEachOf(Outer outer, Plan.Group group) {
     if (outer.domain() == null) {
       return group;
     }

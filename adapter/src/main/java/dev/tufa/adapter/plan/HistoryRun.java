@@ -4,54 +4,129 @@ import com.google.common.math.LongMath;
 import dev.tufa.adapter.expression.Bindings;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.Pieces;
 import dev.tufa.streaming.job.OffsetColumn;
 import dev.tufa.streaming.log.HistoryReader;
 import dev.tufa.streaming.log.LogEntry;
 import dev.tufa.streaming.log.StreamLog;
+import dev.tufa.streaming.memory.MemoryPool;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
-import dev.tufa.streaming.window.OrderCheck;
-import dev.tufa.streaming.window.WindowOperator;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Pushes bounded sources through a plan, one after the other, as its rows are asked for. */
+/**
+ * Pushes bounded sources through a plan, one after the other, as its rows are asked for. A part
+ * that needs all of an input before it gives a row has a run of its own, and is a source here.
+ */
 final class HistoryRun implements Feed {
   private final Program program;
   private final Plan plan;
+  private final boolean includesRoot;
   private final Execution execution;
-  private final Map<Plan, Mode> modes = new HashMap<>();
-  private @Nullable Assembly assembly;
-  private @Nullable Split split;
-  private @Nullable Feed feed;
-  private int source;
-  private boolean ended;
+  private @Nullable Attempt attempt;
+  private Iterator<Batch> pieces = Collections.emptyIterator();
+  private long rowsGiven;
+  private long rowsToSkip;
 
   HistoryRun(Program program, Plan plan, Execution execution) {
+    this(program, plan, false, execution);
+  }
+
+  private HistoryRun(Program program, Plan plan, boolean includesRoot, Execution execution) {
     this.program = program;
     this.plan = plan;
+    this.includesRoot = includesRoot;
     this.execution = execution;
+  }
+
+  /** A run in which the stage itself is an operator. See {@link #start}. */
+  static HistoryRun including(Program program, Plan.Keyed stage, Execution execution) {
+    return new HistoryRun(program, stage, true, execution);
+  }
+
+  /**
+   * Works until there is a row, and throws {@link Workspace.OverBudget} if the root is too large.
+   */
+  void start() {
+    while (!pieces.hasNext() && (attempt == null || !attempt.hasEnded)) {
+      execution.checkCancelled();
+      if (attempt == null) {
+        attempt = new Attempt();
+      }
+      try {
+        Batch result = attempt.step();
+        int skipped = (int) Math.min(rowsToSkip, result == null ? 0 : result.size());
+        rowsToSkip -= skipped;
+        if (result != null && result.size() > skipped) {
+          pieces = Pieces.of(skipped == 0 ? result : result.copy(skipped, result.size()));
+        }
+      } catch (Workspace.OverBudget e) {
+        retreat(attempt, e);
+      }
+    }
   }
 
   @Override
   public @Nullable Batch next() {
-    if (assembly == null) {
-      split = isLarge() ? Split.find(plan, this::modeOf).orElse(null) : null;
-      assembly = assemble(plan, split == null ? null : split.plan());
+    start();
+    if (!pieces.hasNext()) {
+      close();
+      return null;
     }
-    while (!ended) {
-      execution.checkCancelled();
-      Batch result = step(assembly);
-      if (result != null && result.size() > 0) {
-        return result;
-      }
+    Batch rows = pieces.next();
+    rowsGiven += rows.size();
+    return rows;
+  }
+
+  /** Starts again with its windows sorting their rows, and passes over those already given. */
+  private void retreat(Attempt failed, Workspace.OverBudget cause) {
+    List<Plan> parts = partsOf(plan).distinct().toList();
+    List<Plan> streamed =
+        parts.stream()
+            .filter(part -> part instanceof Plan.Keyed && modeOf(part) == Mode.ORDERED)
+            .toList();
+    failed.close();
+    attempt = null;
+    boolean givesTheSameRows =
+        Repeatable.is(plan)
+            && parts.stream()
+                .noneMatch(part -> part instanceof Plan.Union || part instanceof Plan.HopGroup)
+            && failed.assembly.sources().stream()
+                .allMatch(source -> source instanceof Plan.Scan || failed.isSplit(source));
+    if (streamed.isEmpty() && includesRoot) {
+      throw cause;
+    } else if (streamed.isEmpty() || (rowsGiven > 0 && !givesTheSameRows)) {
+      throw execution
+          .workspace()
+          .tooLarge(
+              "what its windows keep of each key", "Filter the keys, put ORDER BY at its end");
     }
-    return null;
+    streamed.forEach(execution.modes()::stopStreaming);
+    rowsToSkip = rowsGiven;
+  }
+
+  /** The parts that are run here. */
+  private Stream<Plan> partsOf(Plan part) {
+    return hasOwnRun(part)
+        ? Stream.of()
+        : Stream.concat(Stream.of(part), part.inputs().stream().flatMap(this::partsOf));
+  }
+
+  private boolean hasOwnRun(Plan part) {
+    return part instanceof Plan.Join
+        || part instanceof Plan.Kept
+        || (execution.modes().waitsForEnd(program, part) && !(includesRoot && part.equals(plan)));
+  }
+
+  private Mode modeOf(Plan part) {
+    return execution.modes().of(program, part);
   }
 
   private boolean isLarge() {
@@ -61,50 +136,8 @@ final class HistoryRun implements Feed {
             .anyMatch(log -> execution.endOf(log) - log.startOffset() >= ParallelRun.MIN_ROWS);
   }
 
-  private Assembly assemble(Plan root, @Nullable Plan fed) {
-    return new Assembly(program, root, execution.bindings(), this::modeOf, Long.MIN_VALUE, fed);
-  }
-
-  private @Nullable Batch step(Assembly parts) {
-    Pipeline pipeline = parts.pipeline();
-    if (source == parts.sources().size() || pipeline.isDone()) {
-      ended = true;
-      close();
-      return pipeline.end(RowProblems.STRICT);
-    }
-    if (feed == null) {
-      feed = open(parts.sources().get(source), pipeline);
-    }
-    Batch rows = feed.next();
-    if (rows != null) {
-      return pipeline.push(source, rows, Step.NO_CLOCK, RowProblems.STRICT);
-    }
-    close();
-    source++;
-    return null;
-  }
-
-  private Feed open(Plan leaf, Pipeline pipeline) {
-    if (split != null && leaf.equals(split.plan())) {
-      return new ParallelRun(
-          split,
-          read(split.scan()),
-          () -> assemble(leaf, null).pipeline(),
-          program.isRead(split.scan()),
-          execution);
-    }
-    if (leaf instanceof Plan.Join join) {
-      return new JoinRun(program, join, execution);
-    }
-    if (!(leaf instanceof Plan.Scan scan)) {
-      return ((Plan.Rows) leaf).feed().apply(execution);
-    }
-    HistoryReader reader = read(scan);
-    OffsetColumn offsets = new OffsetColumn();
-    return () -> {
-      LogEntry entry = reader.next(pipeline.preferredRows());
-      return entry == null ? null : scan.withOffset() ? offsets.addTo(entry) : entry.rows();
-    };
+  private Assembly assemble(Plan root, Predicate<Plan> isFed) {
+    return new Assembly(program, root, execution.bindings(), this::modeOf, Long.MIN_VALUE, isFed);
   }
 
   private HistoryReader read(Plan.Scan scan) {
@@ -123,63 +156,89 @@ final class HistoryRun implements Feed {
         program.highest(scan, log.timeColumn(), bindings));
   }
 
-  private Mode modeOf(Plan part) {
-    return modes.computeIfAbsent(part, this::chooseMode);
-  }
-
-  /** Rows that are already in order are streamed. Otherwise the operator keeps and sorts them. */
-  private Mode chooseMode(Plan part) {
-    if (part instanceof Plan.HopGroup hop) {
-      return isKnownToRise(hop.input(), hop.timeColumn(), false) ? Mode.ORDERED : Mode.UNORDERED;
-    }
-    Plan.Window window = (Plan.Window) part;
-    boolean strictly = WindowOperator.needsDistinctOrder(window.calls());
-    if (window.order().isEmpty()
-        || !WindowOperator.canStream(window.input().schema(), window.order())) {
-      return window.order().isEmpty() && !strictly ? Mode.ORDERED : Mode.UNORDERED;
-    }
-    int column = window.order().get(0).column();
-    Lineage from = Lineage.of(window.input(), column).orElse(null);
-    // If the whole stream rises, so do any of its rows, and nothing need be computed to see that.
-    boolean rises =
-        from != null
-            && (isKnownToRise(window.input(), column, strictly)
-                || (from.exact() && isSeenToRise(from.scan(), List.of(), from.column(), strictly))
-                || isSeenToRise(window.input(), window.keys(), column, strictly));
-    return rises ? Mode.ORDERED : Mode.UNORDERED;
-  }
-
-  private boolean isKnownToRise(Plan input, int column, boolean strictly) {
-    Lineage from = Lineage.of(input, column).orElse(null);
-    if (from == null) {
-      return false;
-    }
-    StreamLog log = from.scan().stream().log();
-    // The log may lose its order with any later row, so the end is fixed first.
-    execution.endOf(log);
-    return from.isOffset()
-        ? from.exact() || !strictly
-        : from.isTime() && log.isOrdered() && !strictly;
-  }
-
-  /** Reads the order's column once beforehand, which is far cheaper than keeping every row. */
-  private boolean isSeenToRise(Plan input, List<Integer> keys, int column, boolean strictly) {
-    OrderCheck check = new OrderCheck(input.schema(), keys, column);
-    BooleanSupplier holds = strictly ? check::isStrictlyAscending : check::isAscending;
-    Step step = new Step(Step.Kind.ROWS, Step.NO_CLOCK, RowProblems.STRICT);
-    try (Feed rows = new HistoryRun(program, input, execution)) {
-      for (Batch batch = rows.next(); batch != null && holds.getAsBoolean(); batch = rows.next()) {
-        check.process(batch, step);
-      }
-    }
-    return holds.getAsBoolean();
-  }
-
   @Override
   public void close() {
-    if (feed != null) {
-      feed.close();
-      feed = null;
+    if (attempt != null) {
+      attempt.close();
+    }
+  }
+
+  /** One pipeline, and how far its sources have been read. */
+  private final class Attempt {
+    private final @Nullable Split split =
+        isLarge()
+            ? Split.find(plan, HistoryRun.this::hasOwnRun, HistoryRun.this::modeOf).orElse(null)
+            : null;
+    private final Assembly assembly = assemble(plan, part -> isSplit(part) || hasOwnRun(part));
+    private final MemoryPool.Reservation memory = execution.workspace().reserve();
+    private @Nullable Feed feed;
+    private int source;
+    private boolean hasEnded;
+
+    boolean isSplit(Plan part) {
+      return split != null && part.equals(split.plan());
+    }
+
+    @Nullable Batch step() {
+      Pipeline pipeline = assembly.pipeline();
+      if (source == assembly.sources().size() || pipeline.isDone()) {
+        hasEnded = true;
+        closeSource();
+        return pipeline.end(RowProblems.STRICT);
+      }
+      if (feed == null) {
+        feed = open(assembly.sources().get(source), pipeline);
+      }
+      Batch rows = feed.next();
+      if (rows == null) {
+        closeSource();
+        source++;
+        return null;
+      }
+      Batch result = pipeline.push(source, rows, Step.NO_CLOCK, RowProblems.STRICT);
+      Workspace.require(memory, pipeline.memoryBytes());
+      return result;
+    }
+
+    private Feed open(Plan leaf, Pipeline pipeline) {
+      if (split != null && isSplit(leaf)) {
+        return new ParallelRun(
+            split,
+            read(split.scan()),
+            () -> assemble(leaf, part -> false).pipeline(),
+            program.isRead(split.scan()),
+            execution);
+      } else if (leaf instanceof Plan.Join join) {
+        return JoinRun.of(program, join, execution);
+      } else if (leaf instanceof Plan.Sort sort) {
+        return SortRun.of(program, sort, execution);
+      } else if (leaf instanceof Plan.Keyed stage) {
+        return KeyedRun.of(program, stage, execution);
+      } else if (leaf instanceof Plan.Kept kept) {
+        return execution.kept(kept, () -> new HistoryRun(program, kept.input(), execution));
+      } else if (leaf instanceof Plan.Rows rows) {
+        return rows.feed().apply(execution);
+      }
+      Plan.Scan scan = (Plan.Scan) leaf;
+      HistoryReader reader = read(scan);
+      OffsetColumn offsets = new OffsetColumn();
+      return () -> {
+        LogEntry entry = reader.next(pipeline.preferredRows());
+        return entry == null ? null : scan.withOffset() ? offsets.addTo(entry) : entry.rows();
+      };
+    }
+
+    private void closeSource() {
+      if (feed != null) {
+        feed.close();
+        feed = null;
+      }
+    }
+
+    void close() {
+      hasEnded = true;
+      closeSource();
+      memory.close();
     }
   }
 }

@@ -202,9 +202,10 @@ final class JoinPlanner {
       leftStart = rightWidth;
       rightStart = 0;
     } else {
-      Outer inner = subqueries.outer(left, references, values);
+      Plan rows = Repeatable.of(left);
+      Outer inner = subqueries.outer(rows, references, values);
       Plan right = planner.apply(join.getRight(), inner);
-      joined = subqueries.joinBack(left, values, right, kind, List.of());
+      joined = subqueries.joinBack(rows, values, right, kind, List.of());
     }
     if (kind == JoinKind.MARK) {
       return joins.keepMarked(joined, join.getJoinType() == JoinRelType.SEMI);

@@ -11,6 +11,7 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.job.OffsetColumn;
 import dev.tufa.streaming.log.HistoryReader;
 import dev.tufa.streaming.log.LogEntry;
+import dev.tufa.streaming.memory.MemoryPool;
 import dev.tufa.streaming.operator.KeyShard;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Pipeline;
@@ -47,7 +48,6 @@ final class ParallelRun implements Feed {
 
   private static final Executor POOL =
       new ForkJoinPool(CORES, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
-  private static final Step ROWS = new Step(Step.Kind.ROWS, Step.NO_CLOCK, RowProblems.STRICT);
 
   private final Split split;
   private final HistoryReader reader;
@@ -99,11 +99,18 @@ final class ParallelRun implements Feed {
     }
   }
 
+  /** A task that is still to come is refused memory, and so ends those after it. */
+  @Override
+  public void close() {
+    copies.forEach(copy -> copy.memory.close());
+  }
+
   /** One copy of the plan. Its tasks run one after another. */
   private final class Copy {
     private final OffsetColumn offsets = new OffsetColumn();
     private final Operator filter;
     private final Pipeline pipeline;
+    private final MemoryPool.Reservation memory = execution.workspace().reserve();
     private volatile int preferredRows;
     private CompletableFuture<Batch> last = CompletableFuture.completedFuture(null);
 
@@ -124,7 +131,11 @@ final class ParallelRun implements Feed {
       }
       preferredRows = pipeline.preferredRows();
       Batch rows = split.scan().withOffset() ? offsets.addTo(entry) : entry.rows();
-      return pipeline.push(0, filter.process(rows, ROWS), Step.NO_CLOCK, RowProblems.STRICT);
+      Batch result =
+          pipeline.push(
+              0, filter.process(rows, Step.BOUNDED_ROWS), Step.NO_CLOCK, RowProblems.STRICT);
+      Workspace.require(memory, pipeline.memoryBytes());
+      return result;
     }
   }
 

@@ -54,6 +54,14 @@ public sealed interface Plan {
     }
   }
 
+  /** A stage whose keys have nothing to do with each other. */
+  sealed interface Keyed extends Stage {
+    List<Integer> keys();
+  }
+
+  /** Rows that are worked out once, because a second time might give others. */
+  record Kept(Plan input) implements Stage {}
+
   /** A stream's rows. The bounds only spare the reading of others: a filter above still applies. */
   record Scan(StreamRelation stream, boolean withOffset, List<Bound> bounds) implements Plan {
     @Override
@@ -118,7 +126,7 @@ public sealed interface Plan {
 
   /** The input, with a column for each call. */
   record Window(Plan input, List<Integer> keys, List<SortKey> order, List<WindowCall> calls)
-      implements Stage {
+      implements Keyed {
     @Override
     public Schema schema() {
       return input.schema().plus(results(calls.stream().map(WindowCall::call).toList()));
@@ -126,11 +134,11 @@ public sealed interface Plan {
   }
 
   /** The rows that may be among their key's first so many in an order. */
-  record Contenders(Plan input, List<Integer> keys, SortKey order, int places) implements Stage {}
+  record Contenders(Plan input, List<Integer> keys, SortKey order, int places) implements Keyed {}
 
   /** Like a {@link Window}, for calls that need the rows ahead. */
   record Partitions(Plan input, List<Integer> keys, List<SortKey> order, List<PartitionCall> calls)
-      implements Stage {
+      implements Keyed {
     @Override
     public Schema schema() {
       return input.schema().plus(calls.stream().map(PartitionCall::result).toList());
@@ -165,7 +173,7 @@ public sealed interface Plan {
       EmptyWindows empties,
       List<Call> calls,
       long idleTimeoutMillis)
-      implements Stage {
+      implements Keyed {
     @Override
     public Schema schema() {
       return input.schema().select(keys).plus(Hop.BOUNDS).plus(results(calls));
@@ -173,7 +181,7 @@ public sealed interface Plan {
   }
 
   /** The keys, and the calls' results. */
-  record Group(Plan input, List<Integer> keys, List<Call> calls) implements Stage {
+  record Group(Plan input, List<Integer> keys, List<Call> calls) implements Keyed {
     @Override
     public Schema schema() {
       return input.schema().select(keys).plus(results(calls));

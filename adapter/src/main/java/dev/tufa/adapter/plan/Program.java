@@ -10,6 +10,8 @@ import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Cursor;
 import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.join.HashJoin;
 import dev.tufa.streaming.join.JoinShape;
 import dev.tufa.streaming.operator.Mode;
@@ -117,7 +119,7 @@ public final class Program {
         .map(StreamRelation::log)
         .filter(log -> log.source() == null)
         .forEach(execution::endOf);
-    return new HistoryRun(this, plan, execution);
+    return Feeds.closing(new HistoryRun(this, plan, execution), execution.workspace()::close);
   }
 
   /** Follows the streams, from {@code position} if it is given. */
@@ -148,20 +150,24 @@ public final class Program {
     return columnUse.isRead(part);
   }
 
-  HashJoin joinOf(Plan.Joining join, boolean holdsLeft, Bindings bindings) {
+  JoinShape shapeOf(Plan.Joining join) {
     RexNode condition = join.condition();
     ImmutableBitSet tested =
         condition == null ? ImmutableBitSet.of() : RelOptUtil.InputFinder.bits(condition);
+    return new JoinShape(
+        join.left().schema(),
+        join.rightColumns(),
+        join.kind(),
+        join.keys(),
+        tested::get,
+        isRead(join));
+  }
+
+  HashJoin joinOf(Plan.Joining join, boolean holdsLeft, Bindings bindings) {
     return new HashJoin(
-        new JoinShape(
-            join.left().schema(),
-            join.rightColumns(),
-            join.kind(),
-            join.keys(),
-            tested::get,
-            isRead(join)),
+        shapeOf(join),
         holdsLeft,
-        condition == null ? null : conditionOf(join).bind(bindings)::select);
+        join.condition() == null ? null : conditionOf(join).bind(bindings)::select);
   }
 
   Expression conditionOf(Plan part) {
@@ -174,6 +180,17 @@ public final class Program {
             && requireNonNull(constants.get(node)).apply(bindings) instanceof Number number
         ? number.longValue()
         : absent;
+  }
+
+  /** The value of a LIMIT or an OFFSET. */
+  long count(@Nullable RexNode node, Bindings bindings, long absent) {
+    long count = number(node, bindings, absent);
+    if (count < 0) {
+      throw new TufaException(
+          ErrorCode.INVALID_PARAMETER,
+          "LIMIT and OFFSET cannot be negative, and one is " + count + ".");
+    }
+    return count;
   }
 
   /** The lowest value of a scan's column that its bounds allow, or Long.MIN_VALUE. */

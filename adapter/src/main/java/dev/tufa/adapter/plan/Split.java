@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -22,30 +23,31 @@ import java.util.stream.Stream;
  */
 record Split(Plan plan, Plan.Scan scan, int keyColumn) {
   /** The highest part that can be split, of those that all of a plan's rows come through. */
-  static Optional<Split> find(Plan plan, Function<Plan, Mode> modes) {
-    return of(plan, modes)
-        .or(() -> plan instanceof Plan.Stage stage ? find(stage.input(), modes) : Optional.empty());
+  static Optional<Split> find(Plan plan, Predicate<Plan> hasOwnRun, Function<Plan, Mode> modes) {
+    return hasOwnRun.test(plan)
+        ? Optional.empty()
+        : of(plan, hasOwnRun, modes)
+            .or(
+                () ->
+                    plan instanceof Plan.Stage stage
+                        ? find(stage.input(), hasOwnRun, modes)
+                        : Optional.empty());
   }
 
-  private static Optional<Split> of(Plan plan, Function<Plan, Mode> modes) {
+  private static Optional<Split> of(
+      Plan plan, Predicate<Plan> hasOwnRun, Function<Plan, Mode> modes) {
     Set<Plan> parts = Program.partsOf(plan);
     List<Plan.Scan> scans =
         parts.stream().filter(Plan.Scan.class::isInstance).map(Plan.Scan.class::cast).toList();
     if (!parts.stream().allMatch(part -> canBeCopied(part, modes))
+        || parts.stream().anyMatch(hasOwnRun)
         || scans.stream().map(scan -> List.of(scan.stream(), scan.bounds())).distinct().count()
             != 1) {
       return Optional.empty();
     }
     Plan.Scan scan = scans.stream().filter(Plan.Scan::withOffset).findFirst().orElse(scans.get(0));
-    List<Plan.Stage> keyed =
-        parts.stream()
-            .filter(
-                part ->
-                    part instanceof Plan.Window
-                        || part instanceof Plan.HopGroup
-                        || part instanceof Plan.Group)
-            .map(Plan.Stage.class::cast)
-            .toList();
+    List<Plan.Keyed> keyed =
+        parts.stream().filter(Plan.Keyed.class::isInstance).map(Plan.Keyed.class::cast).toList();
     if (keyed.isEmpty()) {
       return parts.stream().anyMatch(Plan.Filter.class::isInstance)
           ? Optional.of(new Split(plan, scan, -1))
@@ -59,12 +61,8 @@ record Split(Plan plan, Plan.Scan scan, int keyColumn) {
         .findFirst();
   }
 
-  private static boolean isKey(Plan.Stage stage, int scanColumn) {
-    List<Integer> keys =
-        stage instanceof Plan.Window window
-            ? window.keys()
-            : stage instanceof Plan.Group group ? group.keys() : ((Plan.HopGroup) stage).keys();
-    return keys.stream()
+  private static boolean isKey(Plan.Keyed stage, int scanColumn) {
+    return stage.keys().stream()
         .flatMap(key -> Lineage.of(stage.input(), key).stream())
         .anyMatch(from -> from.exact() && from.column() == scanColumn);
   }

@@ -1,6 +1,7 @@
 package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.analysis.Subquery;
+import dev.tufa.adapter.expression.Purity;
 import dev.tufa.adapter.plan.WindowPlanner.Planned;
 import dev.tufa.streaming.join.JoinKind;
 import java.math.BigDecimal;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
@@ -63,7 +65,7 @@ final class SubqueryPlanner {
 
   /** Replaces each subquery by an expression over added columns, unless it tests an OVER. */
   Planned plan(Plan input, List<RexNode> items) {
-    Lowering lowering = new Lowering(input, null);
+    Lowering lowering = new Lowering(forDomains(input, items), null);
     List<RexNode> lowered = lowering.apply(items);
     return new Planned(lowering.rows, lowered);
   }
@@ -75,7 +77,17 @@ final class SubqueryPlanner {
     return shapes.project(planned.input(), planned.items());
   }
 
-  Plan where(Plan input, List<RexNode> terms) {
+  /** Rows from which a domain is made are read twice. */
+  private static Plan forDomains(Plan input, List<RexNode> nodes) {
+    Predicate<RexCall> isCorrelated =
+        call -> call.getOperator() instanceof Subquery subquery && !subquery.parameters.isEmpty();
+    return nodes.stream().anyMatch(node -> Purity.hasCall(node, isCorrelated))
+        ? Repeatable.of(input)
+        : input;
+  }
+
+  Plan where(Plan tested, List<RexNode> terms) {
+    Plan input = forDomains(tested, terms);
     Plan rows = input;
     for (RexNode term : terms) {
       Lowering lowering = new Lowering(input, term);
@@ -136,7 +148,9 @@ final class SubqueryPlanner {
         }
       }
       Outer outer = outer(input, subquery.parameters, values);
-      Plan found = planner.apply(subquery.rel, outer);
+      Plan once = planner.apply(subquery.rel, outer);
+      boolean isQuantified = operands.size() > values.size();
+      Plan found = isQuantified ? Repeatable.of(once) : once;
       List<RexNode> own = Util.skipLast(shapes.columns(found), outer.width());
       List<RexNode> domain = outer.columnsIn(found, shapes);
       return switch (subquery.form) {

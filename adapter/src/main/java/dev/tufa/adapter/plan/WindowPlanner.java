@@ -208,7 +208,7 @@ final class WindowPlanner {
     }
     Plan.Window window = new Plan.Window(extended, keys, order, calls);
     try {
-      Assembly.operator(window, live ? Mode.LIVE : Mode.UNORDERED);
+      Assembly.keyed(window, live ? Mode.LIVE : Mode.UNORDERED);
     } catch (TufaException e) {
       throw Position.of(first.getParserPosition()).error(e.code(), e.getMessage());
     }

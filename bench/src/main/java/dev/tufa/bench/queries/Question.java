@@ -37,6 +37,39 @@ enum Question {
   SUBQUERY(
       "IN a subquery",
       "SELECT count(*), sum(v) FROM readings WHERE k IN (SELECT k FROM limits WHERE highest > 80)"),
+  NOT_IN(
+      "NOT IN a subquery",
+      "SELECT count(*), sum(v) FROM readings WHERE k NOT IN (SELECT k FROM limits WHERE highest > 80)"),
+  EXISTS(
+      "correlated EXISTS",
+      """
+      SELECT count(*) FROM readings r
+      WHERE EXISTS (SELECT 1 FROM limits l WHERE l.k = r.k AND r.v > l.highest)"""),
+  CORRELATED(
+      "correlated aggregate",
+      "SELECT count(*) FROM readings r WHERE v > (SELECT avg(v) + 9 FROM readings o WHERE o.k = r.k)"),
+  LEFT_JOIN(
+      "LEFT JOIN",
+      """
+      SELECT count(*), sum(l.highest) FROM readings r
+      LEFT JOIN (SELECT * FROM limits WHERE highest > 80) l ON r.k = l.k"""),
+  FULL_JOIN(
+      "FULL JOIN",
+      "SELECT count(*), sum(l.highest) FROM readings r FULL JOIN limits l ON r.k = l.k AND r.site = 3"),
+  SELF_JOIN(
+      "join of two large sides",
+      """
+      SELECT count(*), sum(a.v - b.v) FROM readings a
+      JOIN readings b ON a.t = b.t + INTERVAL '1' SECOND"""),
+  RANGE_JOIN(
+      "join by a range",
+      """
+      SELECT count(*), sum(l.low) FROM readings r
+      JOIN (SELECT DISTINCT highest AS low FROM limits) l ON r.v >= l.low AND r.v < l.low + 1"""),
+  ROLLUP("ROLLUP", "SELECT site, k, count(*), avg(v) FROM readings GROUP BY ROLLUP (site, k)"),
+  UNION("UNION", sets("UNION")),
+  INTERSECT("INTERSECT", sets("INTERSECT")),
+  EXCEPT("EXCEPT ALL", sets("EXCEPT ALL")),
   NEWEST_PER_KEY(
       "each key's newest row",
       "SELECT k, v FROM readings QUALIFY row_number() OVER (PARTITION BY k ORDER BY t DESC) = 1"),
@@ -73,6 +106,13 @@ enum Question {
     this.label = label;
     this.tufaSql = tufaSql;
     this.duckDbSql = duckDbSql;
+  }
+
+  private static String sets(String operator) {
+    return """
+        SELECT count(*), sum(n) FROM (
+          SELECT k, n FROM readings WHERE site < 3 %s SELECT k, n FROM readings WHERE site > 3)"""
+        .formatted(operator);
   }
 
   private static String over(String expression, String frame) {

@@ -1,7 +1,7 @@
 package dev.tufa.streaming.aggregate;
 
 import dev.tufa.streaming.batch.Batch;
-import dev.tufa.streaming.batch.BatchBuilder;
+import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.TufaException;
@@ -12,19 +12,29 @@ import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * GROUP BY over input that ends. The output is the keys and then the results, one row per key in
  * order of first sight. With no keys there is always one row.
  */
 public final class GroupAggregate implements Operator {
+  private static final int SLOT_BYTES = 48;
+
   private final Schema keySchema;
   private final Calls calls;
   private final CallGroup<?>[] groups;
   private final KeyedState<Summaries> state;
   private final OpenSummaries summaries;
   private final Batch nothing;
+  private final boolean isCompact;
+
+  /** Of a key's summaries, on average, when they were last measured. */
+  private long bytesPerKey;
+
+  private long rowsUnmeasured;
 
   public GroupAggregate(Schema input, List<Integer> keys, List<Call> calls) {
     this.keySchema = input.select(keys);
@@ -32,6 +42,8 @@ public final class GroupAggregate implements Operator {
     this.groups = this.calls.groups();
     this.state = new KeyedState<>(input, keys, () -> new Summaries(groups));
     this.summaries = new OpenSummaries(this.calls, state);
+    this.isCompact = Arrays.stream(groups).allMatch(CallGroup::isCompact);
+    this.bytesPerKey = new Summaries(groups).memoryBytes();
     this.nothing = Batch.empty(keySchema).plus(this.calls.results().toArray(Vector[]::new));
   }
 
@@ -39,19 +51,31 @@ public final class GroupAggregate implements Operator {
   public Batch process(Batch rows, Step step) {
     int known = state.keyCount();
     summaries.begin(rows);
-    for (int slot = known; slot < state.keyCount(); slot++) {
+    for (int slot = known; groups.length > 0 && slot < state.keyCount(); slot++) {
       summaries.open(slot, state.get(slot));
     }
     summaries.addUpTo(rows.size());
+    rowsUnmeasured += rows.size();
     return step.kind() == Step.Kind.END ? finish(step.problems()) : nothing;
+  }
+
+  @Override
+  public long memoryBytes() {
+    int keys = state.keyCount();
+    if (!isCompact && rowsUnmeasured > keys) {
+      rowsUnmeasured = 0;
+      bytesPerKey =
+          IntStream.range(0, keys).mapToLong(slot -> state.get(slot).memoryBytes()).sum()
+              / Math.max(1, keys);
+    }
+    long perKey = groups.length == 0 ? 0 : SLOT_BYTES + bytesPerKey + 8L * nothing.width();
+    return 2 * state.keyBytes() + perKey * keys;
   }
 
   private Batch finish(RowProblems problems) {
     int count = keySchema.size() == 0 ? 1 : state.keyCount();
-    BatchBuilder keys = new BatchBuilder(keySchema);
     calls.resetResults(count);
     for (int slot = 0; slot < count; slot++) {
-      keys.addRow(keySchema.size() == 0 ? new Object[0] : state.key(slot).toArray());
       for (int i = 0; i < groups.length; i++) {
         TufaException failure = groups[i].report(state.get(slot).get(i), slot);
         if (failure != null) {
@@ -59,6 +83,16 @@ public final class GroupAggregate implements Operator {
         }
       }
     }
-    return keys.build().plus(calls.results().toArray(Vector[]::new));
+    Vector[] keys = state.allKeys().columns().clone();
+    for (int i = 0; i < keys.length; i++) {
+      if (keySchema.type(i).storage() == DataType.Storage.TEXT) {
+        Vector text = Vector.of(keySchema.type(i), count);
+        for (int slot = 0; slot < count; slot++) {
+          text.setFrom(slot, keys[i], slot);
+        }
+        keys[i] = text;
+      }
+    }
+    return new Batch(keys, count).plus(calls.results().toArray(Vector[]::new));
   }
 }

@@ -7,12 +7,15 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The panes of rows that come in any order, which are all kept until the input ends. */
 final class LoosePanes {
   private final Panes.Layout layout;
   private final OpenSummaries summaries;
   private final List<Key> keys = new ArrayList<>();
+  private long paneCount;
+  private @Nullable Summaries newest;
 
   /** One key's panes by step, and the times that the one last used takes. */
   private static final class Key {
@@ -41,11 +44,19 @@ final class LoosePanes {
         key.start = layout.grid().startOf(step);
         key.end = layout.grid().startOf(step + 1);
         summaries.addUpTo(row);
-        summaries.open(
-            slots[row], key.panes.computeIfAbsent(step, absent -> new Summaries(layout.groups())));
+        paneCount -= key.panes.size();
+        newest = key.panes.computeIfAbsent(step, absent -> new Summaries(layout.groups()));
+        paneCount += key.panes.size();
+        summaries.open(slots[row], newest);
       }
     }
     summaries.addUpTo(rows.size());
+  }
+
+  /** The panes are judged by the one that was last added to. */
+  long memoryBytes() {
+    long each = newest == null ? 0 : newest.memoryBytes();
+    return 160L * keys.size() + paneCount * (each + 32 + 32L * layout.stepsPerWindow());
   }
 
   int keyCount() {

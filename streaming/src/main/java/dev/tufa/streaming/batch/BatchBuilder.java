@@ -34,6 +34,11 @@ public final class BatchBuilder {
     return size;
   }
 
+  /** An estimate, in constant time. */
+  public long memoryBytes() {
+    return Arrays.stream(columns).mapToLong(column -> Footprint.of(column, size)).sum();
+  }
+
   public boolean isFull() {
     return size >= Batch.PREFERRED_ROWS;
   }

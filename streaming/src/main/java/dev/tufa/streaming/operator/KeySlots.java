@@ -3,6 +3,7 @@ package dev.tufa.streaming.operator;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.DoubleVector;
+import dev.tufa.streaming.batch.Footprint;
 import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.ObjectVector;
 import dev.tufa.streaming.batch.TextVector;
@@ -188,8 +189,19 @@ final class KeySlots {
     return limit;
   }
 
+  long memoryBytes() {
+    return 4L * heads.length
+        + 8L * links.length
+        + Arrays.stream(stored).mapToLong(column -> Footprint.of(column, limit)).sum();
+  }
+
+  /** The keys by slot. Text is held as objects. */
+  Batch all() {
+    return new Batch(stored, limit);
+  }
+
   List<@Nullable Object> values(int slot) {
-    return Arrays.asList(new Batch(stored, limit).row(slot));
+    return Arrays.asList(all().row(slot));
   }
 
   int compare(int first, int second) {

@@ -185,6 +185,16 @@ public final class KeyedState<S extends KeyState> {
     return keys.slots().limit();
   }
 
+  /** What the keys themselves take, for an operator that keeps its states elsewhere. */
+  public long keyBytes() {
+    return keys.slots().memoryBytes();
+  }
+
+  /** The keys by slot, if none has been removed. Text is held as objects. */
+  public Batch allKeys() {
+    return keys.slots().all();
+  }
+
   public int keyCount() {
     return keys.slots().size();
   }

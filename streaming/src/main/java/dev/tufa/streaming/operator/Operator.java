@@ -23,6 +23,12 @@ public interface Operator {
     return null;
   }
 
+  /** What is held now, and what the end of the input would add to that. An estimate. */
+  default long memoryBytes() {
+    KeyedState<?> state = state();
+    return state == null ? 0 : state.memoryBytes();
+  }
+
   /** Sets the most rows that one key may hold. Past it, {@link #process} throws. */
   default void limitFrameRows(int maxRows) {}
 

@@ -141,6 +141,15 @@ public final class Pipeline {
     return results[results.length - 1];
   }
 
+  /** See {@link Operator#memoryBytes}. */
+  public long memoryBytes() {
+    long bytes = 0;
+    for (Node node : nodes) {
+      bytes += node instanceof OperatorNode stage ? stage.operator.memoryBytes() : 0;
+    }
+    return bytes;
+  }
+
   /** Whether no further input can bring output. */
   public boolean isDone() {
     return isDone(nodes.size() - 1);

@@ -62,6 +62,11 @@ public final class Contenders implements Operator {
     return ends ? kept.build() : rows.head(0);
   }
 
+  @Override
+  public long memoryBytes() {
+    return keys.keyBytes() + 2 * kept.memoryBytes() + 8L * bounds.length + 64L * best.size();
+  }
+
   private void findSlots(Batch rows) {
     slots = IntArrays.grow(slots, rows.size(), 0);
     keys.slotsOf(rows, slots);

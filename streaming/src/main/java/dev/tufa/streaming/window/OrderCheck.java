@@ -65,6 +65,11 @@ public final class OrderCheck implements Operator {
     return row == size && vector.nulls == null && (newest.length == 0 || values[0] > newest[0]);
   }
 
+  @Override
+  public long memoryBytes() {
+    return keys.keyBytes() + 8L * newest.length;
+  }
+
   /** Whether no row so far was NULL, or below an earlier one of its key. */
   public boolean isAscending() {
     return ascending;

@@ -61,6 +61,16 @@ public final class PartitionWindow implements Operator {
     return rows.plus(outputs);
   }
 
+  @Override
+  public long memoryBytes() {
+    return bytesToCompute(kept, keys.size(), calls.size());
+  }
+
+  /** What it takes to sort rows that were kept, and to compute so many calls over them. */
+  static long bytesToCompute(BatchBuilder kept, int keys, int calls) {
+    return 2 * kept.memoryBytes() + (long) kept.size() * ((keys == 0 ? 48 : 96) + 32L * calls);
+  }
+
   private List<Partition> sort(Batch rows, KeyRuns byKey) {
     RowOrder rowOrder = new RowOrder(order, rows);
     RowSort sort = new RowSort(order, rows);

@@ -20,15 +20,22 @@ final class RowOrder implements IntComparator {
 
   @Override
   public int compare(int first, int second) {
+    return compare(keys, rows, first, rows, second);
+  }
+
+  static int compare(SortKey[] keys, Batch rows, int first, Batch others, int second) {
     for (SortKey key : keys) {
-      Vector column = rows.column(key.column());
+      Vector one = rows.column(key.column());
+      Vector other = others.column(key.column());
       int comparison;
-      if (column.isNull(first) || column.isNull(second)) {
-        comparison = Boolean.compare(column.isNull(first), column.isNull(second));
+      if (one.isNull(first) || other.isNull(second)) {
+        comparison = Boolean.compare(one.isNull(first), other.isNull(second));
         comparison = key.nullsFirst() ? -comparison : comparison;
       } else {
         comparison =
-            key.descending() ? compare(column, second, first) : compare(column, first, second);
+            key.descending()
+                ? compare(other, second, one, first)
+                : compare(one, first, other, second);
       }
       if (comparison != 0) {
         return comparison;
@@ -37,15 +44,16 @@ final class RowOrder implements IntComparator {
     return 0;
   }
 
-  private static int compare(Vector column, int first, int second) {
-    if (column instanceof LongVector longs) {
-      return Long.compare(longs.values[first], longs.values[second]);
+  private static int compare(Vector one, int first, Vector other, int second) {
+    if (one instanceof LongVector longs) {
+      return Long.compare(longs.values[first], ((LongVector) other).values[second]);
     }
-    if (column instanceof DoubleVector doubles) {
+    if (one instanceof DoubleVector doubles) {
       // Adding zero makes its two signs peers.
-      return Double.compare(doubles.values[first] + 0.0, doubles.values[second] + 0.0);
+      return Double.compare(
+          doubles.values[first] + 0.0, ((DoubleVector) other).values[second] + 0.0);
     }
-    return Values.compare(column.get(first), column.get(second));
+    return Values.compare(one.get(first), other.get(second));
   }
 
   /**

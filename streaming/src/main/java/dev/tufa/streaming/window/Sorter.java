@@ -3,24 +3,23 @@ package dev.tufa.streaming.window;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.batch.Pieces;
 import dev.tufa.streaming.batch.RowSelector;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
-import dev.tufa.streaming.operator.Operator;
-import dev.tufa.streaming.operator.Step;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * ORDER BY for bounded input: the rows come out at its end, ties in order of arrival. If only the
- * first few are wanted, memory follows their number.
+ * ORDER BY in memory. Ties keep their order of arrival. If only the first few are wanted, memory
+ * follows their number.
  */
-public final class Sorter implements Operator {
+public final class Sorter {
   private final List<SortKey> keys;
   private final long wanted;
   private final BatchBuilder kept;
-  private final RowSelector selector = new RowSelector();
   private final RowSelector candidates = new RowSelector();
   private final boolean hasBound;
   private int[] chosen = {};
@@ -38,24 +37,26 @@ public final class Sorter implements Operator {
             && (first == DataType.Storage.LONG || first == DataType.Storage.DOUBLE);
   }
 
-  @Override
-  public Batch process(Batch rows, Step step) {
+  public void add(Batch rows) {
     Batch possible = hasBound ? withinBound(rows) : rows;
     kept.addRows(possible, 0, possible.size());
-    if (step.kind() == Step.Kind.END) {
-      Batch sorted = firstRows();
-      return new Batch(
-          IntStream.range(0, sorted.width()).mapToObj(sorted::column).toArray(Vector[]::new),
-          sorted.size());
-    }
     if (kept.size() / 2 > Math.max(wanted, 1024)) {
-      Batch first = firstRows();
+      Iterator<Batch> sorted = drain(Integer.MAX_VALUE);
+      Batch first = sorted.hasNext() ? sorted.next() : possible.head(0);
       kept.addRows(first, 0, first.size());
       if (hasBound) {
         tighten(first);
       }
     }
-    return rows.head(0);
+  }
+
+  public int size() {
+    return kept.size();
+  }
+
+  /** What is held, and what sorting it takes. */
+  public long memoryBytes() {
+    return kept.memoryBytes() * 3 / 2 + 24L * kept.size();
   }
 
   private Batch withinBound(Batch rows) {
@@ -84,10 +85,11 @@ public final class Sorter implements Operator {
     }
   }
 
-  private Batch firstRows() {
+  /** The wanted rows in order, in lent pieces. The sorter starts afresh. */
+  public Iterator<Batch> drain(int pieceRows) {
     Batch all = kept.build();
     int[] rows = IntStream.range(0, all.size()).toArray();
     new RowSort(keys, all).sort(rows);
-    return selector.select(all, rows, (int) Math.min(wanted, all.size()));
+    return new Pieces(all, place -> rows[place], (int) Math.min(wanted, all.size()), pieceRows);
   }
 }

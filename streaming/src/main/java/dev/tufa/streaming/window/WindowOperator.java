@@ -266,6 +266,13 @@ public final class WindowOperator implements Operator, Rewinder.Aware {
   }
 
   @Override
+  public long memoryBytes() {
+    return mode == Mode.UNORDERED
+        ? PartitionWindow.bytesToCompute(kept, state.keyColumns().size(), outputs.length)
+        : state.memoryBytes();
+  }
+
+  @Override
   public void limitFrameRows(int maxRows) {
     for (Run run : runs) {
       run.limitFrameRows(maxRows);
