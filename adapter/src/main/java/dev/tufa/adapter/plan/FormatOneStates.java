@@ -1,5 +1,6 @@
 package dev.tufa.adapter.plan;
 
+import dev.tufa.adapter.expression.TextAsNumber;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.function.Argument;
 import java.util.ArrayList;
@@ -31,9 +32,19 @@ public final class FormatOneStates {
   private FormatOneStates() {}
 
   public static List<String> ids(Program program, Map<Plan, String> idsByPart) {
+    // Such a state holds another type now, so it is rebuilt: no snapshot fits an empty list.
+    if (idsByPart.keySet().stream().anyMatch(FormatOneStates::computesWithText)) {
+      return List.of();
+    }
     FormatOneStates states = new FormatOneStates();
     program.parts().forEach(part -> states.add(part, idsByPart));
     return states.ids;
+  }
+
+  private static boolean computesWithText(Plan part) {
+    return (part instanceof Plan.Project project
+            && project.items().stream().anyMatch(TextAsNumber::isComputedWith))
+        || part.inputs().stream().anyMatch(FormatOneStates::computesWithText);
   }
 
   private void add(Plan part, Map<Plan, String> idsByPart) {
