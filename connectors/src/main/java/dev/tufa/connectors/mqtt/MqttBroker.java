@@ -11,13 +11,17 @@ import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAckReasonCo
 import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.connectors.worker.Authorities;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -86,8 +90,7 @@ public final class MqttBroker {
   /** Connects. With a receiver the session lasts, and without one it ends with the link. */
   MqttLink connect(@Nullable Consumer<Protocol.Arrival> receiver)
       throws IOException, InterruptedException {
-    // A message whose MQTT 5 properties are malformed would come again for ever. In 3.1.1 it has
-    // none.
+    // A message with malformed MQTT 5 properties would come again for ever. 3.1.1 drops them.
     boolean tries5 =
         version == null ? lastReading == null || !lastReading.brokeMqtt5() : version.equals("5");
     try {
@@ -97,6 +100,23 @@ public final class MqttBroker {
         return connect(false, receiver);
       }
       throw e;
+    }
+  }
+
+  /** Java's own TLS sockets show the certificate in this store. Netty's must be given it. */
+  private static @Nullable KeyManagerFactory ownKeys() throws IOException {
+    String store = System.getProperty("javax.net.ssl.keyStore");
+    if (store == null) {
+      return null;
+    }
+    char[] password = System.getProperty("javax.net.ssl.keyStorePassword", "").toCharArray();
+    try {
+      KeyManagerFactory keys =
+          KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+      keys.init(KeyStore.getInstance(new File(store), password), password);
+      return keys;
+    } catch (GeneralSecurityException | IllegalArgumentException e) {
+      throw new IOException("Cannot read javax.net.ssl.keyStore", e);
     }
   }
 
@@ -117,7 +137,12 @@ public final class MqttBroker {
             .serverHost(host)
             .serverPort(port)
             .sslConfig(
-                tls ? MqttClientSslConfig.builder().trustManagerFactory(authorities).build() : null)
+                tls
+                    ? MqttClientSslConfig.builder()
+                        .trustManagerFactory(authorities)
+                        .keyManagerFactory(ownKeys())
+                        .build()
+                    : null)
             .socketConnectTimeout(MqttLink.TIMEOUT_SECONDS, TimeUnit.SECONDS)
             .mqttConnectTimeout(MqttLink.TIMEOUT_SECONDS, TimeUnit.SECONDS)
             .applyTransportConfig();

@@ -3,6 +3,7 @@ package dev.tufa.connectors.mqtt;
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import com.hivemq.client.mqtt.datatypes.MqttTopic;
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
+import com.hivemq.client.mqtt.exceptions.ConnectionFailedException;
 import com.hivemq.client.mqtt.lifecycle.MqttClientDisconnectedContext;
 import com.hivemq.client.mqtt.lifecycle.MqttDisconnectSource;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5DisconnectException;
@@ -10,9 +11,6 @@ import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5PubAckException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5SubAckException;
 import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5DisconnectReasonCode;
 import dev.tufa.streaming.storage.Daemons;
-import io.netty.channel.nio.NioEventLoop;
-import io.netty.handler.flush.FlushConsolidationHandler;
-import io.netty.util.internal.ThreadExecutorMap;
 import io.reactivex.Completable;
 import io.reactivex.disposables.CompositeDisposable;
 import io.reactivex.schedulers.Schedulers;
@@ -39,10 +37,10 @@ final class MqttLink implements AutoCloseable {
 
   private static final ThreadFactory THREADS = Daemons.named("tufa-mqtt");
   private static final int GOODBYE_SECONDS = 1;
-  private static final int WRITES_PER_FLUSH = 1024;
 
   private final Protocol protocol;
   private final String url;
+  private final Wire wire = new Wire();
   private final CompletableFuture<Boolean> connected = new CompletableFuture<>();
   private final CompositeDisposable flows = new CompositeDisposable();
   private final Queue<CompletableFuture<?>> unanswered = new ConcurrentLinkedQueue<>();
@@ -59,7 +57,6 @@ final class MqttLink implements AutoCloseable {
             .nettyThreads(1)
             .applicationScheduler(Schedulers.from(Runnable::run))
             .applyExecutorConfig()
-            .addConnectedListener(context -> joinWrites())
             .addDisconnectedListener(this::lose);
     protocol =
         mqtt5
@@ -71,21 +68,6 @@ final class MqttLink implements AutoCloseable {
     THREADS.newThread(loop).start();
   }
 
-  /**
-   * The library flushes after each acknowledgement, and has no setting for it. This runs on the
-   * link's own thread, whose only channel is the link's.
-   */
-  private static void joinWrites() {
-    if (ThreadExecutorMap.currentExecutor() instanceof NioEventLoop loop) {
-      loop.registeredChannelsIterator()
-          .forEachRemaining(
-              channel ->
-                  channel
-                      .pipeline()
-                      .addFirst(new FlushConsolidationHandler(WRITES_PER_FLUSH, true)));
-    }
-  }
-
   void connect(Optional<Protocol.Login> login, @Nullable Consumer<Protocol.Arrival> receiver)
       throws IOException, InterruptedException {
     if (receiver != null) {
@@ -94,6 +76,12 @@ final class MqttLink implements AutoCloseable {
     var unused =
         protocol
             .connect(receiver != null, login)
+            .doOnSuccess(
+                resumed -> {
+                  if (receiver != null) {
+                    wire.attach();
+                  }
+                })
             .subscribe(connected::complete, connected::completeExceptionally);
     try {
       connected.get();
@@ -145,7 +133,13 @@ final class MqttLink implements AutoCloseable {
   }
 
   private static IOException failure(String what, ExecutionException failure) {
-    return failure(what, Objects.requireNonNullElse(failure.getCause(), failure));
+    Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+    // That wrapper's message is only its cause's class and message.
+    return failure(
+        what,
+        cause instanceof ConnectionFailedException
+            ? Objects.requireNonNullElse(cause.getCause(), cause)
+            : cause);
   }
 
   private static IOException failure(String what, Throwable cause) {
@@ -177,6 +171,11 @@ final class MqttLink implements AutoCloseable {
   /** Whether the link ended because the broker sent what MQTT 5 does not allow. */
   boolean brokeMqtt5() {
     return brokeMqtt5;
+  }
+
+  /** Whether the broker may be gone, though the link is not lost yet. */
+  boolean isDoubtful() {
+    return wire.isUnanswered();
   }
 
   boolean isLost() {

@@ -167,6 +167,11 @@ final class MqttReceiver implements Source.Receiver {
   }
 
   @Override
+  public boolean isCaughtUp() {
+    return !link.isDoubtful();
+  }
+
+  @Override
   public void close() {
     closed = true;
     room.release(QUEUE_BYTES);

@@ -4,6 +4,8 @@ import static dev.tufa.testing.servers.Loopback.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
+import dev.tufa.adapter.format.Settings;
 import dev.tufa.testing.Prerequisites;
 import dev.tufa.testing.Sql;
 import dev.tufa.testing.servers.Loopback;
@@ -218,6 +220,22 @@ class MqttSourceIT {
       send(broker, "a", true);
       awaitTanks(tufa, "a");
       assertThat(tufa.text("SELECT last_error FROM sys.connectors")).isEqualTo("null");
+    }
+  }
+
+  @Test
+  void aBrokerThatVanishesWithoutAWordIsDoubtedUntilItAnswers() throws Exception {
+    try (Mosquitto broker = new Mosquitto(folder);
+        Mqtt3Gate gate = new Mqtt3Gate(broker.port());
+        MqttLink link =
+            new MqttBroker("test", new Settings(Map.of("port", "" + gate.port())), Path::of)
+                .connect(arrival -> {})) {
+      MqttLink.await(link.subscribe(MqttTopicFilter.of("a")), "Subscribing");
+      gate.allow(0);
+      eventually(() -> assertThat(link.isDoubtful()).isTrue());
+      assertThat(gate.isShut()).as("a ping was sent").isTrue();
+      send(broker, "a", false);
+      eventually(() -> assertThat(link.isDoubtful()).isFalse());
     }
   }
 
