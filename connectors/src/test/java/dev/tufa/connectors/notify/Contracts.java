@@ -7,6 +7,9 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.OffsetDateTime;
 import java.util.Set;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** What each service's own documentation requires of a body, and how it answers. */
@@ -115,6 +118,22 @@ final class Contracts {
               "Invalid timestamp");
           event.path("links").forEach(link -> require(link.has("href"), "href is missing"));
         });
+  }
+
+  /** The class, source and severity of each alert that the events so far leave open. */
+  static List<String> openInPagerDuty(Service pagerDuty) {
+    Map<String, String> open = new HashMap<>();
+    for (Post post : pagerDuty.taken) {
+      JsonNode event = post.json();
+      JsonNode payload = event.path("payload");
+      String key = event.path("dedup_key").asText();
+      if (event.path("event_action").asText().equals("trigger")) {
+        open.put(key, String.join(", ", payload.path("class").asText(), payload.path("source").asText(), payload.path("severity").asText()));
+      } else {
+        open.remove(key);
+      }
+    }
+    return List.copyOf(open.values());
   }
 
   private static Reply judge(Post post, Reply success, Consumer<JsonNode> rules) {

@@ -116,24 +116,9 @@ class KilledDeliveriesIT {
                     .contains(raised));
 
         tufa.run(Hosts.insert(START.plusSeconds(1), 10, raised.subList(1, raised.size())));
-        eventually(() -> assertThat(openIn(pagerDuty)).containsExactly("host=x0000"));
+        eventually(() -> assertThat(Contracts.openInPagerDuty(pagerDuty)).containsExactly("cpu_high, host=x0000, warning"));
       }
       assertThat(pagerDuty.taken).hasSizeLessThanOrEqualTo(4 * HOSTS + 2 * 100);
     }
-  }
-
-  /** The sources of the alerts that the events so far leave open. */
-  private static List<String> openIn(Service pagerDuty) {
-    Map<String, String> open = new HashMap<>();
-    for (Service.Post post : pagerDuty.taken) {
-      JsonNode event = post.json();
-      String key = event.path("dedup_key").asText();
-      if (event.has("payload")) {
-        open.put(key, event.at("/payload/source").asText());
-      } else {
-        open.remove(key);
-      }
-    }
-    return List.copyOf(open.values());
   }
 }
