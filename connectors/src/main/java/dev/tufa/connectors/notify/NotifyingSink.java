@@ -16,6 +16,7 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -178,7 +179,7 @@ public final class NotifyingSink implements Sink {
         items.addAll(0, lookAtOpenIncidents());
       }
       try {
-        courier.carry(items, this);
+        courier.carry(channel.receiver() == Receiver.INCIDENTS ? withEnds(items) : items, this);
       } finally {
         save();
       }
@@ -222,6 +223,30 @@ public final class NotifyingSink implements Sink {
       long tookMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
       nextLookNanos = after(LOOK_MILLIS + open.size() / 2 + 4 * tookMillis);
       return items;
+    }
+
+    /**
+     * A service changes nothing of an incident that it has, so another severity ends that first.
+     */
+    private List<Courier.Item> withEnds(List<Courier.Item> items) {
+      Map<String, Notice> latest = new HashMap<>();
+      List<Courier.Item> all = new ArrayList<>();
+      for (Courier.Item item : items) {
+        Notice notice = item.notice();
+        if (notice.state() == Notice.State.RAISED || notice.state() == Notice.State.CLEARED) {
+          Notice before = latest.put(notice.id(), notice);
+          before = before == null ? told.find(notice) : before;
+          if (before != null
+              && before.state() == Notice.State.RAISED
+              && notice.state() == Notice.State.RAISED
+              && !Objects.equals(before.severity(), notice.severity())) {
+            all.add(
+                between(before.ended(setup.clock().millis(), "replaced"), item.id(), item.row()));
+          }
+        }
+        all.add(item);
+      }
+      return all;
     }
 
     private Courier.Item between(Notice notice, String occasion, @Nullable Object[] row) {

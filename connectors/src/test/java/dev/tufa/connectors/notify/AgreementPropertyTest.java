@@ -31,7 +31,12 @@ class AgreementPropertyTest {
     try (Service all = new Service(Contracts::pagerDuty);
         Service one = new Service(Contracts::pagerDuty);
         Hosts tufa = new Hosts(folder, null)) {
-      String sinkOfAll = SINK.formatted("a", "ALL ALERTS WHERE severity = 'critical' AND name <> 'tufa_trouble'", all.options(), Contracts.ROUTING_KEY);
+      String sinkOfAll =
+          SINK.formatted(
+              "a",
+              "ALL ALERTS WHERE severity = 'critical' AND name <> 'tufa_trouble'",
+              all.options(),
+              Contracts.ROUTING_KEY);
       String sinkOfOne = SINK.formatted("b", "kept", one.options(), Contracts.ROUTING_KEY);
       tufa.run(alert("kept", random));
       tufa.report(97, "h0", "h1");
@@ -58,7 +63,8 @@ class AgreementPropertyTest {
           tufa.close();
           tufa.open();
         } else if (choice == 11) {
-          Reply outage = random.nextBoolean() ? null : new Reply(random.nextBoolean() ? 503 : 400, "");
+          Reply outage =
+              random.nextBoolean() ? null : new Reply(random.nextBoolean() ? 503 : 403, "");
           steps.add("answer " + outage);
           all.mood = post -> outage;
           one.mood = post -> outage;
@@ -90,6 +96,7 @@ class AgreementPropertyTest {
 
   private static String alert(String name, Random random) {
     return "CREATE OR REPLACE ALERT %s ON metrics PARTITION BY host WHEN cpu > %d WITH (severity = '%s')"
-        .formatted(name, random.nextBoolean() ? 50 : 80, random.nextInt(3) == 0 ? "warning" : "critical");
+        .formatted(
+            name, random.nextBoolean() ? 50 : 80, random.nextInt(3) == 0 ? "warning" : "critical");
   }
 }

@@ -6,10 +6,10 @@ import dev.tufa.connectors.notify.Service.Reply;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.OffsetDateTime;
-import java.util.Set;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** What each service's own documentation requires of a body, and how it answers. */
@@ -128,7 +128,14 @@ final class Contracts {
       JsonNode payload = event.path("payload");
       String key = event.path("dedup_key").asText();
       if (event.path("event_action").asText().equals("trigger")) {
-        open.put(key, String.join(", ", payload.path("class").asText(), payload.path("source").asText(), payload.path("severity").asText()));
+        // A second trigger only adds to the log of the alert that is open.
+        open.putIfAbsent(
+            key,
+            String.join(
+                ", ",
+                payload.path("class").asText(),
+                payload.path("source").asText(),
+                payload.path("severity").asText()));
       } else {
         open.remove(key);
       }

@@ -4,14 +4,12 @@ import static dev.tufa.testing.servers.Loopback.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tufa.testing.servers.TufaProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -116,7 +114,10 @@ class KilledDeliveriesIT {
                     .contains(raised));
 
         tufa.run(Hosts.insert(START.plusSeconds(1), 10, raised.subList(1, raised.size())));
-        eventually(() -> assertThat(Contracts.openInPagerDuty(pagerDuty)).containsExactly("cpu_high, host=x0000, warning"));
+        eventually(
+            () ->
+                assertThat(Contracts.openInPagerDuty(pagerDuty))
+                    .containsExactly("cpu_high, host=x0000, warning"));
       }
       assertThat(pagerDuty.taken).hasSizeLessThanOrEqualTo(4 * HOSTS + 2 * 100);
     }
