@@ -49,6 +49,10 @@ public final class NotifyingSink implements Sink {
   private final boolean keepsTold;
   private final long repeatMillis;
   private final long groupMillis;
+
+  /** It stays through retries, and tells two announcements of one incident apart. */
+  private UUID turn = UUID.randomUUID();
+
   private volatile Told told = new Told("");
 
   public NotifyingSink(SinkSetup setup, Subject subject, Channel channel) {
@@ -183,6 +187,7 @@ public final class NotifyingSink implements Sink {
       } finally {
         save();
       }
+      turn = items.isEmpty() ? turn : UUID.randomUUID();
       // The longer a storm goes on, the fewer messages it makes.
       restMillis =
           items.isEmpty()
@@ -213,7 +218,7 @@ public final class NotifyingSink implements Sink {
           continue;
         }
         if (keepsTold && !told.has(raise)) {
-          items.add(between(raise, String.valueOf(raise.severity()), incident.row()));
+          items.add(between(raise, raise.severity() + " " + turn, incident.row()));
         } else if (reminds && reminders.isDue(incident, now)) {
           Notice reminder = raise.withState(Notice.State.REMINDER);
           items.add(between(reminder, reminders.turn(raise), incident.row()));
