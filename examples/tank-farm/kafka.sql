@@ -2,7 +2,8 @@
 CREATE STREAM gateway (time TIMESTAMP, tank VARCHAR, quantity VARCHAR, value DOUBLE);
 CREATE SOURCE wired INTO gateway WITH (type = 'tcp', format = 'json', port = 0);
 CREATE SOURCE wireless INTO gateway WITH (type = 'udp', format = 'csv', port = 0);
-CREATE SINK to_kafka FROM gateway WITH (type = 'kafka', bootstrap_servers = 'BROKERS', topic = 'TOPIC', key = 'tank');
+CREATE SINK to_kafka FROM gateway WITH (type = 'kafka', bootstrap_servers = 'BROKERS', topic = 'TOPIC', key = 'tank',
+  create_topic = true);
 
 -- The control room, which could be another Tufa, takes them out.
 CREATE SOURCE from_kafka INTO readings WITH (type = 'kafka', bootstrap_servers = 'BROKERS', topic = 'TOPIC');

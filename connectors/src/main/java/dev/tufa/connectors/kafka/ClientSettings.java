@@ -27,7 +27,7 @@ final class ClientSettings {
       Map.of(
           "bootstrap.servers", "use the option bootstrap_servers",
           "auto.offset.reset", "use the option start",
-          "allow.auto.create.topics", "Tufa creates no topics",
+          "allow.auto.create.topics", "a sink takes the option create_topic",
           "enable.auto.commit", OWN_OFFSETS,
           "group.id", OWN_OFFSETS,
           "transactional.id", "a sink takes the option id_prefix",

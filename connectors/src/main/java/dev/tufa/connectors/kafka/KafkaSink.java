@@ -49,6 +49,7 @@ public final class KafkaSink implements Sink {
   private final RowWriter.Factory format;
   private final TopicPartition ledger;
   private final SizeLimit clientLimit;
+  private final boolean createsTopic;
 
   public KafkaSink(SinkSetup setup) {
     Settings options = setup.options();
@@ -58,6 +59,7 @@ public final class KafkaSink implements Sink {
     keys = new RowKeys(schema, setup.columns("key", setup.keyColumns()));
     format = RowWriter.factory(Format.of(options, Format.JSON), options);
     ledger = new TopicPartition(kafka.topic(), 0);
+    createsTopic = options.flag("create_topic", false);
     clientLimit =
         SizeLimit.of(
             options.number(
@@ -107,10 +109,17 @@ public final class KafkaSink implements Sink {
     }
   }
 
-  /** Fails if the topic does not exist, before a producer can make it. */
+  /** Fails if the topic does not exist and is not to be made, before a producer can make it. */
   private SizeLimit sizeLimit() throws InterruptedException {
     try (TopicAdmin admin = new TopicAdmin(kafka, "write")) {
-      admin.await(admin.describe());
+      try {
+        admin.await(admin.describe());
+      } catch (TufaException e) {
+        if (!createsTopic || !TopicAdmin.saysAbsent(e)) {
+          throw e;
+        }
+        admin.await(admin.create());
+      }
       // The topic's limit is on compressed bytes, which only the broker's answer tells.
       if (!kafka
           .settings()

@@ -11,16 +11,19 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
@@ -50,9 +53,17 @@ final class TopicAdmin implements AutoCloseable {
         admin.describeTopics(List.of(kafka.topic()), limit).topicNameValues().get(kafka.topic()));
   }
 
+  /** With the brokers' default partitions and replicas. */
+  Future<?> create() {
+    NewTopic topic = new NewTopic(kafka.topic(), Optional.empty(), Optional.empty());
+    return admin
+        .createTopics(List.of(topic), new CreateTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
+        .all();
+  }
+
   /** The answer, or a failure that says why there is none. */
   @CanIgnoreReturnValue
-  TopicDescription await(Future<TopicDescription> asked) throws InterruptedException {
+  <T> T await(Future<T> asked) throws InterruptedException {
     try {
       return asked.get();
     } catch (ExecutionException e) {

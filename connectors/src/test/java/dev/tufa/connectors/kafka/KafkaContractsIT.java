@@ -240,8 +240,9 @@ class KafkaContractsIT {
                   .allMatch(
                       error -> error.endsWith("does not exist yet. Did you mean 'readings'?")));
       assertThat(admin.listTopics().names().get()).doesNotContain(topic);
-      tufa.run("DROP SOURCE field");
-      broker.createTopic(topic, 1);
+      tufa.run(
+          "DROP SOURCE field",
+          sink(", create_topic = true").replace("CREATE", "CREATE OR REPLACE"));
       eventually(() -> assertThat(broker.committed(topic)).hasSize(3));
     }
   }
