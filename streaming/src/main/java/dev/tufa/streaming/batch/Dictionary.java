@@ -33,7 +33,7 @@ public final class Dictionary {
   private long memoryBytes;
 
   /** A sealed dictionary of distinct strings, by their codes. The first entry is not used. */
-  static Dictionary of(String[] strings, int size) {
+  public static Dictionary of(String[] strings, int size) {
     Dictionary dictionary = new Dictionary();
     dictionary.strings = strings;
     dictionary.size = size;

@@ -12,7 +12,7 @@ public final class Sortable {
     return flip(Double.doubleToLongBits(value));
   }
 
-  static double decode(long sortable) {
+  public static double decode(long sortable) {
     return Double.longBitsToDouble(flip(sortable));
   }
 

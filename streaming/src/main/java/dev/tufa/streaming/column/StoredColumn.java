@@ -1,0 +1,33 @@
+package dev.tufa.streaming.column;
+
+import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.batch.Dictionary;
+import java.util.List;
+
+/** A {@link Chunk} of an open file. Thread-safe. */
+final class StoredColumn {
+  final Pages pages;
+  final DataType type;
+  final Chunk chunk;
+
+  private final List<Lazy<Dictionary>> words;
+  private final Lazy<RunIndex> index;
+
+  StoredColumn(Pages pages, DataType type, Chunk chunk, int runs, List<Lazy<Dictionary>> words) {
+    this.pages = pages;
+    this.type = type;
+    this.chunk = chunk;
+    this.words = words;
+    boolean ofDoubles = type.storage() == DataType.Storage.DOUBLE;
+    index = new Lazy<>(() -> RunIndex.read(chunk.index().load(pages), runs, ofDoubles));
+  }
+
+  RunIndex index() {
+    return index.get();
+  }
+
+  /** Of a text column. */
+  Dictionary dictionary() {
+    return words.get(chunk.words()).get();
+  }
+}
