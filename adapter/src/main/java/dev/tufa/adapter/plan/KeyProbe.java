@@ -40,19 +40,6 @@ import org.jspecify.annotations.Nullable;
  * a key that does not come out can have no more rows.
  */
 public final class KeyProbe {
-  /** What fails for a key is NULL, as it is in the rule, which reports it for each real row. */
-  private static final RowProblems UNHEARD =
-      new RowProblems() {
-        @Override
-        public void failed(int cause, RuntimeException failure) {}
-
-        @Override
-        public void late(int cause) {}
-
-        @Override
-        public void stray(int cause, List<@Nullable Object> key, long time) {}
-      };
-
   private final PlanShapes shapes;
   private final List<Integer> keys;
   private final Predicate<Plan.Lookup> needsMatch;
@@ -132,7 +119,8 @@ public final class KeyProbe {
     Batch all = rows.build();
     for (int from = 0; from < all.size(); from += Batch.PREFERRED_ROWS) {
       Batch some = all.copy(from, Math.min(all.size(), from + Batch.PREFERRED_ROWS));
-      Batch through = assembly.pipeline().push(0, some, clock, UNHEARD);
+      // The rule reports a failure for each real row.
+      Batch through = assembly.pipeline().push(0, some, clock, RowProblems.IGNORED);
       IntStream.range(0, through.size()).mapToObj(through::row).forEach(found);
     }
   }

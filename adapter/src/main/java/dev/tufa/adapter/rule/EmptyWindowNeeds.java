@@ -89,7 +89,7 @@ final class EmptyWindowNeeds {
   private long reach(SqlNode node) {
     MetricCall call = MetricCall.of(node, functions).orElse(null);
     if (call != null && call.kind() == MetricCall.Kind.AGGREGATE) {
-      matter |= call.function().equals("count") || call.function().equals("sum");
+      matter |= call.function().contains("count") || call.function().equals("sum");
       return 0;
     }
     matter |=

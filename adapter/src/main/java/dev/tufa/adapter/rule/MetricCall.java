@@ -17,6 +17,7 @@ import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.SqlWindow;
 import org.jspecify.annotations.Nullable;
@@ -127,6 +128,7 @@ record MetricCall(
             && call.getFunctionQuantifier().getValue() == SqlSelectKeyword.DISTINCT;
     return functions
         .aggregate(name)
+        .or(() -> Optional.of(call.getOperator()).filter(SqlOperator::isAggregator))
         .map(
             operator ->
                 new MetricCall(
@@ -140,6 +142,15 @@ record MetricCall(
                     distinct,
                     false,
                     null));
+  }
+
+  static boolean isAggregate(SqlNode node, FunctionTable functions) {
+    return of(node, functions).filter(call -> call.kind == Kind.AGGREGATE).isPresent();
+  }
+
+  static boolean hasAggregate(SqlNode node, FunctionTable functions) {
+    return isAggregate(node, functions)
+        || children(node, functions).anyMatch(child -> hasAggregate(child, functions));
   }
 
   /** The expressions in a node. */

@@ -162,7 +162,10 @@ public final class RuleArithmetic {
           !(divisor instanceof SqlNumericLiteral number)
               || number.getValueAs(BigDecimal.class).signum() == 0;
       boolean inEmptyWindow =
-          mayBeZero && hasEmptyWindows && hasAggregate(divisor) && !isFloating(divisor);
+          mayBeZero
+              && hasEmptyWindows
+              && MetricCall.hasAggregate(divisor, functions)
+              && !isFloating(divisor);
       if (inEmptyWindow) {
         operands.set(
             1,
@@ -272,13 +275,6 @@ public final class RuleArithmetic {
             .createCall(call.getFunctionQuantifier(), call.getParserPosition(), operands);
     written.put(copy, call);
     return copy;
-  }
-
-  private boolean hasAggregate(SqlNode node) {
-    return MetricCall.of(node, functions)
-            .filter(call -> call.kind() == MetricCall.Kind.AGGREGATE)
-            .isPresent()
-        || MetricCall.children(node, functions).anyMatch(this::hasAggregate);
   }
 
   /** The operands are asked, so that a long chain needs no analysis for each link. */

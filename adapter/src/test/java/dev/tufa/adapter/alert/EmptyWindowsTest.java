@@ -55,7 +55,10 @@ class EmptyWindowsTest {
             "sum(cpu) > 90",
             "sum(cpu > 90) > 0",
             "sum(CAST(cpu AS DECIMAL(5, 2))) > 90",
-            "coalesce(max(cpu), 0) > 90")) {
+            "coalesce(max(cpu), 0) > 90",
+            "approx_count_distinct(cpu) > 0",
+            "string_agg(host, ',') IS NOT NULL",
+            "coalesce(cardinality(array_agg(cpu)), 0) > 0")) {
       metrics.sql.run("DROP ALERT a");
       metrics.alert("WINDOW 1 MINUTE WHEN " + sum);
       assertThat(metrics.transitions())

@@ -22,6 +22,19 @@ public interface RowProblems {
         public void stray(int cause, List<@Nullable Object> key, long time) {}
       };
 
+  /** For work whose problems are reported elsewhere. */
+  RowProblems IGNORED =
+      new RowProblems() {
+        @Override
+        public void failed(int cause, RuntimeException failure) {}
+
+        @Override
+        public void late(int cause) {}
+
+        @Override
+        public void stray(int cause, List<@Nullable Object> key, long time) {}
+      };
+
   /** A value could not be computed for the input row {@code cause}. If this returns, it is NULL. */
   void failed(int cause, RuntimeException failure);
 

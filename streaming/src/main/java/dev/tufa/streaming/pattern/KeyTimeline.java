@@ -26,18 +26,6 @@ final class KeyTimeline {
 
   private static final int SWEEP_SLACK = 16;
 
-  private static final RowProblems ALREADY_REPORTED =
-      new RowProblems() {
-        @Override
-        public void failed(int cause, RuntimeException failure) {}
-
-        @Override
-        public void late(int cause) {}
-
-        @Override
-        public void stray(int cause, List<@Nullable Object> key, long time) {}
-      };
-
   private final MatcherSettings settings;
   private final Uncertainty uncertainty;
   private final Network network;
@@ -199,7 +187,7 @@ final class KeyTimeline {
     key.buffers.clear();
     key.nextLapse = Long.MAX_VALUE;
     if (!key.history.isEmpty() || key.alternatives != null) {
-      wave.step = new Step(Step.Kind.ROWS, Step.NO_CLOCK, ALREADY_REPORTED);
+      wave.step = new Step(Step.Kind.ROWS, Step.NO_CLOCK, RowProblems.IGNORED);
       findLeaves(key);
       wave.replaying = true;
       for (Reading reading : key.history) {
