@@ -70,6 +70,11 @@
       <artifactId>questdb</artifactId>
       <version>9.3.4</version>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.randomcutforest</groupId>
+      <artifactId>randomcutforest-parkservices</artifactId>
+      <version>3.8.0</version>
+    </dependency>
 
     <!-- It needs an older Jetty than Tufa's, so only its own JVM is given that. -->
     <dependency>

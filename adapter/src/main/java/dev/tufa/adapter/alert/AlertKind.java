@@ -17,6 +17,7 @@ import dev.tufa.adapter.rule.IdleClauses;
 import dev.tufa.adapter.rule.MetricCheck;
 import dev.tufa.adapter.rule.RuleFactory;
 import dev.tufa.adapter.rule.RuleSource;
+import dev.tufa.adapter.rule.Seasons;
 import dev.tufa.adapter.rule.Windowing;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.Schema;
@@ -75,10 +76,12 @@ public final class AlertKind implements ObjectKind {
               creation,
               source,
               windowing,
-              query ->
-                  raise == null
-                      ? sql.ofSilence(requireNonNull(silence))
-                      : sql.ofConditions(query, raise, clear));
+              Seasons.inZone(
+                  options,
+                  query ->
+                      raise == null
+                          ? sql.ofSilence(requireNonNull(silence))
+                          : sql.ofConditions(query, raise, clear)));
     } catch (TufaException e) {
       metrics.forEach(metric -> MetricCheck.check(creation, source, windowing, metric));
       throw e;

@@ -113,7 +113,7 @@ public final class DetectorKind implements ObjectKind {
               creation,
               source,
               windowing,
-              query -> write(query, metrics),
+              Seasons.inZone(options, query -> write(query, metrics)),
               RuleProgram::passingSuspects);
     } catch (TufaException e) {
       metrics.forEach(metric -> MetricCheck.check(creation, source, windowing, metric.expression));

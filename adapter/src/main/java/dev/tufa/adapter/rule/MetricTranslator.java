@@ -297,6 +297,7 @@ final class MetricTranslator {
         call.arguments().stream().map(argument -> translate(argument, own, shown)).toList();
     List<String> texts =
         new ArrayList<>(arguments.stream().map(argument -> SqlText.of(argument.node)).toList());
+    query.seasons.argumentFor(call, query.types).ifPresent(texts::add);
     String order = query.order(own);
     String expression;
     if (call.kind() == MetricCall.Kind.MOVING) {

@@ -74,6 +74,8 @@ public final class RuleQuery {
   final HopInput hopInput;
   final ExpressionTypes types;
 
+  Seasons seasons = new Seasons(null);
+
   /** Of the values of every metric so far. */
   final Set<String> labels = new LinkedHashSet<>();
 
@@ -256,6 +258,10 @@ public final class RuleQuery {
 
   String time() {
     return SqlText.name(source.time().name());
+  }
+
+  boolean hasWindow() {
+    return windowing != null;
   }
 
   void requireWindow(SqlNode aggregate, String label) {

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Windowing(
     Span step, int stepsPerWindow, ZoneId zone, OptionalLong fixedOrigin, long alignment) {
-  public static final List<String> OPTIONS = List.of("origin", "offset", "time_zone", "round_time");
+  public static final List<String> OPTIONS =
+      List.of("origin", "offset", Seasons.OPTION, "round_time");
 
   /**
    * A rule has this property unless it was stored when only days and months followed its zone. The
@@ -58,8 +59,7 @@ public record Windowing(
 
     private Windowing with(Creation creation, WithClause options, DataType time) {
       ZoneId named =
-          options
-              .value("time_zone", "a zone such as 'Asia/Shanghai'", ZoneId::of)
+          Seasons.zoneOf(options)
               // A DATE is a day of the calendar already; read as an instant, it would change days.
               .filter(zone -> time.kind() != DataType.Kind.DATE)
               .map(ZoneId::normalized)
@@ -103,11 +103,16 @@ public record Windowing(
     }
   }
 
-  /** Null for a rule without a window, which then takes none of its options. */
+  /**
+   * Null for a rule without a window, which of these options takes only the zone of {@link
+   * Seasons}.
+   */
   public static @Nullable Windowing of(
       Creation creation, Optional<Clause> clause, WithClause options, DataType time) {
     for (String option : OPTIONS) {
-      if (clause.isEmpty() && options.asMap().containsKey(option)) {
+      if (clause.isEmpty()
+          && !option.equals(Seasons.OPTION)
+          && options.asMap().containsKey(option)) {
         throw options.invalid(option, "needs a WINDOW");
       }
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tufa.adapter.ClockedEngine;
 import dev.tufa.adapter.engine.Appender;
 import java.nio.file.Path;
+import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -164,6 +165,40 @@ class IncidentFunctionsTest {
           .isNotEmpty()
           .containsExactlyInAnyOrderElementsOf(previewed)
           .allMatch(row -> row.matches(".*\"causes\":\"[^\"]+ \\d+%.*"));
+    }
+  }
+
+  @Test
+  void seasonsFollowTheZoneOfARuleOrOfTheCall() {
+    try (ClockedEngine engine = new ClockedEngine(null)) {
+      engine.run("CREATE STREAM office (t TIMESTAMP, watts DOUBLE)");
+      ZonedDateTime start = ZonedDateTime.parse("2024-03-04T00:00+01:00[Europe/Berlin]");
+      try (Appender rows = engine.engine().appender("office")) {
+        SplittableRandom noise = new SplittableRandom(1);
+        for (int n = 0; n < 96 * 35; n++) {
+          ZonedDateTime at = start.plusMinutes(15L * n);
+          rows.appendRow(
+              at.toInstant().toEpochMilli(),
+              noise.nextGaussian() + (at.getHour() / 8 == 1 ? 30 : 0));
+        }
+      }
+      String zone = " WITH (time_zone = 'Europe/Berlin')";
+      String late = " WHERE t > TIMESTAMP '2024-03-30 00:00:00'";
+      engine.run("CREATE ALERT utc ON office WHEN is_anomaly(watts, t)");
+      assertThat(engine.run("SELECT * FROM utc" + late)).isNotEmpty();
+      for (String rule :
+          List.of(
+              "ALERT r ON office WHEN is_anomaly(watts, t, 1, 'both')" + zone,
+              "ALERT r ON office WINDOW 15 MINUTES WHEN is_anomaly(avg(watts), max(t))" + zone,
+              "DETECTOR r ON office METRICS (watts > upper_bound(watts, t) + 5)" + zone,
+              "DETECTOR r ON office METRICS (is_anomaly(watts, t, 'Europe/Berlin'))")) {
+        engine.run("CREATE " + rule);
+        assertThat(engine.run("SELECT * FROM r")).as(rule).isNotEmpty();
+        assertThat(engine.run("SELECT * FROM r" + late)).as(rule).isEmpty();
+        engine.run("DROP " + rule.substring(0, rule.indexOf(" ON")));
+      }
+      assertThatThrownBy(() -> engine.run("CREATE ALERT r ON office WHEN is_anomaly(watts)" + zone))
+          .hasMessageContaining("time_zone needs a WINDOW, or an anomaly score");
     }
   }
 

@@ -1,46 +1,41 @@
 package dev.tufa.bench.score;
 
-import dev.tufa.adapter.engine.Engine;
-import dev.tufa.adapter.engine.EngineConfig;
-import dev.tufa.adapter.parse.SqlText;
-import dev.tufa.adapter.session.Access;
-import dev.tufa.adapter.session.Session;
+import static dev.tufa.bench.score.Scoring.SHARED;
+import static dev.tufa.bench.score.Scoring.numbers;
+import static java.util.stream.Collectors.joining;
+
 import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
-import dev.tufa.udf.score.AnomalyDetector;
+import dev.tufa.udf.score.Detector;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * How well {@code anomaly_score} finds labelled anomalies at its shipped threshold, by the rule of
- * the Numenta Anomaly Benchmark. ChangeFinder is beside it, at the best threshold for each set. The
- * data and the scoring script are in the {@code shared} folder beside the checkout.
+ * How well {@code anomaly_score} finds labelled anomalies through SQL, at its shipped threshold.
+ * The data and the scoring scripts are in the {@code shared} folder beside the checkout.
  */
 public final class DetectionBenchmark implements Benchmark {
-  private static final Path SHARED = Path.of("..", "shared");
-  private static final Pattern STANDARD_PROFILE = Pattern.compile("standard +(\\S+)");
+  /** They played no part in choosing the method or its constants. */
+  private static final String FRESH_SEEDS = "100,101,102";
 
   private enum Labelled {
-    NAB(75),
-    CLOUD(60);
+    NAB,
+    CLOUD,
+    KPI,
+    SMD,
+    ASD,
+    SYNTHETIC;
 
-    private final double target;
-
-    Labelled(double target) {
-      this.target = target;
-    }
-
-    Path file(String suffix) {
-      return SHARED.resolve("data/labelled/" + name().toLowerCase(Locale.ROOT) + suffix);
+    String lowerCase() {
+      return name().toLowerCase(Locale.ROOT);
     }
   }
 
@@ -56,44 +51,108 @@ public final class DetectionBenchmark implements Benchmark {
       return;
     }
     for (Labelled set : choices.among(List.of(Labelled.values()))) {
-      String threshold = "--threshold=" + AnomalyDetector.THRESHOLD;
-      report.atLeast(
-          "Detection score, " + set.name().toLowerCase(Locale.ROOT) + " set (in-sample)",
-          score(set, "anomaly_score(value, time)", threshold),
-          Map.of("ChangeFinder's outlier score", score(set, "outlier_window(value)")),
-          set.target);
+      try (Scoring scoring = new Scoring()) {
+        switch (set) {
+          case NAB -> windows(scoring, set, 77, report);
+          case CLOUD -> windows(scoring, set, 70, report);
+          case KPI -> rows(scoring, set, 1, report);
+          case SMD -> rows(scoring, set, 38, report);
+          case ASD -> rows(scoring, set, 19, report);
+          case SYNTHETIC -> synthetic(scoring, report);
+        }
+      }
     }
   }
 
-  private static double score(Labelled set, String call, String... options)
+  /** By the rule of the Numenta Anomaly Benchmark, beside ChangeFinder at its best threshold. */
+  private static void windows(Scoring scoring, Labelled set, double target, Report report)
       throws IOException, InterruptedException {
-    Path folder = Files.createTempDirectory("tufa-detection");
-    Path scores = folder.resolve("scores.csv");
-    try (Engine engine = Engine.open(EngineConfig.inMemory());
-        Session session = engine.session(Access.OWNER)) {
-      session.execute(
-          """
-          COPY (SELECT series, n, %s OVER (PARTITION BY series ORDER BY n) AS score
-                FROM read_csv(%s)) TO %s"""
-              .formatted(
-                  call,
-                  SqlText.string(set.file(".csv.gz").toString()),
-                  SqlText.string(scores.toString())));
-      List<String> command = new ArrayList<>();
-      command.addAll(List.of("python3", SHARED.resolve("tools/score_detection.py").toString()));
-      command.addAll(List.of(set.file("-windows.csv").toString(), scores.toString()));
-      command.addAll(List.of(options));
-      Process scorer = new ProcessBuilder(command).redirectErrorStream(true).start();
-      String output = new String(scorer.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-      Matcher standard = STANDARD_PROFILE.matcher(output);
-      if (scorer.waitFor() != 0 || !standard.lookingAt()) {
-        throw new IllegalStateException("Scoring failed: " + output);
+    report.atLeast(
+        "Detection score, " + set.lowerCase() + " set (in-sample)",
+        windowScore(
+            scoring, set, "anomaly_score(value, time)", "--threshold=" + Detector.THRESHOLD),
+        Map.of("ChangeFinder's outlier score", windowScore(scoring, set, "outlier_window(value)")),
+        target);
+  }
+
+  private static double windowScore(Scoring scoring, Labelled set, String call, String... options)
+      throws IOException, InterruptedException {
+    Path data = SHARED.resolve("data/labelled");
+    Path scores =
+        scoring.select(
+            "series, n, " + call + " OVER (PARTITION BY series ORDER BY n) AS score",
+            data.resolve(set.lowerCase() + ".csv.gz"),
+            "",
+            options.length + ".csv");
+    Object[] arguments =
+        Stream.concat(
+                Stream.of(data.resolve(set.lowerCase() + "-windows.csv"), scores),
+                Stream.of(options))
+            .toArray();
+    return numbers("standard +(\\S+)", Scoring.run("score_detection.py", arguments))[0];
+  }
+
+  /** Row by row, with no point adjustment. */
+  private static void rows(Scoring scoring, Labelled set, int columns, Report report)
+      throws IOException, InterruptedException {
+    Path data = SHARED.resolve("data/servers").resolve(set.lowerCase());
+    String value =
+        columns == 1
+            ? "c0"
+            : IntStream.range(0, columns)
+                .mapToObj(i -> "c" + i)
+                .collect(joining(", ", "ARRAY[", "]"));
+    String items =
+        "anomaly_score(%1$s, time) OVER w AS score, %2$s AS flag"
+            .formatted(value, flag("is_anomaly(" + value + ", time) OVER w"));
+    try (Stream<Path> files = Files.list(data)) {
+      for (Path file : files.filter(each -> each.toString().endsWith(".csv.gz")).toList()) {
+        String name = String.valueOf(file.getFileName()).replace(".gz", "");
+        scoring.select(items, file, "WINDOW w AS (ORDER BY time)", name);
       }
-      System.err.printf("%s on %s:%n%s", call, set, output);
-      return Double.parseDouble(standard.group(1));
-    } finally {
-      Files.deleteIfExists(scores);
-      Files.delete(folder);
     }
+    String output = Scoring.run("score_rows.py", data, scoring.folder);
+    String of = ", " + set.lowerCase() + " set";
+    String number = "': ([\\d.]+)";
+    report.alone("AUC-PR" + of, numbers("auc_pr" + number, output)[0]);
+    report.bounded(
+        "False alarms in 10,000 rows" + of, numbers("false_alarms" + number, output)[0], 20);
+    report.alone(
+        "Events found at 10 false alarms, of %.0f%s"
+            .formatted(numbers("events" + number, output)[0], of),
+        numbers("found_at_10" + number, output)[0]);
+  }
+
+  private static void synthetic(Scoring scoring, Report report)
+      throws IOException, InterruptedException {
+    Scoring.run("synthetic_series.py", "write", scoring.folder, "--seeds", FRESH_SEEDS);
+    double[] alarms = numbers("second half +(\\S+)", syntheticOutput(scoring, "healthy"));
+    report.bounded(
+        "Worst healthy generated family, false alarms in 10,000 rows once learnt",
+        Arrays.stream(alarms).max().orElseThrow(),
+        10);
+    String output = syntheticOutput(scoring, "faulty");
+    String totals = output.substring(output.indexOf("found:")).replaceFirst("none \\d+/\\d+", "");
+    report.atLeast(
+        "Generated faults found, %",
+        100
+            * Arrays.stream(numbers("(\\d+)/", totals)).sum()
+            / Arrays.stream(numbers("/(\\d+)", totals)).sum(),
+        90);
+  }
+
+  private static String syntheticOutput(Scoring scoring, String name)
+      throws IOException, InterruptedException {
+    Path series = scoring.folder.resolve(name + ".csv");
+    String items = flag("is_anomaly(value, time) OVER (PARTITION BY key)") + " AS flag, label";
+    return Scoring.run(
+        "synthetic_series.py",
+        "score",
+        series,
+        scoring.select(items, series, "", name + "-flags.csv"));
+  }
+
+  private static String flag(String condition) {
+    return "CASE WHEN " + condition + " THEN 1 ELSE 0 END";
   }
 }

@@ -18,6 +18,10 @@ public record Point(
         : new Point(time, value, Double.NaN, Double.NaN, Double.NaN, Double.NaN);
   }
 
+  public Point withScore(double other) {
+    return new Point(time, value, expected, lower, upper, other);
+  }
+
   public boolean isAnomaly() {
     return score >= AnomalyDetector.THRESHOLD;
   }

@@ -42,6 +42,10 @@ public final class IncidentTable {
     }
     Stream.of("value", "expected", "score")
         .forEach(name -> columns.add(new Column(name, DataType.DOUBLE)));
+    columns.add(new Column("kind", DataType.VARCHAR));
+    if (scan.isWide()) {
+      columns.add(new Column("causes", DataType.VARCHAR));
+    }
     return new Schema(columns);
   }
 
@@ -63,6 +67,10 @@ public final class IncidentTable {
       }
       Point worst = incident.worst();
       row.addAll(List.of(worst.value(), expected(worst), Math.floor(worst.score() * 100) / 100));
+      row.add(incident.kind().word());
+      if (scan.isWide()) {
+        row.add(incident.causes());
+      }
       rows.addRow(row.toArray());
     }
     return rows.build();

@@ -16,6 +16,7 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.udf.score.AnomalyDetector;
 import dev.tufa.udf.score.AnomalyOptions;
+import dev.tufa.udf.score.JointDetector;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,9 +29,15 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs {@code anomaly_score}'s detector over every number column of every key of a file. */
+/** Runs {@code anomaly_score}'s detectors over the number columns of every key of a file. */
 public final class Scan implements AutoCloseable {
   private static final int MAX_SERIES = 100_000;
+  private static final int WIDE_COLUMNS = 5;
+
+  /** Of so many columns one is always a little odd, so alone each must pass twice its limit. */
+  private static final double WIDE_SENSITIVITY = 0.25;
+
+  private static final double LEAST_SENSITIVITY = 0.01;
 
   final ScanRequest request;
   final Schema schema;
@@ -137,10 +144,11 @@ public final class Scan implements AutoCloseable {
   }
 
   private List<Series> score(Traces traces) {
-    Map<List<@Nullable Object>, List<Series>> byKey = new LinkedHashMap<>();
+    Map<List<@Nullable Object>, KeyScan> byKey = new LinkedHashMap<>();
     boolean timed = roles.time() >= 0;
     long unit =
         timed && schema.type(roles.time()).equals(DataType.DATE) ? Values.MILLIS_PER_DAY : 1;
+    double[] values = new double[roles.values().size()];
     rows = 0;
     untimedRows = 0;
     for (Batch batch : batches) {
@@ -151,16 +159,19 @@ public final class Scan implements AutoCloseable {
           continue;
         }
         long time = timed ? batch.longs(roles.time()).values[row] * unit : rows;
-        for (Series one :
-            byKey.computeIfAbsent(key(batch, row), key -> begin(key, byKey.size(), traces))) {
-          if (batch.column(one.column).get(row) instanceof Number value
-              && Double.isFinite(value.doubleValue())) {
-            one.add(time, value.doubleValue(), timed);
-          }
+        for (int i = 0; i < values.length; i++) {
+          Object value = batch.column(roles.values().get(i)).get(row);
+          values[i] = value instanceof Number number ? number.doubleValue() : Double.NaN;
         }
+        byKey
+            .computeIfAbsent(key(batch, row), key -> begin(key, byKey.size(), traces))
+            .add(time, values, timed);
       }
     }
-    return byKey.values().stream().flatMap(List::stream).filter(one -> one.rows() > 0).toList();
+    return byKey.values().stream()
+        .flatMap(key -> key.columns.stream())
+        .filter(one -> one.rows() > 0)
+        .toList();
   }
 
   private List<@Nullable Object> key(Batch batch, int row) {
@@ -171,16 +182,31 @@ public final class Scan implements AutoCloseable {
     return key;
   }
 
-  private List<Series> begin(List<@Nullable Object> key, int keysSoFar, Traces traces) {
+  private KeyScan begin(List<@Nullable Object> key, int keysSoFar, Traces traces) {
     if ((keysSoFar + 1L) * roles.values().size() > MAX_SERIES) {
       throw new TufaException(
           ErrorCode.LIMIT_EXCEEDED,
           "The file has over %d series. Choose fewer with --key and --value."
               .formatted(MAX_SERIES));
     }
-    return roles.values().stream()
-        .map(column -> new Series(key, column, options, traces.of(key, column)))
-        .toList();
+    AnomalyOptions alone = new AnomalyOptions(sensitivityAlone(), "both", 0);
+    return new KeyScan(
+        roles.values().stream()
+            .map(column -> new Series(key, column, alone, traces.of(key, column)))
+            .toList(),
+        names(roles.values()),
+        isWide() ? new JointDetector(options) : null);
+  }
+
+  /** Whether the columns are also scored together. */
+  boolean isWide() {
+    int count = roles.values().size();
+    return count >= WIDE_COLUMNS && count <= JointDetector.MOST_COLUMNS;
+  }
+
+  /** The sensitivity for one column by itself. */
+  double sensitivityAlone() {
+    return Math.max(LEAST_SENSITIVITY, request.sensitivity() * (isWide() ? WIDE_SENSITIVITY : 1));
   }
 
   /** Scores the rows again, to draw some of its series. */
@@ -234,6 +260,13 @@ public final class Scan implements AutoCloseable {
             .toList();
     if (!passedOver.isEmpty()) {
       lines.add("Not scanned: " + String.join(", ", passedOver) + ".");
+    }
+    if (isWide()) {
+      lines.add("The columns are also scored together.");
+    } else if (roles.values().size() > JointDetector.MOST_COLUMNS) {
+      lines.add(
+          "Each column is scored alone. To score them together, choose at most %d with --value."
+              .formatted(JointDetector.MOST_COLUMNS));
     }
     if (untimedRows > 0) {
       lines.add("Rows left out because they have no time: " + untimedRows + ".");

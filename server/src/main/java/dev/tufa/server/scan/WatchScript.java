@@ -32,16 +32,16 @@ public final class WatchScript {
             .map(scan.schema::column)
             .map(column -> SqlText.name(column.name()) + " " + liveType(column, scan))
             .collect(joining(", "));
-    String arguments =
-        (timed ? ", " + time : "")
-            + (scan.request.sensitivity() == 1 ? "" : ", " + scan.request.sensitivity());
-    List<String> metrics =
-        scan.names(roles.values()).stream()
-            .map(
-                value ->
-                    "is_anomaly(%s%s) AS %s"
-                        .formatted(SqlText.name(value), arguments, SqlText.string(value)))
-            .toList();
+    String when = timed ? ", " + time : "";
+    List<String> values = scan.names(roles.values());
+    List<String> metrics = new ArrayList<>();
+    if (scan.isWide()) {
+      String all = "ARRAY[" + SqlText.names(values) + "]";
+      metrics.add(metric(all + when, scan.request.sensitivity(), "all columns"));
+    }
+    for (String value : values) {
+      metrics.add(metric(SqlText.name(value) + when, scan.sensitivityAlone(), value));
+    }
     DataType timeType = timed ? scan.schema.type(roles.time()) : DataType.TIMESTAMP;
     StringBuilder script =
         new StringBuilder(
@@ -62,6 +62,11 @@ public final class WatchScript {
         + "SELECT STREAM "
         + String.join(" UNION ALL SELECT STREAM ", queries)
         + ";\n";
+  }
+
+  private static String metric(String arguments, double sensitivity, String name) {
+    return "is_anomaly(%s%s) AS %s"
+        .formatted(arguments, sensitivity == 1 ? "" : ", " + sensitivity, SqlText.string(name));
   }
 
   /** A value that was whole in the file need not stay so. */

@@ -148,7 +148,35 @@ class ScanCommandTest {
         Files.writeString(
             folder.resolve("wide.csv"), "time" + header + "\n2025-01-01" + ",1.5".repeat(201));
     assertThat(tufa("", "scan", file.toString()).out())
-        .contains("wide_anomalies_2 ON wide\n  METRICS (is_anomaly(v201, time) AS 'v201');");
+        .contains(
+            "wide_anomalies_2 ON wide\n  METRICS (is_anomaly(v200, time, 0.25) AS 'v200',",
+            "AS 'v201');");
+  }
+
+  @Test
+  void aWideFileShowsABrokenRelationAndListsOneOutageOnce() throws IOException {
+    Random noise = new Random(2);
+    List<String> lines = new ArrayList<>(List.of("time,flow,power,heat,speed,<b>,spare"));
+    for (int row = 0; row < 1400; row++) {
+      StringBuilder line =
+          new StringBuilder(LocalDateTime.of(2025, 3, 1, 0, 0).plusMinutes(row).toString());
+      for (int column = 0; column < 5; column++) {
+        double load = Math.sin(row * Math.PI / 100) * (column == 1 && row / 100 == 8 ? -1 : 1);
+        line.append(',').append(load + 0.05 * noise.nextGaussian() + (row / 30 == 40 ? 20 : 0));
+      }
+      lines.add(line + ",1.5");
+    }
+    String file = Files.write(folder.resolve("plant.csv"), lines).toString();
+    Path page = folder.resolve("plant.html");
+    String out = tufa("", "scan", file, "--html", page.toString()).out();
+    assertThat(out)
+        .contains("also scored together", "2 incidents.")
+        .containsPattern("13:2\\d:00.000 +\\S+ 15:\\S+ +power .* broken relation +power \\d\\d%")
+        .containsPattern("20:00:00.000 +\\S+ 20:[34]\\S+ .* shift ");
+    assertThat(page).content().contains("broken relation").doesNotContain("<b> ");
+    String script = out.substring(out.indexOf("CREATE STREAM"), out.indexOf("The charts"));
+    assertThat(tufa(script.replace("SELECT STREAM", "SELECT"), "sql", "--format", "csv").out())
+        .containsPattern("13:2\\d:00.000,0,all columns,.*causes\":?\".*power \\d\\d%");
   }
 
   @Test

@@ -6,7 +6,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scores one series, a row at a time, with nothing to tune. docs/anomaly-score.md gives the method.
+ * Scores one series, a row at a time, with nothing to tune. docs/detection.md gives the method.
  *
  * <p>When the series proves to have another {@link Habit}, a new {@link Judge} takes over after a
  * {@link Probation}, so that no row goes unjudged.

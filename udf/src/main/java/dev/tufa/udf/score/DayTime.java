@@ -24,6 +24,11 @@ final class DayTime {
     isWeekend = Math.floorMod(Math.floorDiv(localTime, Cadence.DAY) + EPOCH_WEEKDAY, 7L) < 2;
   }
 
+  /** The last knot at or before the time, of those that it teaches. */
+  int knot() {
+    return hour + (isWeekend ? HOURS : 0);
+  }
+
   double valueIn(double[] profile) {
     return between(profile, 0) + (isWeekend ? between(profile, HOURS) : 0);
   }

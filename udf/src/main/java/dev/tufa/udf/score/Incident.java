@@ -252,8 +252,10 @@ final class Incident {
   /** The distance from home that parts the rows that are back from those that are not. */
   private double threshold() {
     double least = kind == AnomalyKind.BURST ? USUAL_DEVIATIONS * deviation : deviation / 2;
-    // A series that wanders needs time to get far.
-    double reach = Math.max(band, Math.min(range, deviation * Math.sqrt((double) tenure.rows())));
+    // Within its usual range will do, if it has had time to wander there or has come most of the
+    // way.
+    double wander = Math.max(Math.abs(away) / 5, deviation * Math.sqrt((double) tenure.rows()));
+    double reach = Math.max(band, Math.min(range, wander));
     return Math.max(least, Math.min(Math.abs(away) / 2, reach));
   }
 

@@ -16,7 +16,6 @@ final class JointColumn {
   private static final double LARGEST_TAUGHT = 200;
   private static final double TAUGHT_DEVIATIONS = 6;
   private static final double FIRST_SMOOTHED_SHARE = 0.7;
-  private static final double LEAST_SEASON_TRUST = 0.25;
   private static final double STEP_SHARE = 0.4;
   private static final double FIRST_STEP_SHARE = 0.02;
   private static final double PLAIN_PEAK = 3.9;
@@ -153,12 +152,7 @@ final class JointColumn {
             * Numbers.fadingGain(weight, LEVEL_MEMORY);
     if (seasonGain > 0) {
       season = season.length > 0 ? season : new double[DayTime.KNOTS];
-      // Even an incident teaches a little, or a sharp edge would be one every day.
-      when.move(
-          season,
-          Numbers.clamp(error, TAUGHT_DEVIATIONS * scale)
-              * Math.max(trust, LEAST_SEASON_TRUST)
-              * seasonGain);
+      when.move(season, Numbers.clamp(error, TAUGHT_DEVIATIONS * scale) * seasonGain);
     }
   }
 

@@ -6,7 +6,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scores rows of several columns together. docs/anomaly-score.md gives the method.
+ * Scores rows of several columns together. docs/detection.md gives the method.
  *
  * <p>A row is an anomaly when its distance passes the {@link JointLimit}, or one column goes far
  * beyond its own peaks. An incident may teach the {@link JointModel} only a little, so that it is
@@ -100,7 +100,7 @@ public final class JointDetector implements Detector {
       trust = Math.min(trust, Math.max(0, MOST_TAUGHT - taught) / leverage);
       taught += trust * leverage;
     }
-    known.learn(trust, gapMillis);
+    known.learn(trust, gapMillis, isOpen);
     if (rows % BLOCK_ROWS == 0) {
       limit.endBlock();
       known.endBlock();

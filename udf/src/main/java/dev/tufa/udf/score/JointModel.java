@@ -15,6 +15,7 @@ final class JointModel {
 
   private final JointColumn[] columns;
   private final Relations relations;
+  private final OddHours oddHours = new OddHours();
   private final double[] deviations;
   private double usualAlone;
   private double usualTogether;
@@ -96,10 +97,11 @@ final class JointModel {
   }
 
   /** Learns from the row that was read. {@code trust} is from 0 to 1. */
-  void learn(double trust, double gapMillis) {
+  void learn(double trust, double gapMillis, boolean inIncident) {
     double hours = Math.max(0, Math.min(1, gapMillis / Cadence.HOUR));
     days += hours / DayTime.HOURS;
-    double seasonGain = hours * Math.max(SEASON_RATE, 1 / (days + 2));
+    boolean recurs = oddHours.recurs(when.knot(), inIncident);
+    double seasonGain = hours * Math.max(SEASON_RATE, 1 / (days + 2)) * (recurs ? 1 : trust);
     for (int i = 0; i < columns.length; i++) {
       if (!missing[i]) {
         columns[i].learn(trust, when, seasonGain);
@@ -178,7 +180,7 @@ final class JointModel {
   }
 
   long sizeBytes() {
-    long bytes = 184 + 21L * columns.length + relations.sizeBytes();
+    long bytes = 216 + 21L * columns.length + relations.sizeBytes();
     for (JointColumn column : columns) {
       bytes += column.sizeBytes();
     }
@@ -190,6 +192,7 @@ final class JointModel {
       column.sync(io);
     }
     relations.sync(io);
+    oddHours.sync(io);
     io.syncEach(deviations);
     usualAlone = io.sync(usualAlone);
     usualTogether = io.sync(usualTogether);

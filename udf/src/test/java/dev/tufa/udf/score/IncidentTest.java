@@ -48,7 +48,12 @@ class IncidentTest {
   @Test
   void homeMovesWithTheSeasonAndTheTrend() {
     List<IntToDoubleFunction> shapes =
-        List.of(i -> 50 * Series.wave(i, 288), i -> 0.3 * i, i -> -0.3 * i, i -> 0);
+        List.of(
+            i -> 50 * Series.wave(i, 288),
+            i -> 0.3 * i,
+            i -> -0.3 * i,
+            i -> 0,
+            i -> 6 * Math.sin(i * i / 9e4));
     for (IntToDoubleFunction shape : shapes) {
       for (int size : new int[] {40, -40}) {
         double[] values =

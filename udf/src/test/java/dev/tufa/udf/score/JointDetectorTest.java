@@ -43,7 +43,7 @@ class JointDetectorTest {
   /** Columns that follow one load, of which the second follows it backwards for 100 rows. */
   private static double[][] related(int width, int seed) {
     return rows(
-        3000,
+        4000,
         width,
         seed,
         (i, row, r) -> {
@@ -72,6 +72,7 @@ class JointDetectorTest {
     assertThat(verdicts.at(2020)).isEqualTo(verdicts.at(2085));
     assertThat(verdicts.at(2020).kind()).isEqualTo(AnomalyKind.BROKEN_RELATION);
     assertThat(verdicts.at(2020).to()).isLessThan(2130);
+    assertThat(verdicts.alarmsIn(2130, 4000)).as("an echo on the next day").isEmpty();
     double[] causes = causesAt(rows, 2050);
     assertThat(Causes.leading(causes)).startsWith(1);
     assertThat(Arrays.stream(causes).sum()).isCloseTo(1, within(1e-9));
