@@ -85,21 +85,14 @@ final class MetricTranslator {
     return !hasAggregate(node) ? Track.ROW : hasBareColumn(node) ? Track.MIXED : Track.WINDOW;
   }
 
-  private boolean isAggregate(SqlNode node) {
-    return MetricCall.of(node, query.functions)
-        .filter(call -> call.kind() == MetricCall.Kind.AGGREGATE)
-        .isPresent();
-  }
-
   private boolean hasAggregate(SqlNode node) {
-    return isAggregate(node)
-        || MetricCall.children(node, query.functions).anyMatch(this::hasAggregate);
+    return MetricCall.hasAggregate(node, query.functions);
   }
 
   private boolean hasBareColumn(SqlNode node) {
     return node instanceof SqlIdentifier name
         ? isColumn(name)
-        : !isAggregate(node)
+        : !MetricCall.isAggregate(node, query.functions)
             && MetricCall.children(node, query.functions).anyMatch(this::hasBareColumn);
   }
 
