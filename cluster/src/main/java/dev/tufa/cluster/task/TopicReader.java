@@ -64,7 +64,7 @@ final class TopicReader implements AutoCloseable {
       while (!worker.isStopped()) {
         long began = System.currentTimeMillis();
         receiver.receive();
-        worker.succeeded();
+        worker.succeededExcept(receiver.shortfall());
         if (receiver.isCaughtUp()) {
           hand(new Haul(Batch.empty(schema), List.of(), Map.of(), began));
           worker.pause(LINGER_MILLIS);

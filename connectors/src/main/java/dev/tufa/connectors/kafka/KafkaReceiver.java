@@ -26,6 +26,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,10 +55,10 @@ final class KafkaReceiver implements Source.Receiver {
   private final Intake intake;
   private final IntPredicate share;
   private final TopicAdmin admin;
-  private final Set<TopicPartition> stalled = new HashSet<>();
   private KafkaConsumer<byte[], byte[]> consumer;
   private TimeMerge merge;
   private String topicId;
+  private List<Integer> leaderless = List.of();
   private @Nullable Future<TopicDescription> check;
   private long checkedMillis;
 
@@ -120,6 +121,11 @@ final class KafkaReceiver implements Source.Receiver {
         topic.partitions().stream()
             .filter(p -> share.test(p.partition()))
             .map(p -> admin.partition(p.partition()))
+            .toList();
+    leaderless =
+        topic.partitions().stream()
+            .filter(p -> share.test(p.partition()) && (p.leader() == null || p.leader().isEmpty()))
+            .map(TopicPartitionInfo::partition)
             .toList();
     Set<TopicPartition> added = new HashSet<>(all);
     added.removeAll(consumer.assignment());
@@ -216,13 +222,6 @@ final class KafkaReceiver implements Source.Receiver {
           brought.isEmpty() ? null : decoder.decode(brought, intake.rows()),
           next == null ? lane.position() : next.offset(),
           consumer.currentLag(partition));
-      if (!lane.isStalled()) {
-        stalled.remove(partition);
-      } else if (stalled.add(partition)) {
-        intake.reject(
-            "Partition " + partition,
-            "Kafka gives nothing of it. The others are read on, so its rows may come late.");
-      }
     }
   }
 
@@ -248,12 +247,25 @@ final class KafkaReceiver implements Source.Receiver {
     return merge.lag();
   }
 
+  @Override
+  public @Nullable String shortfall() {
+    List<Integer> down =
+        merge.lanes().stream()
+            .filter(lane -> lane.isStalled() || leaderless.contains(lane.partition))
+            .map(lane -> lane.partition)
+            .toList();
+    return down.isEmpty()
+        ? null
+        : "Kafka gives nothing of the partitions %s of '%s'. Any others are read on, so these may come late."
+            .formatted(down, kafka.topic());
+  }
+
   /** While the brokers are slow to answer a check, they may be gone, and messages may wait. */
   @Override
   public boolean isCaughtUp() {
     boolean unanswered =
         check != null && !check.isDone() && steadyMillis() - checkedMillis > CHECK_EVERY_MILLIS;
-    return merge.isCaughtUp() && !unanswered;
+    return merge.isCaughtUp() && leaderless.isEmpty() && !unanswered;
   }
 
   @Override

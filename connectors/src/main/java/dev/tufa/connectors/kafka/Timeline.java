@@ -47,11 +47,12 @@ final class Timeline {
     makeRoom(newTimes.length);
     for (int i = 0; i < newTimes.length; i++, end++) {
       long time = newTimes[i];
-      if (time != AT_ONCE && (time >= newest() || overrules(newTimes, i, sentMillis[i]))) {
+      turns[end] = AT_ONCE;
+      if (time != AT_ONCE && time >= newest()) {
         turns[end] = time;
         trusted[top++] = end;
-      } else {
-        turns[end] = AT_ONCE;
+      } else if (time != AT_ONCE) {
+        weigh(newTimes, i, sentMillis[i]);
       }
     }
   }
@@ -79,8 +80,8 @@ final class Timeline {
     return first < top ? trustedTime(top - 1) : AT_ONCE;
   }
 
-  /** Drops the trusted times that are later than this message's, if it is they that look wrong. */
-  private boolean overrules(long[] newTimes, int message, long sentMillis) {
+  /** A message goes back in time. If those that it contradicts look wrong, they go at its time. */
+  private void weigh(long[] newTimes, int message, long sentMillis) {
     long time = newTimes[message];
     int from = firstLaterThan(time);
     long runStart = trustedTime(from);
@@ -93,10 +94,12 @@ final class Timeline {
     } else {
       wrong = standsApart(from) && mostAreBefore(runStart, newTimes, message);
     }
-    while (wrong && top > from) {
-      turns[trusted[--top]] = AT_ONCE;
+    if (wrong) {
+      while (top > from + 1) {
+        turns[trusted[--top]] = AT_ONCE;
+      }
+      turns[trusted[from]] = time;
     }
-    return wrong;
   }
 
   /** A clock that was never set counts from 1970. */

@@ -28,6 +28,11 @@ public interface Source {
       return null;
     }
 
+    /** What it cannot read at present, while it reads the rest. */
+    default @Nullable String shortfall() {
+      return null;
+    }
+
     /** False while messages wait at the other end, or may do. */
     default boolean isCaughtUp() {
       return true;

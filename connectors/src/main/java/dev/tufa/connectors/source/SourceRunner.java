@@ -94,7 +94,7 @@ public final class SourceRunner implements Connector {
         } else if (System.nanoTime() - caughtUpAt > BACKLOG_NANOS) {
           setCutOff(true);
         }
-        worker.succeeded();
+        worker.succeededExcept(receiver.shortfall());
       }
     } finally {
       lag = null;

@@ -67,15 +67,26 @@ public final class Worker {
     if (isStopped()) {
       return;
     }
-    String message = describe(failure);
-    String status = failure instanceof Refusal ? "failing" : "retrying";
+    record(failure instanceof Refusal ? "failing" : "retrying", describe(failure));
+    pause(Math.max(backOffMillis, failure instanceof Postponement asked ? asked.millis : 0));
+    backOffMillis = Math.min(backOffMillis * 2, LONGEST_BACK_OFF_MILLIS);
+  }
+
+  private void record(String status, String message) {
     if (!health.status().equals(status)) {
       LOG.warn("The {} is {}: {}", name, status, message);
     }
     health = new Health(status, message, Instant.now());
     tried.countDown();
-    pause(Math.max(backOffMillis, failure instanceof Postponement asked ? asked.millis : 0));
-    backOffMillis = Math.min(backOffMillis * 2, LONGEST_BACK_OFF_MILLIS);
+  }
+
+  /** The task is doing its work, but for a part that it keeps trying, if there is one. */
+  public void succeededExcept(@Nullable String shortfall) {
+    if (shortfall == null) {
+      succeeded();
+    } else {
+      record("retrying", hide(shortfall));
+    }
   }
 
   /** Records why one row was given up, while the task goes on. */

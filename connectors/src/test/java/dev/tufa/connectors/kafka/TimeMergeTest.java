@@ -128,6 +128,28 @@ class TimeMergeTest {
     assertMerged(topic);
   }
 
+  @Property(tries = 10, seed = "9")
+  void clocksThatDifferBySecondsGiveNoMoreThanThatDisorder(@ForAll long seed) {
+    Random random = new Random(seed);
+    FakeTopic topic = new FakeTopic(4, random);
+    long skew = 3 * SECOND;
+    long period = 1L + random.nextInt(2000);
+    long[] behind = random.longs(16, 0, skew).toArray();
+    for (int row = 0; row < ROWS; row++) {
+      int device = random.nextInt(behind.length);
+      topic.send(device % 4, START + row * period - behind[device], FakeTopic.NOW, true);
+    }
+    readAll(topic, random);
+    long newest = 0;
+    long worst = 0;
+    for (int number : topic.stored) {
+      newest = Math.max(newest, topic.sent.get(number).time());
+      worst = Math.max(worst, newest - topic.sent.get(number).time());
+    }
+    assertThat(topic.stored).hasSize(ROWS);
+    assertThat(worst).isLessThanOrEqualTo(skew);
+  }
+
   @Test
   void aLiveFeedWaitsForNoIdlePartition() {
     FakeTopic topic = new FakeTopic(4, new Random(5));
