@@ -112,13 +112,20 @@ final class MqttLink implements AutoCloseable {
     CompletableFuture<Boolean> answer = new CompletableFuture<>();
     unanswered.removeIf(Future::isDone);
     unanswered.add(answer);
-    var flow = request.subscribe(() -> answer.complete(true), answer::completeExceptionally);
-    flows.add(flow);
     Throwable lost = loss;
     if (lost != null) {
-      answer.completeExceptionally(lost);
+      return CompletableFuture.failedFuture(lost);
     }
-    return answer.whenComplete((done, failure) -> flows.remove(flow));
+    var flow = request.subscribe(() -> answer.complete(true), answer::completeExceptionally);
+    flows.add(flow);
+    // One that fails with the link stays until closing: it keeps alive the thread that the rest
+    // need.
+    return answer.whenComplete(
+        (done, failure) -> {
+          if (!isLost()) {
+            flows.delete(flow);
+          }
+        });
   }
 
   /** Waits for the broker's answer. A failure's message begins with {@code what}. */
