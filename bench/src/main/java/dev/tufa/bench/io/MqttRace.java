@@ -13,6 +13,7 @@ import io.reactivex.Flowable;
 import io.reactivex.disposables.Disposable;
 import io.reactivex.schedulers.Schedulers;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -61,20 +62,21 @@ final class MqttRace {
   }
 
   private void compare(String how, Report report) {
-    // Both share the library's code, so the one that comes first also warms it for the other.
-    rate(this::count);
+    // Both share the library's code, so both are warmed before either counts.
+    rate(this::count, Rounds.BRIEFLY);
+    rate(this::store, Rounds.BRIEFLY);
     report.rates(
         "MQTT source, one JSON row a message at QoS 1, %s, million rows/s".formatted(how),
-        rate(this::store),
-        Map.of("a bare client that counts", rate(this::count)),
+        rate(this::store, Rounds.AT_LENGTH),
+        Map.of("a bare client that counts", rate(this::count, Rounds.AT_LENGTH)),
         TARGET);
   }
 
   @CanIgnoreReturnValue
-  private double rate(Reader reader) {
+  private double rate(Reader reader, Duration time) {
     return Rounds.bestRateOrNaN(
         readings.count(),
-        Rounds.AT_LENGTH,
+        time,
         () -> {
           try (Scratch scratch = Scratch.create();
               Mosquitto broker = new Mosquitto(scratch.folder())) {
