@@ -18,7 +18,6 @@ final class AnomalyModel {
   private static final double REACH_GROWTH = 6;
   private static final double REACH_FADE = 0.9995;
   private static final double HABIT_MARGIN = 1.15;
-  private static final double USUAL_GAIN = 0.1;
   private static final double RESTLESS = 2;
   private static final int FIRST_BLOCK_ROWS = 4;
   private static final int BLOCKS_BEFORE_MERGE = 16;
@@ -33,6 +32,7 @@ final class AnomalyModel {
   private final DailyHabits dailyHabits = new DailyHabits();
   private final Apprenticeship apprenticeship = new Apprenticeship();
   private final Detour detour = new Detour();
+  private final PeakWatch peaks = new PeakWatch();
   private final Alarms alarms = new Alarms();
   private final Incident incident = new Incident();
 
@@ -49,11 +49,6 @@ final class AnomalyModel {
   private double reach;
 
   private boolean wasStrained;
-
-  /** What has been usual over the last few rows, as a value and not a residual. */
-  private double recentUsual;
-
-  private double lastValue;
 
   // The readings for the last row.
   private double score;
@@ -132,15 +127,12 @@ final class AnomalyModel {
     quantum.observe(x, resolution);
     // A move of one unit is never a surprise.
     double slack = resolution + UNIT_SLACK * quantum.step();
-    double minDeviation = options.minDeviation() / habit.unit();
+    double minDeviation = options.minDeviation() > 0 ? options.minDeviation() / habit.unit() : 0;
     double least = Math.max(minDeviation, daily);
     double scale = noiseFactor * options.limitFactor();
     expected = origin + forecast;
     roomAbove = Math.max(least, single.limit(1) * scale + slack) + Math.max(0, -drift);
     roomBelow = Math.max(least, single.limit(-1) * scale + slack) + Math.max(0, drift);
-    double usual = habit.keepsTime() ? habit.value(origin + forecaster.baseline()) : 0;
-    double rise = usual - recentUsual;
-    recentUsual = rows <= Judge.BUFFERED_ROWS ? usual : recentUsual + rise * USUAL_GAIN;
     if (rows > AnomalyDetector.WARM_UP_ROWS) {
       double size = Math.abs(surprise);
       double limit = single.limit(surprise) * scale + slack;
@@ -156,19 +148,17 @@ final class AnomalyModel {
         isNews |= incident.follow(x, gapMillis, strain.ratio() > 1, forecaster, options);
       }
       // A record says that a row is new. How bad it is, only its error tells.
-      double severity = Math.max(rare, Math.min(record, 1 + rare / 100));
+      double severity = Math.max(rare, Math.min(record, 1 + 0.01 * rare));
       score = isNews ? Scores.ofAnomaly(severity) : wanted ? Scores.ofNormal(severity) : 0;
       if (isNews && !incident.isOpen() && !incident.resumes(x)) {
-        // After a jump, it is a peak that was missed if the forecast moved and the series did not.
-        double risen = rare > 1 ? Math.min(rise, habit.value(expected) - lastValue) : rise;
-        openIncident(x, forecast - drift, rare > 1, risen / habit.unit(), slack);
-        if (rare > 1 && wasRestless) {
-          incident.rename(AnomalyKind.BURST);
-        }
+        openIncident(x, forecast - drift, rare > 1, wasRestless, slack, habit);
       }
       judgeStrain(strain);
     }
-    lastValue = habit.value(value);
+    if (rows <= AnomalyDetector.WARM_UP_ROWS) {
+      peaks.start(usual(habit));
+    }
+    peaks.observe(habit.value(value), usual(habit));
     if (++blockFill >= blockRows) {
       endBlock(resolution);
     }
@@ -192,14 +182,22 @@ final class AnomalyModel {
     wasStrained = strained;
   }
 
-  /** {@code rise} is how far what is usual has lately risen. */
-  private void openIncident(double x, double forecast, boolean sudden, double rise, double slack) {
+  private double usual(Habit habit) {
+    return habit.value(origin + forecaster.baseline());
+  }
+
+  private void openIncident(
+      double x, double forecast, boolean sudden, boolean wasRestless, double slack, Habit habit) {
     int view = records.leader(forecaster);
     double away = sudden ? x - forecast : records.signal(view, forecaster);
     AnomalyKind kind = sudden ? AnomalyKind.SPIKE : RecordLimits.kind(view, away);
     double band = single.limit(away) * options.limitFactor() + slack;
     incident.open(kind, forecast, away, band, slack, forecaster);
-    if ((sudden || kind == AnomalyKind.DRIFT) && away < 0 && rise > -away / 2) {
+    if (sudden && wasRestless) {
+      incident.rename(AnomalyKind.BURST);
+    } else if ((sudden || kind == AnomalyKind.DRIFT)
+        && habit.keepsTime()
+        && peaks.explains(-away * habit.unit(), sudden, usual(habit), habit.value(expected))) {
       incident.rename(AnomalyKind.MISSED_PEAK);
     }
   }
@@ -282,7 +280,7 @@ final class AnomalyModel {
   }
 
   long sizeBytes() {
-    return 560
+    return 600
         + forecaster.sizeBytes()
         + single.sizeBytes()
         + smoothed.sizeBytes()
@@ -309,14 +307,12 @@ final class AnomalyModel {
     reach = io.sync(reach);
     alarms.syncRuns(io);
     if (io.version() == 1) {
-      recentUsual = origin + forecaster.mean();
-      lastValue = recentUsual;
+      peaks.start(origin + forecaster.mean());
       return;
     }
     apprenticeship.sync(io);
     incident.sync(io);
     wasStrained = io.sync(wasStrained);
-    recentUsual = io.sync(recentUsual);
-    lastValue = io.sync(lastValue);
+    peaks.sync(io);
   }
 }

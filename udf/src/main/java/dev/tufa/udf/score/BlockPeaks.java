@@ -21,6 +21,7 @@ final class BlockPeaks {
   // The peaks of plain noise stand above its mean size, and lie close together.
   private static final double NOISE_PEAK = 1.5;
   private static final double NOISE_TAIL = 1.5;
+  private static final double PLAIN_QUARTILES = 1.45;
 
   /** Packed, and oldest first. */
   private int[] peaks = Numbers.NONE_PACKED;
@@ -109,11 +110,13 @@ final class BlockPeaks {
   }
 
   /**
-   * The size that so many blocks have reached that it is a habit, or 0. Spikes that stand clear of
-   * plain noise must come in every other block for that, and the far end of a heavy tail in a few.
+   * The size that so many blocks have reached that it is a habit, or 0. Spikes among plain noise
+   * must come in every other block for that, and the far end of a heavy tail in a few.
    */
   double habitual() {
-    int times = usualCount < count ? Math.max(2 * HABIT_BLOCKS, count / 2) : HABIT_BLOCKS;
+    boolean isPlain =
+        usualCount < count || ranked(count * 3 / 4) < PLAIN_QUARTILES * ranked(count / 4);
+    int times = isPlain ? Math.max(2 * HABIT_BLOCKS, count / 2) : HABIT_BLOCKS;
     return count < 2 * times ? 0 : ranked(count - times);
   }
 

@@ -54,7 +54,7 @@ final class Incident {
   /** How far the trend would have moved home. Anywhere on that way will do. */
   private double trended;
 
-  /** A second home, in case the forecast was itself off at the onset. NaN if the jump led there. */
+  /** A second home, in case the forecast was itself off at the onset, or NaN. */
   private double baseline;
 
   /** The mean distance from home, with its sign. */
@@ -138,7 +138,9 @@ final class Incident {
     boolean leavesBaseline =
         Math.abs(home + away - forecaster.baseline()) > Math.abs(away) / 2
             && Math.abs(away) > 2 * USUAL_DEVIATIONS * deviation;
-    baseline = leavesBaseline ? forecaster.baseline() : Double.NaN;
+    // A jump back from an excursion that went unreported must not hold until the next one.
+    boolean wasAway = Math.abs(home - forecaster.baseline()) > range;
+    baseline = leavesBaseline || wasAway ? forecaster.baseline() : Double.NaN;
     dayShare = forecaster.dayShare();
     weekShare = forecaster.weekShare();
     // A true trend has also left the long-run baseline behind.
@@ -207,6 +209,13 @@ final class Incident {
         sign == Sign.QUIET
             ? forecaster.recentNoise() > deviation / 3
             : sign == Sign.STRAIN || weigh(distance, options);
+    // A burst is also over when the forecast fits again, wherever in its range the series now is.
+    isHome |=
+        kind == AnomalyKind.BURST
+            && sign != Sign.STRAIN
+            && tenure.rows() > LASTING_ROWS
+            && forecaster.recentNoise() < deviation
+            && Math.abs(distance) < room();
     if (isNewNormal || (isHome && !strained)) {
       boolean mayRelapse = sign == Sign.LEVEL && kind != AnomalyKind.BURST && !isNewNormal;
       watchRows = mayRelapse && tenure.rows() > LASTING_ROWS ? RELAPSE_ROWS : 0;

@@ -14,12 +14,13 @@ final class Levels {
   private static final double FIRST_SPREAD_SHARE = 1 / 16.0;
   private static final int LONGEST_TRANSIT = 12;
   private static final int LEAST_VISITS = 8;
+  private static final int ROWS_BETWEEN_REVIEWS = 64;
   private static final int LEAST_MEMORY = 8192;
   private static final int STAYS_REMEMBERED = 32;
 
   // A mode holds one row in so many, or is visited once in so many.
   private static final int ROWS_PER_MODE_ROW = 20;
-  private static final int ROWS_PER_VISIT = 400;
+  private static final int ROWS_PER_VISIT = 250;
 
   private Level[] all = {};
   private int current = -1;
@@ -58,7 +59,7 @@ final class Levels {
       moveTo(level);
       level.learn(value);
     }
-    if (++rows % 32 == 0) {
+    if (++rows % ROWS_BETWEEN_REVIEWS == 0) {
       review();
     }
     return level;

@@ -22,6 +22,7 @@ final class PeriodFinder {
 
   private int filled;
   private int doublings;
+  private double gap;
   private double width;
   private long start;
   private double origin;
@@ -37,7 +38,7 @@ final class PeriodFinder {
     }
     double period = 0;
     // The first row lies in the middle of its bin, so that a little jitter moves none.
-    double position = elapsed + gap() / 2;
+    double position = elapsed + gap / 2;
     if (position >= (filled + 1) * width) {
       if (position >= (filled + BINS / 4.0) * width) {
         restart(clock);
@@ -61,12 +62,12 @@ final class PeriodFinder {
 
   /** The usual time between rows. */
   double gap() {
-    return width / (1 << doublings);
+    return gap;
   }
 
-  private void measureGap(double gap, double value, long clock) {
-    if (count > 0 && gap > 0) {
-      append(Numbers.pack(gap));
+  private void measureGap(double elapsed, double value, long clock) {
+    if (count > 0 && elapsed > 0) {
+      append(Numbers.pack(elapsed));
     }
     start = clock;
     origin = value;
@@ -74,7 +75,8 @@ final class PeriodFinder {
     count = 1;
     if (filled == GAPS_MEASURED) {
       Arrays.sort(bins, 0, filled);
-      width = Numbers.unpack(bins[filled / 2]);
+      gap = Numbers.unpack(bins[filled / 2]);
+      width = gap;
       filled = 0;
     }
   }
@@ -173,7 +175,7 @@ final class PeriodFinder {
   }
 
   long sizeBytes() {
-    return 80 + 4L * bins.length;
+    return 88 + 4L * bins.length;
   }
 
   void sync(StateIo io) throws IOException {
@@ -181,6 +183,7 @@ final class PeriodFinder {
     filled = io.sync(filled);
     doublings = io.sync(doublings);
     width = io.sync(width);
+    gap = width / (1 << doublings);
     start = io.sync(start);
     origin = io.sync(origin);
     sum = io.sync(sum);

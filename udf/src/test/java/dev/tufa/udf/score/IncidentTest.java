@@ -80,6 +80,15 @@ class IncidentTest {
   }
 
   @Test
+  void theWayBackFromAnUnreportedExcursionDoesNotHold() {
+    for (int seed = 0; seed < 3; seed++) {
+      double[] values = Series.noisy(60_000, seed, i -> i % 449 == 448 || i % 2003 > 1970 ? 7 : 0);
+      assertThat(Verdicts.of(values, 1).incidents())
+          .allMatch(span -> span.to() - span.from() < 100);
+    }
+  }
+
+  @Test
   void aShiftWithinTheBandHoldsToo() {
     for (int seed = 0; seed < 5; seed++) {
       double[] values = Series.noisy(3000, seed, i -> i >= 2000 && i < 2200 ? 4 : 0);
