@@ -34,7 +34,8 @@ public final class LeadingCauses extends SqlFunction implements BoxedCall.Provid
 
   @Override
   public BoxedCall bind(RexCall call) {
-    if (!SqlTypes.of(call.getOperands().get(0).getType()).element().isNumeric()) {
+    DataType shares = SqlTypes.of(call.getOperands().get(0).getType());
+    if (shares.kind() == DataType.Kind.ARRAY && !shares.element().isNumeric()) {
       throw new TufaException(
           ErrorCode.INVALID_PARAMETER, "Argument 1 of leading_causes must be an array of numbers.");
     }

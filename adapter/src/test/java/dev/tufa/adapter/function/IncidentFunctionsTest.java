@@ -203,6 +203,20 @@ class IncidentFunctionsTest {
   }
 
   @Test
+  void sharesArePutInWords() {
+    try (ClockedEngine engine = new ClockedEngine(null)) {
+      assertThat(
+              engine.run(
+                  """
+                  SELECT leading_causes(ARRAY[0.2, 0.05, 0.75], ARRAY['a', 'b', 'load']),
+                    leading_causes(ARRAY[0.0, 1.0]), leading_causes(NULL) IS NULL"""))
+          .containsExactly("load 75%, a 20%|[2] 100%|true");
+      assertThatThrownBy(() -> engine.run("SELECT leading_causes(ARRAY[1.0], ARRAY['a', 'b'])"))
+          .hasMessageContaining("1 shares and 2 names");
+    }
+  }
+
+  @Test
   void badArgumentsAreRefusedByName() {
     try (ClockedEngine engine = filled()) {
       Map.of(

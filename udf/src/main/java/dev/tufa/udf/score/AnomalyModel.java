@@ -22,6 +22,10 @@ final class AnomalyModel {
   private static final int FIRST_BLOCK_ROWS = 4;
   private static final int BLOCKS_BEFORE_MERGE = 16;
 
+  // A flat series has no scale, so its least move must not outrank every other anomaly.
+  private static final double FLAT_LIMIT = 2;
+  private static final double FLAT_SEVERITY = 4;
+
   private final AnomalyOptions options;
   private final Cadence cadence = new Cadence();
   private final Forecaster forecaster = new Forecaster();
@@ -149,6 +153,7 @@ final class AnomalyModel {
       }
       // A record says that a row is new. How bad it is, only its error tells.
       double severity = Math.max(rare, Math.min(record, 1 + 0.01 * rare));
+      severity = limit > FLAT_LIMIT * resolution ? severity : Math.min(severity, FLAT_SEVERITY);
       score = isNews ? Scores.ofAnomaly(severity) : wanted ? Scores.ofNormal(severity) : 0;
       if (isNews && !incident.isOpen() && !incident.resumes(x)) {
         openIncident(x, forecast - drift, rare > 1, wasRestless, slack, habit);

@@ -135,6 +135,15 @@ class IncidentTest {
   }
 
   @Test
+  void theFirstMoveOfAFlatSeriesDoesNotOutrankAGrossSpike() {
+    double[] flat = new double[300];
+    flat[200] = 1e-9;
+    double gross =
+        Verdicts.of(Series.noisy(300, 1, i -> i == 200 ? 100 : 0), MINUTE).scores().get(200);
+    assertThat(Verdicts.of(flat, MINUTE).scores().get(200)).isBetween(Detector.THRESHOLD, gross);
+  }
+
+  @Test
   void restoringChangesNoIncident() {
     double[] values = latency(1500, 1, 300, 400, 420, 500, 900, 1500);
     Arrays.fill(values, 700, 760, 150);
