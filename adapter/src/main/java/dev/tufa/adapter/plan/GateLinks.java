@@ -48,8 +48,7 @@ final class GateLinks {
     }
     if (stage instanceof Plan.HopGroup hop && operator instanceof HopAggregate windows) {
       made(Gates.orderedBy(hop.input(), hop.keys(), hop.timeColumn()))
-          .ifPresent(
-              below -> windows.follow(gateOf(below), below.keys(), program.isRead(hop.input())));
+          .ifPresent(below -> windows.follow(gateOf(below), below.keys()));
     } else if (stage instanceof Plan.Window window && operator instanceof WindowOperator frames) {
       join(window, frames);
     }

@@ -44,6 +44,8 @@ final class ClosedWindows implements Panes.Sink {
   private RowProblems problems = RowProblems.STRICT;
   private int slot;
   private int closer;
+  private int cause;
+  private boolean allHaveRows;
 
   ClosedWindows(
       Schema input,
@@ -83,19 +85,30 @@ final class ClosedWindows implements Panes.Sink {
     problems = listener;
     count = 0;
     closedByRows = 0;
+    allHaveRows = true;
     calls.resetResults(slots.length);
   }
 
   /** The sink for the windows that an input row closes. Rows must come in their order. */
   Panes.Sink byRow(int keySlot, int row) {
+    return by(keySlot, row, rows.cause(row));
+  }
+
+  /** The sink for those that are closed by a row which is not in the input. */
+  Panes.Sink byCause(int keySlot, int rowCause) {
+    return by(keySlot, -1, rowCause);
+  }
+
+  private Panes.Sink by(int keySlot, int row, int rowCause) {
     slot = keySlot;
     closer = row;
+    cause = rowCause;
     return this;
   }
 
   /** The sink for a key's windows that no row closes. Keys must come in their order. */
   Panes.Sink byTime(int keySlot) {
-    return byRow(keySlot, -1);
+    return by(keySlot, -1, -1);
   }
 
   @Override
@@ -104,7 +117,7 @@ final class ClosedWindows implements Panes.Sink {
     for (int i = 0; i < totals.length; i++) {
       TufaException failure = layout.groups()[i].report(totals[i].total(), count);
       if (failure != null) {
-        problems.failed(closer < 0 ? 0 : rows.cause(closer), failure);
+        problems.failed(Math.max(0, cause), failure);
       }
     }
     add(window);
@@ -132,8 +145,10 @@ final class ClosedWindows implements Panes.Sink {
   private void add(long window) {
     slots[count] = slot;
     closers[count] = closer;
+    causes[count] = cause;
     windows[count++] = window;
-    closedByRows = closer < 0 ? closedByRows : count;
+    closedByRows = cause < 0 ? closedByRows : count;
+    allHaveRows &= closer >= 0;
   }
 
   private void grow(int capacity) {
@@ -141,7 +156,7 @@ final class ClosedWindows implements Panes.Sink {
     closers = Arrays.copyOf(closers, capacity);
     windows = Arrays.copyOf(windows, capacity);
     sorted = new int[capacity];
-    causes = new int[capacity];
+    causes = Arrays.copyOf(causes, capacity);
     calls.results().forEach(result -> result.ensureCapacity(capacity));
   }
 
@@ -168,7 +183,6 @@ final class ClosedWindows implements Panes.Sink {
   private void sort() {
     for (int i = 0; i < closedByRows; i++) {
       sorted[i] = i;
-      causes[i] = rows.cause(closers[i]);
     }
     int lastCause = closedByRows == 0 ? 0 : causes[closedByRows - 1];
     for (int i = closedByRows; i < count; i++) {
@@ -183,13 +197,14 @@ final class ClosedWindows implements Panes.Sink {
 
   private void fillKey(int key) {
     Vector column = columns[key];
-    if (count > 0 && closedByRows == count) {
+    if (count > 0 && allHaveRows) {
       column.gather(rows.column(keyColumns.get(key)), closers, count);
       return;
     }
     column.reset(count);
+    Vector stored = state.allKeys().column(key);
     for (int i = 0; i < count; i++) {
-      column.set(i, state.key(slots[sorted[i]]).get(key));
+      column.setFrom(i, stored, slots[sorted[i]]);
     }
   }
 }

@@ -21,7 +21,6 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +36,6 @@ import org.jspecify.annotations.Nullable;
  * With UNORDERED input every pane is kept until the end.
  */
 public final class HopAggregate implements Operator, Rewinder.Aware {
-  private final Schema input;
-  private final List<Integer> keys;
   private final int timeColumn;
   private final long millisPerUnit;
   private final Mode mode;
@@ -85,8 +82,6 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
       List<Call> calls,
       Mode mode,
       long idleTimeoutMillis) {
-    this.input = input;
-    this.keys = keys;
     this.timeColumn = timeColumn;
     this.millisPerUnit = KeyClock.millisPerUnit(input.type(timeColumn));
     this.mode = mode;
@@ -110,10 +105,9 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
    * their end, or is idle there.
    *
    * @param gateKeys for each key, its place among the gate's keys
-   * @param isRead which columns of the input hold values
    */
-  public void follow(TimeGate gate, List<Integer> gateKeys, IntPredicate isRead) {
-    marks = new ClockMarks(input, keys, gateKeys, isRead, layout.grid());
+  public void follow(TimeGate gate, List<Integer> gateKeys) {
+    marks = new ClockMarks(layout.grid(), gate.slotsIn(state, gateKeys));
     gate.addListener(marks);
   }
 
@@ -125,12 +119,11 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
   }
 
   @Override
-  public Batch process(Batch pushed, Step step) {
-    Batch rows = marks == null ? pushed : marks.mergeInto(pushed);
+  public Batch process(Batch rows, Step step) {
     closed.begin(rows, step.problems());
     if (rows.size() > 0 && mode == Mode.UNORDERED) {
       loosePanes.take(rows, rows.longs(timeColumn), millisPerUnit);
-    } else if (rows.size() > 0) {
+    } else if (rows.size() > 0 || (marks != null && marks.hasNext())) {
       take(rows, step);
     }
     if (step.kind() == Step.Kind.TICK && mode == Mode.LIVE) {
@@ -146,14 +139,18 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
 
   private void take(Batch rows, Step step) {
     int[] slots = summaries.begin(rows);
-    LongVector times = rows.longs(timeColumn);
     open.begin(state.slotLimit(), step.clock());
-    for (int row = 0, size = rows.size(); row < size; ) {
-      row = open.count(slots, times, millisPerUnit, row, size);
-      if (row < size && !admit(slots[row], rows, row, step)) {
-        row++;
+    int row = 0;
+    for (; marks != null && marks.hasNext(); marks.advance()) {
+      int end = row;
+      while (end < rows.size() && rows.cause(end) <= marks.cause()) {
+        end++;
       }
+      take(rows, slots, row, end, step);
+      takeMark(marks, end, step);
+      row = end;
     }
+    take(rows, slots, row, rows.size(), step);
     summaries.addUpTo(rows.size());
     for (int i = 0; i < touched.size(); i++) {
       int slot = touched.getInt(i);
@@ -168,8 +165,18 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
     touched.clear();
   }
 
-  /** Readies a key's pane for a row, or says that the row belongs in none. */
-  private boolean admit(int slot, Batch rows, int row, Step step) {
+  private void take(Batch rows, int[] slots, int from, int to, Step step) {
+    LongVector times = rows.longs(timeColumn);
+    for (int row = from; row < to; ) {
+      row = open.count(slots, times, millisPerUnit, row, to);
+      if (row < to && !admit(slots[row], rows, row, step)) {
+        row++;
+      }
+    }
+  }
+
+  /** A key's panes, with all its rows before this one. */
+  private Panes settled(int slot, int row) {
     Panes panes = state.get(slot);
     if (!panes.touched) {
       panes.touched = true;
@@ -177,6 +184,12 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
     }
     summaries.addThrough(open.lastRow(slot), row);
     open.settle(slot, panes);
+    return panes;
+  }
+
+  /** Readies a key's pane for a row, or says that the row belongs in none. */
+  private boolean admit(int slot, Batch rows, int row, Step step) {
+    Panes panes = settled(slot, row);
     LongVector times = rows.longs(timeColumn);
     long time = times.values[row] * millisPerUnit;
     if (times.isNull(row) || !panes.takes(time)) {
@@ -184,9 +197,7 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
       long number = layout.grid().stepOf(time);
       if (times.isNull(row) || panes.hasLeft(number)) {
         summaries.skip(row);
-        if (!takeMark(panes, slot, row)) {
-          step.problems().late(rows.cause(row));
-        }
+        step.problems().late(rows.cause(row));
         return false;
       }
       panes.open(number, closed.byRow(slot, row));
@@ -202,22 +213,23 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
     }
   }
 
-  /** Moves a key's clock if the row is a mark, and says whether it is. */
-  private boolean takeMark(Panes panes, int slot, int row) {
-    ClockMarks.Mark mark = marks == null ? null : marks.at(row);
-    if (marks == null || mark == null) {
-      return false;
-    }
-    long reached = layout.grid().stepOf(mark.passed());
-    if (!panes.hasLeft(reached)) {
-      panes.open(reached, closed.byRow(slot, row));
+  /** Moves a key's clock, just before a row. */
+  private void takeMark(ClockMarks mark, int row, Step step) {
+    int slot = mark.slot();
+    Panes panes = state.get(slot);
+    if (!panes.touched || !panes.takes(mark.passed()) || mark.arrival() != Step.NO_CLOCK) {
+      open.begin(state.slotLimit(), step.clock());
+      settled(slot, row);
+      long reached = layout.grid().stepOf(mark.passed());
+      if (!panes.hasLeft(reached)) {
+        panes.open(reached, closed.byCause(slot, mark.cause()));
+      }
     }
     if (mark.arrival() == Step.NO_CLOCK) {
       panes.clock.pause(mark.newest());
     } else {
       panes.clock.resume(mark.newest(), mark.arrival());
     }
-    return true;
   }
 
   private void closeAll() {

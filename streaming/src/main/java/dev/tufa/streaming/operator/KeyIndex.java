@@ -29,7 +29,7 @@ final class KeyIndex {
 
   private final int[] columns;
   private final List<DataType> types;
-  private final KeySlots slots;
+  private KeySlots slots;
   private final Vector[] key;
   private final KeyCoder coder = new KeyCoder();
   private final IntArrayList knownCodes = new IntArrayList();
@@ -60,6 +60,14 @@ final class KeyIndex {
 
   KeySlots slots() {
     return slots;
+  }
+
+  /** Says whether it can, which takes keys of the same types. Neither index has any yet. */
+  boolean shareSlotsOf(KeyIndex other) {
+    if (types.equals(other.types)) {
+      slots = other.slots;
+    }
+    return slots == other.slots;
   }
 
   private Vector[] keyOf(Batch rows) {
@@ -198,8 +206,8 @@ final class KeyIndex {
     result.sortBySlot(rowSlots, slots.limit(), rows.size());
   }
 
-  void remove(int slot) {
-    slots.remove(slot);
+  /** The slot has been removed from {@link #slots()}. */
+  void forget(int slot) {
     if (slot < codesBySlot.length && slotsByCode[codesBySlot[slot]] == slot + 1) {
       slotsByCode[codesBySlot[slot]] = REMOVED;
     }

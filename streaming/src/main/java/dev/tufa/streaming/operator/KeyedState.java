@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class KeyedState<S extends KeyState> {
   private static final int SLOT_OVERHEAD_BYTES = 120;
 
+  private static final int SHARED_SLOT_BYTES = 24;
+
   /** Receives the keys that changed. */
   public interface ChangeSink {
     /** {@code state} is null for a key that was removed. */
@@ -44,6 +46,11 @@ public final class KeyedState<S extends KeyState> {
   private long nextDeadline = Long.MAX_VALUE;
   private long memoryBytes;
 
+  /** The states that have the same slots, with this one. */
+  private List<KeyedState<?>> sharers = List.of(this);
+
+  private @Nullable SeenKeys seen;
+
   /** With no key columns, all rows share one state. */
   public KeyedState(Schema input, List<Integer> keyColumns, Supplier<S> factory) {
     this.keys = new KeyIndex(input, keyColumns);
@@ -51,8 +58,28 @@ public final class KeyedState<S extends KeyState> {
     this.factory = factory;
   }
 
+  /**
+   * Takes its slots from another state, and whatever that one's operator has {@code seen} of a
+   * batch, so that no key is stored or looked up twice. Both must still be empty. Says whether the
+   * keys' types allow it.
+   */
+  public boolean shareKeysWith(KeyedState<?> other, SeenKeys seen) {
+    if (!keys.shareSlotsOf(other.keys)) {
+      return false;
+    }
+    this.seen = seen;
+    List<KeyedState<?>> all = new ArrayList<>(other.sharers);
+    all.add(this);
+    all.forEach(each -> each.sharers = all);
+    return true;
+  }
+
   /** Sorts a batch's rows into one run per key. The result is valid until the next call. */
   public KeyRuns group(Batch rows) {
+    KeyRuns known = seen == null ? null : seen.runsOf(rows, keys.columns(), runs, slotLimit());
+    if (known != null) {
+      return known;
+    }
     keys.group(rows, runs);
     return runs;
   }
@@ -69,7 +96,9 @@ public final class KeyedState<S extends KeyState> {
 
   /** Fills {@code target} with each row's slot, for operators that do little with a row. */
   public void slotsOf(Batch rows, int[] target) {
-    keys.slotsOf(rows, target);
+    if (seen == null || !seen.slotsOf(rows, keys.columns(), target)) {
+      keys.slotsOf(rows, target);
+    }
   }
 
   /** Orders two slots by their keys. */
@@ -125,7 +154,7 @@ public final class KeyedState<S extends KeyState> {
 
   private void measure(int slot) {
     S state = get(slot);
-    long size = SLOT_OVERHEAD_BYTES + state.memoryBytes();
+    long size = (seen == null ? SLOT_OVERHEAD_BYTES : SHARED_SLOT_BYTES) + state.memoryBytes();
     memoryBytes += size - sizes[slot];
     sizes[slot] = size;
     deadlines[slot] = state.deadline();
@@ -144,7 +173,11 @@ public final class KeyedState<S extends KeyState> {
       sizes[slot] = 0;
       deadlines[slot] = Long.MAX_VALUE;
     }
-    keys.remove(slot);
+    if (sharers.stream()
+        .noneMatch(each -> slot < each.states.length && each.states[slot] != null)) {
+      keys.slots().remove(slot);
+      sharers.forEach(each -> each.keys.forget(slot));
+    }
   }
 
   /** The slots whose deadline has come, in the order of their keys. */
@@ -190,7 +223,7 @@ public final class KeyedState<S extends KeyState> {
     return keys.slots().memoryBytes();
   }
 
-  /** The keys by slot, if none has been removed. Text is held as objects. */
+  /** The keys by slot; a slot that is not in use has any. Text is held as objects. */
   public Batch allKeys() {
     return keys.slots().all();
   }

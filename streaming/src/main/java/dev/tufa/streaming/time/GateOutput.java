@@ -10,13 +10,15 @@ import it.unimi.dsi.fastutil.ints.IntArrays;
  * and moved at the end of the step, a column at a time. While they are just the input, nothing is.
  */
 final class GateOutput {
+  // For the loop that writes most rows. It calls makeRoom first.
+  int[] places = {};
+  int[] causes = {};
+  int count;
+
   private final Vector[] columns;
   private final RowPool pool;
-  private int[] places = {};
-  private int[] causes = {};
   private Batch input;
   private int firstPlace;
-  private int count;
   private boolean isInput;
 
   GateOutput(Schema schema, RowPool pool) {
@@ -61,6 +63,14 @@ final class GateOutput {
     }
     places[count] = place;
     causes[count++] = cause;
+  }
+
+  /** Readies the arrays for every row of the pool and the input. */
+  void makeRoom() {
+    if (isInput) {
+      listInput();
+    }
+    reserve(count + firstPlace + input.size());
   }
 
   private void listInput() {

@@ -11,9 +11,9 @@ import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,19 +37,14 @@ public final class Rewinder implements Operator {
   }
 
   /** Before the rows of a cause, a key's state is saved in a checkpoint, or restored from it. */
-  record Turn(
-      int cause,
-      List<@Nullable Object> key,
-      @Nullable Checkpoint checkpoint,
-      boolean restores,
-      long time) {}
+  record Turn(int cause, int slot, @Nullable Checkpoint checkpoint, boolean restores, long time) {}
 
   private final Operator operator;
   private final Aware aware;
   private final KeyedState<?> state;
   private final List<Turn> turns;
   private final int number;
-  private final List<Integer> gateKeys;
+  private final IntUnaryOperator ownSlots;
   private final RowSelector slicer;
   private final IntPredicate isOutputRead;
   private final IntArrayList causes = new IntArrayList();
@@ -68,12 +63,12 @@ public final class Rewinder implements Operator {
       IntPredicate isInputRead,
       IntPredicate isOutputRead) {
     this.operator = operator;
-    this.gateKeys = gateKeys;
     this.isOutputRead = isOutputRead;
     aware = operator instanceof Aware itself ? itself : new Aware() {};
     state = requireNonNull(operator.state());
     turns = gate.turns;
     number = gate.addFollower();
+    ownSlots = gate.slotsIn(state, gateKeys);
     slicer = new RowSelector(isInputRead);
   }
 
@@ -122,9 +117,7 @@ public final class Rewinder implements Operator {
   }
 
   private void take(Turn turn) {
-    List<@Nullable Object> key = new ArrayList<>();
-    gateKeys.forEach(place -> key.add(turn.key.get(place)));
-    int slot = state.slotOf(key);
+    int slot = ownSlots.applyAsInt(turn.slot);
     Checkpoint checkpoint = turn.checkpoint;
     if (turn.restores) {
       KeyState undone = state.get(slot);

@@ -25,6 +25,7 @@ final class RowPool {
   private final Schema schema;
   private final Vector[] columns;
   private final Vector[] spare;
+  private final Recoder[] recoders;
   private final IntArrayList survivors = new IntArrayList();
   private final long rowBytes;
   private int size;
@@ -33,6 +34,8 @@ final class RowPool {
     this.schema = schema;
     columns = blank(schema);
     spare = blank(schema);
+    recoders = new Recoder[columns.length];
+    Arrays.setAll(recoders, i -> new Recoder());
     rowBytes =
         schema.columns().stream()
             .mapToLong(
@@ -59,7 +62,11 @@ final class RowPool {
 
   void add(Batch rows) {
     for (int i = 0; i < columns.length; i++) {
-      columns[i].copy(rows.column(i), 0, size, rows.size());
+      if (rows.column(i) instanceof TextVector text && text.nulls == null) {
+        recoders[i].append(text, rows.size(), (TextVector) columns[i], size);
+      } else {
+        columns[i].copy(rows.column(i), 0, size, rows.size());
+      }
     }
     size += rows.size();
   }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rows that leave by time, and then in the order they came. Most come nearly in order, so they lie
- * in a sorted array, and a new one finds its place from the end. One whose place is far from there
+ * in a sorted ring, and a new one finds its place from the end. One whose place is far from there
  * goes to a heap, so that no row costs more than O(log n).
  */
 final class RowQueue implements KeyState {
@@ -17,13 +17,15 @@ final class RowQueue implements KeyState {
 
   private final RowPool pool;
 
-  /** From {@code head} up to {@code tail}: a row's time, and then its place in the pool. */
+  /** A ring whose length is a power of two: a row's time, and then its place in the pool. */
   private long[] cells = new long[8];
 
+  /** They only grow, and may overflow: their low bits are the index. */
   private int head;
+
   private int tail;
 
-  /** The array always holds later rows than these, and its rows of the same time came first. */
+  /** The ring always holds later rows than these, and its rows of the same time came first. */
   private @Nullable RowHeap stragglers;
 
   RowQueue(RowPool pool) {
@@ -39,32 +41,41 @@ final class RowQueue implements KeyState {
   }
 
   void add(long time, int place) {
-    if (tail == cells.length) {
-      makeRoom();
+    if (tail - head == cells.length) {
+      grow();
     }
     long[] all = cells;
+    int mask = all.length - 1;
     int at = tail;
-    if (at - head > MAX_SHIFTED_CELLS && all[at - MAX_SHIFTED_CELLS] > time) {
+    if (at - head > MAX_SHIFTED_CELLS && all[(at - MAX_SHIFTED_CELLS) & mask] > time) {
       stragglers = stragglers == null ? new RowHeap() : stragglers;
       stragglers.add(time, place);
       return;
     }
-    for (; at > head && all[at - 2] > time; at -= 2) {
-      all[at] = all[at - 2];
-      all[at + 1] = all[at - 1];
+    for (; at != head && all[(at - 2) & mask] > time; at -= 2) {
+      all[at & mask] = all[(at - 2) & mask];
+      all[(at + 1) & mask] = all[(at - 1) & mask];
     }
-    all[at] = time;
-    all[at + 1] = place;
+    all[at & mask] = time;
+    all[(at + 1) & mask] = place;
     tail += 2;
   }
 
-  private void makeRoom() {
-    int used = tail - head;
-    long[] target = 2 * used > cells.length ? new long[2 * cells.length] : cells;
-    System.arraycopy(cells, head, target, 0, used);
-    cells = target;
-    head = 0;
-    tail = used;
+  private void grow() {
+    long[] larger = new long[2 * cells.length];
+    for (int at = head; at != tail; at++) {
+      larger[at & (larger.length - 1)] = cell(at);
+    }
+    cells = larger;
+  }
+
+  private long cell(int at) {
+    return cells[at & (cells.length - 1)];
+  }
+
+  /** There must be a row. */
+  long latest() {
+    return cell(tail - 2);
   }
 
   /** Long.MAX_VALUE if there is no row. */
@@ -72,23 +83,47 @@ final class RowQueue implements KeyState {
     if (head == tail) {
       return Long.MAX_VALUE;
     }
-    return stragglers == null ? cells[head] : Math.min(cells[head], stragglers.earliest());
+    return stragglers == null ? cell(head) : Math.min(cell(head), stragglers.earliest());
+  }
+
+  /**
+   * Takes out the rows that are dated up to {@code passed}, and writes their places and a cause
+   * from {@code count} on. Returns the new count. The arrays have room for all the rows.
+   */
+  int release(long passed, int[] places, int[] causes, int count, int cause) {
+    int made = count;
+    if (stragglers != null) {
+      while (earliest() <= passed) {
+        places[made] = remove();
+        causes[made++] = cause;
+      }
+      return made;
+    }
+    long[] all = cells;
+    int mask = all.length - 1;
+    int at = head;
+    for (int end = tail; at != end && all[at & mask] <= passed; at += 2) {
+      places[made] = (int) all[(at + 1) & mask];
+      causes[made++] = cause;
+    }
+    head = at;
+    return made;
   }
 
   /** Takes out the earliest row, and returns its place. */
   int remove() {
     RowHeap heap = stragglers;
-    if (heap != null && heap.earliest() < cells[head]) {
+    if (heap != null && heap.earliest() < cell(head)) {
       stragglers = heap.size() == 1 ? null : heap;
       return heap.remove();
     }
     head += 2;
-    return (int) cells[head - 1];
+    return (int) cell(head - 1);
   }
 
   void movePlaces(IntUnaryOperator move) {
-    for (int at = head + 1; at < tail; at += 2) {
-      cells[at] = move.applyAsInt((int) cells[at]);
+    for (int at = head; at != tail; at += 2) {
+      cells[(at + 1) & (cells.length - 1)] = move.applyAsInt((int) cell(at + 1));
     }
     if (stragglers != null) {
       stragglers.movePlaces(move);

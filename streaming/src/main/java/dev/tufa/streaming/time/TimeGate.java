@@ -3,22 +3,30 @@ package dev.tufa.streaming.time;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.Findings;
 import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.operator.FrameLimit;
+import dev.tufa.streaming.operator.KeyRuns;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.RowProblems;
+import dev.tufa.streaming.operator.SeenKeys;
 import dev.tufa.streaming.operator.Step;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,16 +47,17 @@ public final class TimeGate implements Operator {
 
   /** Hears of what the rows that leave do not show while others wait. */
   public interface Listener {
-    /** Whether it wants to hear that the date up to which a key's rows have left has moved so. */
-    boolean minds(long oldPassed, long passed);
+    /** The first date after this one at which it wants to hear that a key's rows have left. */
+    long nextStop(long passed);
 
     /**
      * Also called when a key begins or ceases to have rows waiting.
      *
+     * @param passed the date up to which the key's rows have left
      * @param arrival that of the key's last row; {@link Step#NO_CLOCK} while rows wait, because the
      *     key is then not idle
      */
-    void moved(int cause, List<@Nullable Object> key, long newest, long passed, long arrival);
+    void moved(int cause, int slot, long newest, long passed, long arrival);
   }
 
   /** What the followers are to do in the current step, in order. */
@@ -64,7 +73,10 @@ public final class TimeGate implements Operator {
   private final DateCheck dates;
   private final SteadyKeys steady = new SteadyKeys();
   private final IntArrayList touched = new IntArrayList();
-  private Listener[] listeners = {};
+  private final Listeners listeners = new Listeners();
+  private final WaitingKeys waitingKeys;
+  private final SeenKeys seen;
+  private final Map<KeyedState<?>, IntUnaryOperator> followerSlots = new HashMap<>();
   private int[] slots = {};
   private int followerCount;
   private boolean listsStrays = true;
@@ -86,13 +98,28 @@ public final class TimeGate implements Operator {
     shared = new GateKey.Shared(new RowPool(input), timing);
     state = new KeyedState<>(input, keys, () -> new GateKey(shared));
     output = new GateOutput(input, shared.pool);
+    waitingKeys = new WaitingKeys(output, listeners);
+    seen = new SeenKeys(state);
     dates = new DateCheck(new Verdicts(), shared.pool, timing, holdsSuspects);
   }
 
   public void addListener(Listener listener) {
-    List<Listener> all = new ArrayList<>(List.of(listeners));
-    all.add(listener);
-    listeners = all.toArray(Listener[]::new);
+    listeners.add(listener);
+  }
+
+  /**
+   * Gives, for each slot of the gate, that of the same key in a state that is still empty.
+   *
+   * @param gateKeys for each key of that state, its place among the gate's keys
+   */
+  public IntUnaryOperator slotsIn(KeyedState<?> other, List<Integer> gateKeys) {
+    return followerSlots.computeIfAbsent(
+        other,
+        first ->
+            gateKeys.equals(IntStream.range(0, state.keyColumns().size()).boxed().toList())
+                    && other.shareKeysWith(state, seen)
+                ? IntUnaryOperator.identity()
+                : own -> other.slotOf(gateKeys.stream().map(state.key(own)::get).toList()));
   }
 
   int addFollower() {
@@ -122,8 +149,14 @@ public final class TimeGate implements Operator {
     problems = step.problems();
     clock = step.clock();
     turns.clear();
+    seen.clear();
     shared.pool.sweep(
         state.keyCount(), move -> state.slots().forEach(each -> state.get(each).movePlaces(move)));
+    KeyRuns runs = rows.size() > 0 && paysToGroup(rows) ? state.group(rows) : null;
+    if (runs != null && step.kind() == Step.Kind.ROWS && takeRuns(rows, runs)) {
+      seen.set(rows, runs);
+      return rows;
+    }
     output.begin(rows);
     boolean keepsInput = rows.size() > 0 && takeAll(rows);
     cause = rows.size() == 0 ? 0 : rows.cause(rows.size() - 1);
@@ -138,7 +171,59 @@ public final class TimeGate implements Operator {
       }
       releaseAll(all);
     }
-    return output.finish(keepsInput);
+    Batch result = output.finish(keepsInput);
+    if (result == rows && runs != null) {
+      seen.set(rows, runs);
+    } else if (result == rows && rows.size() > 0) {
+      seen.set(rows, slots);
+    }
+    return result;
+  }
+
+  /**
+   * Rows in order need only a look at each key's first and last, if they are sorted by key anyway.
+   */
+  private boolean paysToGroup(Batch rows) {
+    return latenessMillis == 0
+        && !state.keyColumns().isEmpty()
+        && (seen.runsAreWanted() || Findings.areShared(rows))
+        && ascends(rows);
+  }
+
+  private boolean ascends(Batch rows) {
+    Supplier<Boolean> check = () -> rows.longs(timeColumn).ascends(rows.size());
+    Boolean known = Findings.about(rows, timeColumn, "ascends", check);
+    return known != null ? known : check.get();
+  }
+
+  /** Takes ascending rows if they all just go on from their keys' newest, and says whether so. */
+  private boolean takeRuns(Batch rows, KeyRuns runs) {
+    long[] times = rows.longs(timeColumn).values;
+    for (int run = 0; run < runs.count(); run++) {
+      GateKey key = state.get(runs.slot(run));
+      long first = times[runs.firstRow(run)] * millisPerUnit;
+      long last = times[runs.lastRow(run)] * millisPerUnit;
+      if (!isSteady(key)
+          || first < key.clock.newest()
+          || last > key.clock.newest() + DateCheck.LEAP_MILLIS) {
+        return false;
+      }
+    }
+    for (int run = 0; run < runs.count(); run++) {
+      GateKey key = state.get(runs.slot(run));
+      key.clock.advance(times[runs.lastRow(run)] * millisPerUnit, clock);
+      key.rows += runs.end(run) - runs.start(run);
+      state.changed(runs.slot(run));
+    }
+    return true;
+  }
+
+  private boolean isSteady(GateKey key) {
+    return latenessMillis == 0
+        && key.disorder == null
+        && key.waiting == null
+        && !key.isNew()
+        && key.isBeyondDoubt();
   }
 
   /** Says whether any of the rows' keys still holds rows. */
@@ -148,27 +233,37 @@ public final class TimeGate implements Operator {
     state.slotsOf(rows, slots);
     steady.begin(state.slotLimit());
     LongVector times = rows.longs(timeColumn);
-    for (int row = 0; row < size; row++) {
+    for (int row = 0; row < size; ) {
       int end = steady.count(slots, times, millisPerUnit, row, size);
       if (end > row) {
         output.pass(row, end);
-        row = end;
+      } else {
+        end = waitingKeys.take(rows, slots, times, millisPerUnit, row);
       }
-      if (row < size) {
-        take(rows, times, row);
+      if (end == row) {
+        take(rows, times, end++);
       }
+      row = end;
     }
     boolean holdsRows = false;
     for (int i = 0; i < touched.size(); i++) {
       int each = touched.getInt(i);
       GateKey key = state.get(each);
       key.touched = false;
-      steady.settle(each, key, clock);
+      settle(each, key);
       holdsRows |= key.holdsRows();
       state.changed(each);
     }
     touched.clear();
     return holdsRows;
+  }
+
+  private void settle(int keySlot, GateKey key) {
+    steady.settle(keySlot, key, clock);
+    if (key.waiting != null) {
+      waitingKeys.settle(keySlot, key, clock);
+      FrameLimit.check(key.waiting.size(), maxFrameRows);
+    }
   }
 
   private void take(Batch rows, LongVector times, int row) {
@@ -179,7 +274,7 @@ public final class TimeGate implements Operator {
       key.touched = true;
       touched.add(slot);
     }
-    steady.settle(slot, key, clock);
+    settle(slot, key);
     long time = times.values[row] * millisPerUnit;
     int place = output.placeOf(row);
     if (times.isNull(row)) {
@@ -191,13 +286,16 @@ public final class TimeGate implements Operator {
     } else {
       dates.take(key, time, place, clock);
     }
-    if (latenessMillis == 0
-        && key.disorder == null
-        && !key.isNew()
-        && !key.isWaiting()
-        && key.isBeyondDoubt()) {
+    if (isSteady(key)) {
       steady.watch(slot, key.clock.newest());
+    } else if (key.isWaiting() && key.isBeyondDoubt() && holdsNewest(key)) {
+      waitingKeys.watch(slot, key, latenessMillis);
     }
+  }
+
+  private boolean holdsNewest(GateKey key) {
+    return requireNonNull(key.waiting).latest() == key.clock.newest()
+        && (key.disorder != null || latenessMillis > 0);
   }
 
   private void admit(GateKey key, long time, int place) {
@@ -234,21 +332,18 @@ public final class TimeGate implements Operator {
     while (waiting.earliest() <= passed) {
       output.add(waiting.remove(), cause);
     }
-    FrameLimit.check(waiting.size(), maxFrameRows);
     boolean isEmpty = waiting.isEmpty();
-    for (Listener listener : listeners) {
-      if (wasEmpty != isEmpty || (!isEmpty && listener.minds(oldPassed, passed))) {
-        tell(listener, key, passed);
-      }
-    }
     if (isEmpty) {
       key.waiting = null;
     }
+    if (wasEmpty != isEmpty || (!isEmpty && passed >= listeners.nextStop(oldPassed))) {
+      tell(key, passed);
+    }
   }
 
-  private void tell(Listener listener, GateKey key, long passed) {
+  private void tell(GateKey key, long passed) {
     long arrival = key.isWaiting() ? Step.NO_CLOCK : key.clock.arrival();
-    listener.moved(cause, state.key(slot), key.clock.newest(), passed, arrival);
+    listeners.tell(cause, slot, key.clock.newest(), passed, arrival);
   }
 
   /** Frees the rows of the keys that are idle, and forgets those that have long been. */
@@ -268,9 +363,7 @@ public final class TimeGate implements Operator {
       if (key.disorder != null) {
         key.disorder.passed = key.clock.newest();
       }
-      for (Listener listener : listeners) {
-        tell(listener, key, key.clock.newest() - latenessMillis);
-      }
+      tell(key, key.clock.newest() - latenessMillis);
     }
   }
 
@@ -326,7 +419,7 @@ public final class TimeGate implements Operator {
       if (!stays && followerCount > 0) {
         Checkpoint before = new Checkpoint(shared.pool);
         save(before);
-        turns.add(new Rewinder.Turn(cause + 1, state.key(slot), before, true, 0));
+        turns.add(new Rewinder.Turn(cause + 1, slot, before, true, 0));
       }
     }
 
@@ -339,12 +432,12 @@ public final class TimeGate implements Operator {
 
     @Override
     public void save(Checkpoint checkpoint) {
-      turns.add(new Rewinder.Turn(cause, state.key(slot), checkpoint, false, 0));
+      turns.add(new Rewinder.Turn(cause, slot, checkpoint, false, 0));
     }
 
     @Override
     public void restore(@Nullable Checkpoint checkpoint, long time) {
-      turns.add(new Rewinder.Turn(cause, state.key(slot), checkpoint, true, time));
+      turns.add(new Rewinder.Turn(cause, slot, checkpoint, true, time));
     }
   }
 }
