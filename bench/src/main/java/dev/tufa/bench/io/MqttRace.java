@@ -29,6 +29,7 @@ final class MqttRace {
   private static final String READER = "reader";
   private static final int WINDOW = 65_534;
   private static final int PATIENCE_SECONDS = 60;
+  private static final int SELDOM_MILLIS = 20;
   private static final double TARGET = 0.8;
 
   private final Readings readings;
@@ -99,6 +100,8 @@ final class MqttRace {
           "CREATE SOURCE s INTO readings WITH (type = 'mqtt', topic = '%s', client_id = '%s', port = %d)"
               .formatted(TOPIC, READER, broker.port()));
       sender.run();
+      // Asking often takes a share of the cores, which the bare client does not pay.
+      plant.awaitRows(readings.count() * 9L / 10, SELDOM_MILLIS);
       plant.awaitRows(readings.count());
       long nanos = System.nanoTime() - began;
       readings.check(plant.sql.connection(), "The MQTT source");

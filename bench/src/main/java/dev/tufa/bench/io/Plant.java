@@ -19,12 +19,16 @@ final class Plant implements AutoCloseable {
 
   /** Waits until the connector has stored or delivered this many rows. */
   void awaitRows(long count) throws SQLException, InterruptedException {
+    awaitRows(count, POLL_MILLIS);
+  }
+
+  void awaitRows(long count, long pollMillis) throws SQLException, InterruptedException {
     long began = System.nanoTime();
     while (Long.parseLong(sql.text("SELECT row_count FROM sys.connectors")) < count) {
       if (System.nanoTime() - began > PATIENCE.toNanos()) {
         throw new IllegalStateException("Stuck: " + sql.text("SELECT * FROM sys.connectors"));
       }
-      Thread.sleep(POLL_MILLIS);
+      Thread.sleep(pollMillis);
     }
   }
 

@@ -13,6 +13,7 @@ import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5DisconnectReasonCode
 import dev.tufa.streaming.storage.Daemons;
 import io.reactivex.Completable;
 import io.reactivex.disposables.CompositeDisposable;
+import io.reactivex.functions.Consumer;
 import io.reactivex.schedulers.Schedulers;
 import java.io.IOException;
 import java.util.Objects;
@@ -25,7 +26,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,7 +71,7 @@ final class MqttLink implements AutoCloseable {
   void connect(Optional<Protocol.Login> login, @Nullable Consumer<Protocol.Arrival> receiver)
       throws IOException, InterruptedException {
     if (receiver != null) {
-      flows.add(protocol.arrivals().subscribe(receiver::accept, sessionEnd -> {}));
+      flows.add(protocol.arrivals().subscribe(receiver, sessionEnd -> {}));
     }
     var unused =
         protocol
