@@ -36,6 +36,7 @@ final class GateLinks {
             .anyMatch(part -> part instanceof Plan.Gate other && other.holdsSuspects())) {
       operator.listNoStrays();
     }
+    operator.moveOnly(program.isRead(gate));
     gates.put(gate, operator);
     return operator;
   }

@@ -24,12 +24,12 @@ final class Checkpoint implements KeyState {
   /** The key's count of rows at which the leap is taken for real, and this is dropped. */
   long lastRow;
 
-  RowQueue waiting;
+  HeldRows waiting;
   final LongArrayList dates = new LongArrayList(0);
   private final List<byte[]> states = new ArrayList<>(1);
 
   Checkpoint(RowPool pool) {
-    waiting = new RowQueue(pool);
+    waiting = new HeldRows(pool);
   }
 
   boolean wantsDates() {

@@ -30,12 +30,6 @@ final class DateCheck {
   /** So many rows are no accident. */
   private static final int SEVERAL = 3;
 
-  /** Gaps within this factor of each other are alike. */
-  private static final int ALIKE = 4;
-
-  private static final int SPARSE_WITHIN_ROWS = 8;
-  private static final int PERIODIC_WITHIN_ROWS = 1000;
-
   /** In place of a row's place in the pool: it has left already. */
   private static final int SHOWN = -1;
 
@@ -75,7 +69,7 @@ final class DateCheck {
     this.gate = gate;
     this.pool = pool;
     this.timing = timing;
-    behindMillis = LEAP_MILLIS + Math.min(timing.latenessMillis(), Long.MAX_VALUE / 4);
+    behindMillis = LEAP_MILLIS + timing.boundedLateness();
   }
 
   /** See {@link TimeGate#holdLeaps}. */
@@ -133,14 +127,14 @@ final class DateCheck {
     } else if (isSuspect(key, time, gap)) {
       suspect(key, time, place);
     } else {
-      if (!isUsual(key, gap)) {
+      if (!key.isUsual(gap)) {
         // One row shows no pace, and a checkpoint for each sparse key would be dear.
         if (key.rows > 1) {
           beginRun(key, time);
         }
         key.since = time;
       }
-      noteGap(key, gap);
+      key.noteGap(gap);
       accept(key, time, place);
     }
   }
@@ -153,33 +147,10 @@ final class DateCheck {
     boolean followsWallClock =
         key.clock.newest() <= key.clock.arrival() + KeyClock.LIVE_WITHIN_MILLIS;
     if (isAhead(time, now) && (followsWallClock || gap > ERA_MILLIS)) {
-      return !isSparse(key, gap);
+      return !key.isSparse(gap);
     }
-    return (isWary(key) && isNear(gap, key.doubts().mistakeMillis))
-        || (gap > heldLeapMillis && !isUsual(key, gap));
-  }
-
-  private static boolean isWary(GateKey key) {
-    return key.doubts != null && key.rows < key.doubts.waryUntilRow;
-  }
-
-  /** Whether one of the last few rows came after a gap of about this length, or a longer one. */
-  private static boolean isSparse(GateKey key, long gap) {
-    return key.rows - key.longGapRow <= SPARSE_WITHIN_ROWS && gap <= ALIKE * key.longGapMillis;
-  }
-
-  /** Or whether such gaps come back, as nights do. */
-  private static boolean isUsual(GateKey key, long gap) {
-    return isSparse(key, gap)
-        || (key.rows - key.longGapRow <= PERIODIC_WITHIN_ROWS
-            && gap <= ALIKE * key.longGapMillis
-            && key.longGapMillis <= ALIKE * gap);
-  }
-
-  private static void noteGap(GateKey key, long gap) {
-    boolean followsAnother = key.rows - key.longGapRow <= SPARSE_WITHIN_ROWS;
-    key.longGapMillis = followsAnother ? Math.max(gap, key.longGapMillis) : gap;
-    key.longGapRow = key.rows;
+    return (key.isWary() && isNear(gap, key.doubts().mistakeMillis))
+        || (gap > heldLeapMillis && !key.isUsual(gap));
   }
 
   private void suspect(GateKey key, long time, int place) {
@@ -218,13 +189,15 @@ final class DateCheck {
     }
     boolean absurd = first > now + ERA_MILLIS;
     long pace = suspects.lastTime() - suspects.time(count - 2);
-    if (key.isNew() ? !absurd : pace > LEAP_MILLIS && first - key.clock.newest() <= ALIKE * pace) {
+    if (key.isNew()
+        ? !absurd
+        : pace > LEAP_MILLIS && first - key.clock.newest() <= GateKey.ALIKE * pace) {
       return true;
     }
-    if (!isAhead(first, now) && !isWary(key) && heldLeapMillis != Long.MAX_VALUE) {
+    if (!isAhead(first, now) && !key.isWary() && heldLeapMillis != Long.MAX_VALUE) {
       return suspects.lastTime() - first >= proofMillis;
     }
-    boolean wary = isWary(key) || (absurd && !key.isNew());
+    boolean wary = key.isWary() || (absurd && !key.isNew());
     return count >= SEVERAL
         && now - suspects.since >= (wary ? WARY_PATIENCE_MILLIS : PATIENCE_MILLIS);
   }
@@ -238,7 +211,7 @@ final class DateCheck {
     for (int row = 0; row < suspects.size(); row++) {
       long time = suspects.time(row);
       if (row > 0 && time - suspects.time(row - 1) > LEAP_MILLIS) {
-        noteGap(key, time - suspects.time(row - 1));
+        key.noteGap(time - suspects.time(row - 1));
       }
       extendRun(key, time, holdsSuspects ? suspects.place(row) : SHOWN);
     }
@@ -256,14 +229,9 @@ final class DateCheck {
     if (!holdsSuspects && key.isNew()) {
       gate.restore(null, suspects.time(0));
     }
-    if (isWary(key) && !key.isNew()) {
-      noteMistake(key, suspects.time(0) - key.clock.newest());
+    if (key.isWary() && !key.isNew()) {
+      key.noteMistake(suspects.time(0) - key.clock.newest());
     }
-  }
-
-  private static void noteMistake(GateKey key, long aheadMillis) {
-    key.doubts().mistakeMillis = aheadMillis;
-    key.doubts().waryUntilRow = key.rows + PROBATION_ROWS;
   }
 
   /** Takes a row whose date is right. It shows the suspects wrong, unless it follows on them. */
@@ -300,23 +268,16 @@ final class DateCheck {
     start.takenAt = now;
     start.lastRow = PROBATION_ROWS + (doubts.suspects == null ? 0L : doubts.suspects.size());
     if (key.waiting != null && holdsSuspects) {
-      start.waiting = key.waiting.copy();
+      start.waiting = key.waiting.toList();
     }
     doubts.checkpoint = start;
     doubts.returning = null;
     doubts.leaptAhead = isAhead(time, now);
     key.isFirstRun = key.isNew();
-    restartCount(key, time);
+    key.restartCount(time);
     if (holdsSuspects || !key.isNew() || doubts.suspects == null) {
       gate.save(start);
     }
-  }
-
-  private static void restartCount(GateKey key, long since) {
-    key.doubts().waryUntilRow -= key.rows;
-    key.longGapRow -= key.rows;
-    key.rows = 0;
-    key.since = since;
   }
 
   private void takeFarBehind(GateKey key, long time, int place) {
@@ -390,15 +351,16 @@ final class DateCheck {
     doubts.returning = null;
     doubts.leaptAhead = false;
     key.clock.setBack(start == null ? Long.MIN_VALUE : start.newest, now);
-    key.waiting = start == null ? null : start.waiting;
+    key.waiting =
+        start == null || start.waiting.size() == 0 ? null : RowQueue.of(start.waiting, pool);
     if (key.disorder != null) {
       key.disorder.goBackTo(key.clock.newest(), time);
     }
     key.isFirstRun = key.isNew();
-    key.longGapMillis = 0;
-    restartCount(key, time);
+    key.forgetGaps();
+    key.restartCount(time);
     if (aheadMillis > 0) {
-      noteMistake(key, aheadMillis);
+      key.noteMistake(aheadMillis);
     }
     gate.restore(start, time);
   }

@@ -47,7 +47,7 @@ final class Doubts implements KeyState {
   boolean holdsRows() {
     return suspects != null
         || returning != null
-        || (checkpoint != null && !checkpoint.waiting.isEmpty());
+        || (checkpoint != null && checkpoint.waiting.size() > 0);
   }
 
   @Override

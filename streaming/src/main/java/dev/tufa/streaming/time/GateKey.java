@@ -21,6 +21,12 @@ final class GateKey implements KeyState {
   /** Idle keys are forgotten in groups, because finding those that are due visits every key. */
   private static final long FORGET_GRID_MILLIS = 600_000;
 
+  /** Gaps within this factor of each other are alike. */
+  static final int ALIKE = 4;
+
+  private static final int SPARSE_WITHIN_ROWS = 8;
+  private static final int PERIODIC_WITHIN_ROWS = 1000;
+
   /** What all keys have in common. */
   static final class Shared {
     final RowPool pool;
@@ -50,9 +56,9 @@ final class GateKey implements KeyState {
   boolean isFirstRun = true;
 
   /** The longest of the recent gaps that the wall clock did not explain, and the last one's row. */
-  long longGapMillis;
+  private long longGapMillis;
 
-  long longGapRow;
+  private long longGapRow;
 
   /** Whether the current batch has had a row of this key. It is no part of the state. */
   boolean touched;
@@ -96,13 +102,62 @@ final class GateKey implements KeyState {
     return suspects() == null && (start == null || !start.wantsDates());
   }
 
+  /** And whether it then passes at once, if it is in order. */
+  boolean isSteady() {
+    return shared.timing.latenessMillis() == 0
+        && disorder == null
+        && waiting == null
+        && !isNew()
+        && isBeyondDoubt();
+  }
+
+  /** Whether the key has lately had to take a leap back. */
+  boolean isWary() {
+    return doubts != null && rows < doubts.waryUntilRow;
+  }
+
+  /** Whether one of the last few rows came after a gap of about this length, or a longer one. */
+  boolean isSparse(long gap) {
+    return rows - longGapRow <= SPARSE_WITHIN_ROWS && gap <= ALIKE * longGapMillis;
+  }
+
+  /** Or whether such gaps come back, as nights do. */
+  boolean isUsual(long gap) {
+    return isSparse(gap)
+        || (rows - longGapRow <= PERIODIC_WITHIN_ROWS
+            && gap <= ALIKE * longGapMillis
+            && longGapMillis <= ALIKE * gap);
+  }
+
+  void noteGap(long gap) {
+    boolean followsAnother = rows - longGapRow <= SPARSE_WITHIN_ROWS;
+    longGapMillis = followsAnother ? Math.max(gap, longGapMillis) : gap;
+    longGapRow = rows;
+  }
+
+  void forgetGaps() {
+    longGapMillis = 0;
+  }
+
+  void noteMistake(long aheadMillis) {
+    doubts().mistakeMillis = aheadMillis;
+    doubts().waryUntilRow = rows + DateCheck.PROBATION_ROWS;
+  }
+
+  void restartCount(long time) {
+    doubts().waryUntilRow -= rows;
+    longGapRow -= rows;
+    rows = 0;
+    since = time;
+  }
+
   boolean holdsRows() {
     return isWaiting() || (doubts != null && doubts.holdsRows());
   }
 
-  void movePlaces(IntUnaryOperator move) {
+  void movePlaces(IntUnaryOperator move, Links old) {
     if (waiting != null) {
-      waiting.movePlaces(move);
+      waiting.movePlaces(move, old);
     }
     if (doubts != null) {
       doubts.movePlaces(move);

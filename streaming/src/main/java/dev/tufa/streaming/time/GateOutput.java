@@ -4,6 +4,7 @@ import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.function.IntPredicate;
 
 /**
  * The rows that leave a {@link TimeGate} in one step. They are noted by their places in the pool,
@@ -14,6 +15,8 @@ final class GateOutput {
   int[] places = {};
   int[] causes = {};
   int count;
+
+  IntPredicate isRead = column -> true;
 
   private final Vector[] columns;
   private final RowPool pool;
@@ -95,7 +98,6 @@ final class GateOutput {
     if (isInput) {
       return count == input.size() ? input : input.head(count);
     }
-    pool.gather(places, count, columns);
-    return new Batch(columns, count, causes);
+    return new Batch(pool.gather(places, count, columns, isRead), count, causes);
   }
 }

@@ -8,7 +8,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.function.IntUnaryOperator;
 
-/** Rows of one key whose dates are in doubt, in the order they came. There is at least one. */
+/** Rows of one key that are kept because some dates are in doubt, in the order they were added. */
 final class HeldRows implements KeyState {
   /** The arrival of the first. */
   long since = Long.MAX_VALUE;

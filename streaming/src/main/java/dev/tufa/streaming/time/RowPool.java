@@ -10,7 +10,8 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -22,12 +23,15 @@ final class RowPool {
   private static final int TEXT_OR_OBJECT_BYTES = 56;
   private static final int SLACK = 1024;
 
+  Links links = new Links();
+
   private final Schema schema;
   private final Vector[] columns;
   private final Vector[] spare;
   private final Recoder[] recoders;
   private final IntArrayList survivors = new IntArrayList();
   private final long rowBytes;
+  private Links spareLinks = new Links();
   private int size;
 
   RowPool(Schema schema) {
@@ -71,30 +75,41 @@ final class RowPool {
     size += rows.size();
   }
 
-  void gather(int[] places, int count, Vector[] targets) {
+  /** Returns the columns. One that is not read has the wrong rows. */
+  Vector[] gather(int[] places, int count, Vector[] targets, IntPredicate isRead) {
+    Vector[] result = columns.clone();
     for (int i = 0; i < columns.length; i++) {
-      targets[i].gather(columns[i], places, count);
+      if (isRead.test(i)) {
+        targets[i].gather(columns[i], places, count);
+        result[i] = targets[i];
+      }
     }
+    return result;
   }
 
   /**
    * Sweeps, if that is due.
    *
-   * @param holders applies a function to each place that is in use, and keeps the result instead
+   * @param holders applies a function to each place that is in use, and keeps the result instead.
+   *     It is also given the links as they were.
    */
-  void sweep(int keyCount, Consumer<IntUnaryOperator> holders) {
+  void sweep(int keyCount, BiConsumer<IntUnaryOperator, Links> holders) {
     if (size <= 2L * survivors.size() + 2L * keyCount + SLACK) {
       return;
     }
     survivors.clear();
+    Links old = links;
+    links = spareLinks;
+    spareLinks = old;
     holders.accept(
         place -> {
           survivors.add(place);
           return survivors.size() - 1;
-        });
+        },
+        old);
     size = survivors.size();
-    gather(survivors.elements(), size, spare);
     for (int i = 0; i < columns.length; i++) {
+      spare[i].gather(columns[i], survivors.elements(), size);
       if (columns[i] instanceof TextVector text
           && text.dictionary.size() > 2L * size + keyCount + SLACK) {
         columns[i] = text.blank();

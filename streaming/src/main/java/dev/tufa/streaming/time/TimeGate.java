@@ -1,7 +1,5 @@
 package dev.tufa.streaming.time;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Findings;
 import dev.tufa.streaming.batch.LongVector;
@@ -18,14 +16,11 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
-import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,11 +61,12 @@ public final class TimeGate implements Operator {
   private final int timeColumn;
   private final long millisPerUnit;
   private final long latenessMillis;
-  private final boolean learnsWait;
   private final GateKey.Shared shared;
   private final KeyedState<GateKey> state;
   private final GateOutput output;
   private final DateCheck dates;
+  private final Waits waits;
+  private final OrderedRuns ordered;
   private final SteadyKeys steady = new SteadyKeys();
   private final IntArrayList touched = new IntArrayList();
   private final Listeners listeners = new Listeners();
@@ -93,12 +89,13 @@ public final class TimeGate implements Operator {
       Schema input, List<Integer> keys, int timeColumn, Timing timing, boolean holdsSuspects) {
     this.timeColumn = timeColumn;
     millisPerUnit = KeyClock.millisPerUnit(input.type(timeColumn));
-    latenessMillis = Math.min(timing.latenessMillis(), Long.MAX_VALUE / 4);
-    learnsWait = timing.learnsWait();
+    latenessMillis = timing.boundedLateness();
     shared = new GateKey.Shared(new RowPool(input), timing);
     state = new KeyedState<>(input, keys, () -> new GateKey(shared));
     output = new GateOutput(input, shared.pool);
-    waitingKeys = new WaitingKeys(output, listeners);
+    waitingKeys = new WaitingKeys(shared.pool, output, listeners);
+    waits = new Waits(state, shared.pool, output, listeners, timing);
+    ordered = new OrderedRuns(state, timeColumn, millisPerUnit);
     seen = new SeenKeys(state);
     dates = new DateCheck(new Verdicts(), shared.pool, timing, holdsSuspects);
   }
@@ -126,6 +123,11 @@ public final class TimeGate implements Operator {
     return followerCount++;
   }
 
+  /** Spares the moving of the output's columns that nobody reads. */
+  public void moveOnly(IntPredicate isRead) {
+    output.isRead = isRead;
+  }
+
   /** For a gate beside another, which sees the same rows. */
   public void listNoStrays() {
     listsStrays = false;
@@ -151,9 +153,10 @@ public final class TimeGate implements Operator {
     turns.clear();
     seen.clear();
     shared.pool.sweep(
-        state.keyCount(), move -> state.slots().forEach(each -> state.get(each).movePlaces(move)));
+        state.keyCount(),
+        (move, old) -> state.slots().forEach(each -> state.get(each).movePlaces(move, old)));
     KeyRuns runs = rows.size() > 0 && paysToGroup(rows) ? state.group(rows) : null;
-    if (runs != null && step.kind() == Step.Kind.ROWS && takeRuns(rows, runs)) {
+    if (runs != null && step.kind() == Step.Kind.ROWS && ordered.take(rows, runs, clock)) {
       seen.set(rows, runs);
       return rows;
     }
@@ -169,7 +172,7 @@ public final class TimeGate implements Operator {
         slot = all.getInt(i);
         dates.admitSuspects(state.get(slot));
       }
-      releaseAll(all);
+      waits.releaseAll(all, cause);
     }
     Batch result = output.finish(keepsInput);
     if (result == rows && runs != null) {
@@ -180,50 +183,11 @@ public final class TimeGate implements Operator {
     return result;
   }
 
-  /**
-   * Rows in order need only a look at each key's first and last, if they are sorted by key anyway.
-   */
   private boolean paysToGroup(Batch rows) {
     return latenessMillis == 0
         && !state.keyColumns().isEmpty()
         && (seen.runsAreWanted() || Findings.areShared(rows))
-        && ascends(rows);
-  }
-
-  private boolean ascends(Batch rows) {
-    Supplier<Boolean> check = () -> rows.longs(timeColumn).ascends(rows.size());
-    Boolean known = Findings.about(rows, timeColumn, "ascends", check);
-    return known != null ? known : check.get();
-  }
-
-  /** Takes ascending rows if they all just go on from their keys' newest, and says whether so. */
-  private boolean takeRuns(Batch rows, KeyRuns runs) {
-    long[] times = rows.longs(timeColumn).values;
-    for (int run = 0; run < runs.count(); run++) {
-      GateKey key = state.get(runs.slot(run));
-      long first = times[runs.firstRow(run)] * millisPerUnit;
-      long last = times[runs.lastRow(run)] * millisPerUnit;
-      if (!isSteady(key)
-          || first < key.clock.newest()
-          || last > key.clock.newest() + DateCheck.LEAP_MILLIS) {
-        return false;
-      }
-    }
-    for (int run = 0; run < runs.count(); run++) {
-      GateKey key = state.get(runs.slot(run));
-      key.clock.advance(times[runs.lastRow(run)] * millisPerUnit, clock);
-      key.rows += runs.end(run) - runs.start(run);
-      state.changed(runs.slot(run));
-    }
-    return true;
-  }
-
-  private boolean isSteady(GateKey key) {
-    return latenessMillis == 0
-        && key.disorder == null
-        && key.waiting == null
-        && !key.isNew()
-        && key.isBeyondDoubt();
+        && ordered.ascends(rows);
   }
 
   /** Says whether any of the rows' keys still holds rows. */
@@ -282,68 +246,15 @@ public final class TimeGate implements Operator {
     } else if (clock == Step.NO_CLOCK
         || (key.doubts == null && dates.isClose(time, key.clock.newest()))) {
       key.rows++;
-      admit(key, time, place);
+      waits.admit(key, slot, time, place, cause, clock);
     } else {
       dates.take(key, time, place, clock);
     }
-    if (isSteady(key)) {
+    if (key.isSteady()) {
       steady.watch(slot, key.clock.newest());
-    } else if (key.isWaiting() && key.isBeyondDoubt() && holdsNewest(key)) {
-      waitingKeys.watch(slot, key, latenessMillis);
+    } else if (WaitingKeys.canWatch(key, latenessMillis)) {
+      waitingKeys.watch(slot, state.slotLimit(), key, latenessMillis);
     }
-  }
-
-  private boolean holdsNewest(GateKey key) {
-    return requireNonNull(key.waiting).latest() == key.clock.newest()
-        && (key.disorder != null || latenessMillis > 0);
-  }
-
-  private void admit(GateKey key, long time, int place) {
-    long oldNewest = key.clock.newest();
-    key.clock.advance(time, clock);
-    long newest = key.clock.newest();
-    if (learnsWait && time < newest && key.disorder == null) {
-      key.disorder = new Disorder(newest);
-    }
-    Disorder disorder = key.disorder;
-    if (disorder != null) {
-      long oldPassed = disorder.passed;
-      disorder.see(time, newest);
-      disorder.passed = Math.max(oldPassed, newest - disorder.waitMillis);
-      key.disorder = disorder.isOver() ? null : disorder;
-      queue(key, time, place, oldPassed, disorder.passed);
-    } else if (latenessMillis > 0 || key.waiting != null) {
-      long oldPassed = oldNewest == Long.MIN_VALUE ? oldNewest : oldNewest - latenessMillis;
-      queue(key, time, place, oldPassed, newest - latenessMillis);
-    } else {
-      output.add(place, cause);
-    }
-  }
-
-  /** Lets out the key's rows that are dated up to {@code passed}, and keeps the others. */
-  private void queue(GateKey key, long time, int place, long oldPassed, long passed) {
-    RowQueue waiting = key.waiting;
-    if (waiting == null) {
-      waiting = new RowQueue(shared.pool);
-      key.waiting = waiting;
-    }
-    boolean wasEmpty = waiting.isEmpty();
-    waiting.add(time, place);
-    while (waiting.earliest() <= passed) {
-      output.add(waiting.remove(), cause);
-    }
-    boolean isEmpty = waiting.isEmpty();
-    if (isEmpty) {
-      key.waiting = null;
-    }
-    if (wasEmpty != isEmpty || (!isEmpty && passed >= listeners.nextStop(oldPassed))) {
-      tell(key, passed);
-    }
-  }
-
-  private void tell(GateKey key, long passed) {
-    long arrival = key.isWaiting() ? Step.NO_CLOCK : key.clock.arrival();
-    listeners.tell(cause, slot, key.clock.newest(), passed, arrival);
   }
 
   /** Frees the rows of the keys that are idle, and forgets those that have long been. */
@@ -356,40 +267,7 @@ public final class TimeGate implements Operator {
         state.remove(each);
       }
     }
-    releaseAll(idle);
-    for (int i = 0; i < idle.size(); i++) {
-      slot = idle.getInt(i);
-      GateKey key = state.get(slot);
-      if (key.disorder != null) {
-        key.disorder.passed = key.clock.newest();
-      }
-      tell(key, key.clock.newest() - latenessMillis);
-    }
-  }
-
-  /** Frees all rows of some keys, by time and then in the order that the keys are given. */
-  private void releaseAll(IntList keySlots) {
-    IntFunction<RowQueue> queues = i -> requireNonNull(state.get(keySlots.getInt(i)).waiting);
-    PriorityQueue<Integer> next =
-        new PriorityQueue<>(
-            Comparator.<Integer>comparingLong(i -> queues.apply(i).earliest())
-                .thenComparing(i -> i));
-    for (int i = 0; i < keySlots.size(); i++) {
-      if (state.get(keySlots.getInt(i)).isWaiting()) {
-        next.add(i);
-      }
-    }
-    while (!next.isEmpty()) {
-      int i = next.remove();
-      output.add(queues.apply(i).remove(), cause);
-      if (!queues.apply(i).isEmpty()) {
-        next.add(i);
-      }
-    }
-    for (int each : keySlots.toIntArray()) {
-      state.get(each).waiting = null;
-      state.changed(each);
-    }
+    waits.releaseIdle(idle, cause);
   }
 
   @Override
@@ -410,7 +288,7 @@ public final class TimeGate implements Operator {
   private final class Verdicts implements DateCheck.Gate {
     @Override
     public void admit(GateKey key, long time, int place) {
-      TimeGate.this.admit(key, time, place);
+      waits.admit(key, slot, time, place, cause, clock);
     }
 
     @Override

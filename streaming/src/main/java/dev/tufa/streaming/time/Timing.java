@@ -14,6 +14,11 @@ public record Timing(long latenessMillis, boolean learnsWait, long idleTimeoutMi
     return learnsWait || latenessMillis > 0;
   }
 
+  /** The lateness, cut to what can be added to any date. */
+  long boundedLateness() {
+    return Math.min(latenessMillis, Long.MAX_VALUE / 4);
+  }
+
   public Timing withoutWait() {
     return new Timing(0, false, idleTimeoutMillis);
   }
