@@ -196,3 +196,17 @@ SELECT id, v % 7, mod(-v, 2.5), 1000 % v, (v * 1e20) % 7, (v / 1e20) % 1 * 1e20 
 SELECT mod(floor(v), 3), count(*) FROM r GROUP BY mod(floor(v), 3) ORDER BY mod(floor(v), 3)
 SELECT id, nth_value(n, 2) OVER (PARTITION BY k ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING EXCLUDE CURRENT ROW) FROM r
 SELECT last_value(t) IGNORE NULLS OVER (ORDER BY id ROWS 2 PRECEDING) FROM r -- DuckDB: SELECT last_value(t IGNORE NULLS) OVER (ORDER BY id ROWS 2 PRECEDING) FROM r
+
+-- Found by generated queries
+SELECT id, coalesce((SELECT sum(1.0) FROM r WHERE id < 0), price), least(price, CAST(n AS DECIMAL(38, 1))) FROM r -- DuckDB: SELECT id, price, least(price, n) FROM r
+SELECT count(*) FROM r HAVING 1 IN (CAST(1.0 AS VARCHAR), '3') -- DuckDB: SELECT count(*) FROM r
+SELECT id, greatest(v, CAST('NaN' AS DOUBLE)), least(CAST('NaN' AS DOUBLE), v, 50) FROM r
+SELECT k, string_agg(CASE WHEN ok THEN 'a' ELSE 'bb' END, '/' ORDER BY id DESC) FILTER (WHERE n > 2) FROM r GROUP BY k
+SELECT ok FROM r EXCEPT ALL SELECT a.ok FROM r a JOIN (SELECT id FROM r WHERE n > 2) b ON a.id = b.id
+SELECT id FROM r WHERE json_object('a': json_array(k NULL ON NULL)) -> 'a' ->> 0 = 'b' -- DuckDB: SELECT id FROM r WHERE k = 'b'
+SELECT id, nth_value(1, 2) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) = 1, max(1) OVER (ORDER BY id ROWS CURRENT ROW EXCLUDE CURRENT ROW) IS NULL FROM r
+SELECT cardinality(array_agg(3)), string_agg('b', ',') LIKE 'a%', arg_max(1, v) + 1 FROM r WHERE id < 0 -- DuckDB: SELECT NULL, NULL, NULL
+SELECT string_agg(DISTINCT k, '-' ORDER BY k DESC) FROM r
+SELECT x FROM (SELECT last_value(1.0) IGNORE NULLS OVER (ORDER BY id ROWS 2 PRECEDING) AS x FROM r WHERE id < 3) a JOIN (SELECT 1.00 AS x) b USING (x) -- DuckDB: SELECT 1 FROM r WHERE id < 3
+SELECT 1 FROM (SELECT count(*) AS c FROM r) WHERE c < 0 GROUP BY ()
+SELECT id, ok = nth_value(TRUE, 2) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING), upper(nth_value('a', 2) OVER (ORDER BY id ROWS 3 PRECEDING)) FROM r

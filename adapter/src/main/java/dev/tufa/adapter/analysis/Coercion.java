@@ -50,18 +50,10 @@ final class Coercion extends TypeCoercionImpl {
   @Override
   public @Nullable RelDataType commonTypeForBinaryComparison(
       @Nullable RelDataType first, @Nullable RelDataType second) {
-    if (first == null || second == null) {
-      return null;
-    } else if (!isTextAndExact(first, second) && !isTextAndExact(second, first)) {
-      RelDataType common = super.commonTypeForBinaryComparison(first, second);
-      int scale = Math.max(first.getScale(), second.getScale());
-      // Short of digits, Calcite would round. A number that is too large for this type is an error.
-      return common != null && SqlTypeUtil.isDecimal(common) && common.getScale() < scale
-          ? SqlTypes.toCalcite(
-              factory,
-              DataType.of(DataType.Kind.DECIMAL, common.getPrecision(), scale),
-              common.isNullable())
-          : common;
+    if (first == null
+        || second == null
+        || !(isTextAndExact(first, second) || isTextAndExact(second, first))) {
+      return super.commonTypeForBinaryComparison(first, second);
     }
     RelDataType number = SqlTypeUtil.isCharacter(first) ? second : first;
     DataType wide = TextAsNumber.COMPARED;

@@ -83,6 +83,14 @@ final class Converter extends SqlToRelConverter {
       // Calcite would spell it out with =, under which NaN is distinct from itself.
       return StandardConvertletTable.INSTANCE::convertCall;
     }
+    if (call.getKind() == SqlKind.GREATEST_PG || call.getKind() == SqlKind.LEAST_PG) {
+      // And this with >, under which NaN has no place.
+      return (context, extreme) ->
+          SqlTypeUtil.isApproximateNumeric(context.getValidator().getValidatedNodeType(extreme))
+              ? StandardConvertletTable.INSTANCE.convertCall(context, extreme)
+              : requireNonNull(StandardConvertletTable.INSTANCE.get(extreme))
+                  .convertCall(context, extreme);
+    }
     return call.getOperator() instanceof TimeArithmetic ours
         ? ours::convert
         : InLists.isMarked(call) ? InLists::convert : StandardConvertletTable.INSTANCE.get(call);

@@ -3,6 +3,7 @@ package dev.tufa.adapter.analysis;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.expression.JsonPaths;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
@@ -31,8 +32,25 @@ final class JsonCalls {
       case "->>" -> arrow(JsonPaths.TEXT, call);
       case "JSON_VALUE" -> call.getOperator() instanceof SqlJsonValueFunction ? value(call) : null;
       case "JSON_QUERY" -> query(call);
+      case "JSON_OBJECT", "JSON_ARRAY" -> nesting(call);
       default -> null;
     };
+  }
+
+  /** Calcite nests one constructor in another in a select list only, and elsewhere quotes it. */
+  private static SqlNode nesting(SqlCall call) {
+    List<SqlNode> operands = new ArrayList<>(call.getOperandList());
+    int step = call.getOperator().getName().equals("JSON_OBJECT") ? 2 : 1;
+    // The first operand says what to do with NULL, and an object's values each follow a name.
+    for (int i = step; i < operands.size(); i += step) {
+      if (operands.get(i) instanceof SqlCall inner
+          && inner.getOperator().getName().matches("JSON_OBJECT|JSON_ARRAY|->")) {
+        operands.set(
+            i,
+            SqlStdOperatorTable.JSON_VALUE_EXPRESSION.createCall(inner.getParserPosition(), inner));
+      }
+    }
+    return call.getOperator().createCall(call.getParserPosition(), operands);
   }
 
   private static SqlNode arrow(SqlOperator arrow, SqlCall call) {

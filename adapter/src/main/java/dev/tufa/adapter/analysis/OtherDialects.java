@@ -93,6 +93,19 @@ final class OtherDialects {
           .reduce((first, next) -> junction.createCall(position, first, next))
           .orElseThrow();
     }
+    if (operator.getName().matches("(?i)(string|array|array_concat)_agg|listagg|arg_m(in|ax)")
+        && call.operandCount() > 0) {
+      // These give NULL for no values, which Calcite allows for only if a value may be NULL.
+      call.setOperand(0, fill("CASE WHEN TRUE THEN ? END", call.<SqlNode>operand(0)));
+    }
+    if (operator.getName().matches("(?i)string_agg|listagg") && call.operandCount() > 0) {
+      // Calcite would cut the result to the length of one item.
+      call.setOperand(0, fill("CAST(? AS VARCHAR)", call.<SqlNode>operand(0)));
+    } else if (call.getKind() == SqlKind.FILTER
+        && call.operand(0).getKind() == SqlKind.STRING_AGG) {
+      // It fails on the ORDER BY of one with a FILTER.
+      return withoutFilter(call);
+    }
     if (operator.isName("trunc", false)) {
       return SqlStdOperatorTable.TRUNCATE.createCall(
           call.getFunctionQuantifier(), position, call.getOperandList());

@@ -15,7 +15,9 @@ import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlNullTreatmentOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlRankFunction;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.type.SqlTypeCoercionRule;
@@ -38,6 +40,8 @@ final class Validator extends SqlValidatorImpl {
           .withTypeCoercionFactory(Coercion::new)
           .withTypeCoercionRules(SqlTypeCoercionRule.lenientInstance());
 
+  private static final Set<SqlKind> COUNTS =
+      Set.of(SqlKind.COUNT, SqlKind.REGR_COUNT, SqlKind.NTILE);
   private static final Set<SqlKind> SUMS = Set.of(SqlKind.PLUS, SqlKind.MINUS);
 
   Validator(SqlOperatorTable functions, CalciteCatalogReader reader) {
@@ -140,6 +144,22 @@ final class Validator extends SqlValidatorImpl {
         DoubleRemainder.adopt(call, typeFactory, left, right);
       }
     }
-    return super.deriveType(scope, node);
+    RelDataType type = super.deriveType(scope, node);
+    return node.getKind() == SqlKind.OVER && !type.isNullable()
+        ? allowNull((SqlCall) node, type)
+        : type;
+  }
+
+  /** Calcite rules out NULL if a frame has rows, as if there were no EXCLUDE and no nth_value. */
+  private RelDataType allowNull(SqlCall over, RelDataType type) {
+    SqlCall treated = over.operand(0);
+    SqlCall function =
+        treated.getOperator() instanceof SqlNullTreatmentOperator ? treated.operand(0) : treated;
+    if (function.isA(COUNTS) || function.getOperator() instanceof SqlRankFunction) {
+      return type;
+    }
+    RelDataType nullable = typeFactory.createTypeWithNullability(type, true);
+    List.of(over, treated, function).forEach(call -> setValidatedNodeType(call, nullable));
+    return nullable;
   }
 }

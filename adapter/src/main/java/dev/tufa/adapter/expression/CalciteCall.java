@@ -56,13 +56,15 @@ final class CalciteCall {
       if (operand instanceof RexLiteral) {
         operands.add(operand);
       } else {
-        operands.add(new RexInputRef(arguments.size(), operand.getType()));
-        inputType.add("argument" + arguments.size(), operand.getType());
+        RelDataType type = nullable(builder.getTypeFactory(), operand.getType());
+        operands.add(new RexInputRef(arguments.size(), type));
+        inputType.add("argument" + arguments.size(), type);
         arguments.add(operand);
       }
     }
     RexProgramBuilder program = new RexProgramBuilder(inputType.build(), builder);
-    program.addProject(call.clone(call.getType(), operands), "result");
+    program.addProject(
+        call.clone(nullable(builder.getTypeFactory(), call.getType()), operands), "result");
     ThreadLocal<Function2<Object, Object, Object>> function =
         COMPILED
             .asMap()
@@ -86,6 +88,11 @@ final class CalciteCall {
         });
   }
 
+  /** Calcite declares some results NOT NULL that are not, and its code would fail on those. */
+  private static RelDataType nullable(RelDataTypeFactory factory, RelDataType type) {
+    return type.isStruct() ? type : factory.createTypeWithNullability(type, true);
+  }
+
   private static RexNode narrowed(RexBuilder builder, RexCall call, RexNode operand) {
     boolean takesInt =
         TAKE_INT.contains(call.getOperator().getName())
@@ -107,14 +114,12 @@ final class CalciteCall {
     BlockBuilder body = new BlockBuilder();
     RexToLixTranslator.InputGetter inputs =
         (block, index, storage) -> {
-          RelDataType type = arguments.get(index).getType();
+          RelDataType type = nullable(factory, arguments.get(index).getType());
           Type javaType = type.isStruct() ? Object[].class : factory.getJavaClass(type);
-          var boxed =
-              Expressions.convert_(
-                  Expressions.arrayIndex(
-                      Expressions.convert_(values, Object[].class), Expressions.constant(index)),
-                  Primitive.box(javaType));
-          return Primitive.is(javaType) ? Expressions.unbox(boxed) : boxed;
+          return Expressions.convert_(
+              Expressions.arrayIndex(
+                  Expressions.convert_(values, Object[].class), Expressions.constant(index)),
+              Primitive.box(javaType));
         };
     var result =
         RexToLixTranslator.translateProjects(

@@ -2,6 +2,7 @@ package dev.tufa.adapter.expression;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.ErrorCode;
@@ -29,7 +30,12 @@ public final class TextAsNumber extends Scalar {
 
   /** Operators are equal if their names are, so the name holds the type. */
   public TextAsNumber(DataType type) {
-    super("text_as_" + type, nullable(type), OperandTypes.ANY);
+    super(
+        "text_as_" + type,
+        binding ->
+            SqlTypes.toCalcite(
+                binding.getTypeFactory(), type, binding.getOperandType(0).isNullable()),
+        OperandTypes.ANY);
     this.type = type;
   }
 

@@ -143,6 +143,8 @@ final class Translator {
           test(call.isA(SqlKind.IS_NOT_DISTINCT_FROM), translate(alike(operands)).isTrue());
       case CASE -> choice(operands, type);
       case COALESCE -> coalesce(operands, type);
+      case GREATEST_PG, LEAST_PG ->
+          extreme(operands, type, call.isA(SqlKind.GREATEST_PG) ? ">" : "<");
       case SEARCH -> search(call);
       case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
           comparison(call);
@@ -250,6 +252,20 @@ final class Translator {
       assign(
           result,
           handedOn ? source.apart(() -> coalesce(rest, type)) : translate(rest.get(0), type));
+      source.line("}");
+    }
+    return result;
+  }
+
+  /** The greatest or least of doubles that are not NULL, with NaN above every number. */
+  private Operand extreme(List<RexNode> operands, DataType type, String sign) {
+    Operand result = source.variable(type);
+    for (RexNode node : operands) {
+      Operand next = translate(node, type);
+      source.line(
+          "if (!(%s) && (%s || Double.compare(%s, %s) %s 0)) {",
+          next.isNull(), result.isNull(), next.value(), result.value(), sign);
+      assign(result, next);
       source.line("}");
     }
     return result;

@@ -98,6 +98,8 @@ final class Gates {
       return reach(
           stage.input(),
           columns.stream().map(at -> at < 0 ? at : Sections.inputColumn(stage, at)).toList());
+    } else if (!(plan instanceof Plan.Union)) {
+      return Optional.empty();
     }
     List<Optional<Reached>> byArm =
         plan.inputs().stream().map(arm -> reach(arm, columns)).distinct().toList();

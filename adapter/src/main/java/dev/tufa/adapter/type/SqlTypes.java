@@ -24,7 +24,9 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Converts types and values between the engine's form and Calcite's. */
@@ -55,6 +57,27 @@ public final class SqlTypes {
       @Override
       public Charset getDefaultCharset() {
         return StandardCharsets.UTF_8;
+      }
+
+      /** Short of digits, Calcite would round. Here a number that is too large is an error. */
+      @Override
+      public @Nullable RelDataType leastRestrictive(
+          List<RelDataType> types, SqlTypeMappingRule rule) {
+        RelDataType common = super.leastRestrictive(types, rule);
+        if (common == null || !SqlTypeUtil.isDecimal(common)) {
+          return common;
+        }
+        int scale =
+            types.stream()
+                .filter(SqlTypeUtil::isDecimal)
+                .mapToInt(RelDataType::getScale)
+                .max()
+                .orElse(0);
+        return scale <= common.getScale()
+            ? common
+            : createTypeWithNullability(
+                createSqlType(SqlTypeName.DECIMAL, common.getPrecision(), scale),
+                common.isNullable());
       }
     };
   }
