@@ -92,14 +92,14 @@ public final class AnomalyDetector implements Detector {
   }
 
   private void reconsider(Habits known) {
-    if (probation != null && probation.isOver()) {
+    // A new judge would not know of an open incident, which may itself look like a habit.
+    if (probation != null && probation.isOver() && !inIncident()) {
       judge = probation.judge();
       probation = null;
       known.adopt(judge.habit());
     }
     Habit best = known.choose(judge.habit());
-    // A habit that an incident has broken is not given up until that is over.
-    if (best == judge.habit() || (best == Habit.NONE && inIncident())) {
+    if (best == judge.habit() || (best.isBeyondDoubt() && inIncident())) {
       probation = null;
     } else if (probation == null || probation.judge().habit() != best) {
       probation = new Probation(options, best);

@@ -87,7 +87,9 @@ final class Incident {
 
   /** Whether a row is the way home from an excursion. */
   boolean isEndedBy(double x) {
-    return sign == Sign.LEVEL && tenure.rows() > SHIFT_ROWS && Math.abs(fromHome(x)) <= threshold();
+    return sign == Sign.LEVEL
+        && tenure.rows() > (isOpen ? SHIFT_ROWS : LASTING_ROWS)
+        && Math.abs(fromHome(x)) <= threshold();
   }
 
   /** Whether a row only goes on with an onset, and so is no news. */
@@ -161,7 +163,8 @@ final class Incident {
 
   /** Takes a new jump for a relapse, if it is on the side of an incident that has just ended. */
   boolean resumes(double x) {
-    isOpen = watchRows > 0 && Math.signum(away) * fromHome(x) > room();
+    isOpen =
+        watchRows > 0 && tenure.rows() > LASTING_ROWS && Math.signum(away) * fromHome(x) > room();
     calm = 0;
     return isOpen;
   }
@@ -198,9 +201,11 @@ final class Incident {
     }
     if (!isOpen) {
       watchRows--;
-      boolean isAway = Math.signum(away) * distance > Math.max(room(), Math.abs(away) / 2);
-      relapseRows = isAway ? relapseRows + 1 : 0;
-      isOpen = relapseRows > 1;
+      // What passed for a spike may have been the start of an outage with one good row in it.
+      boolean wasSpike = tenure.rows() <= SHIFT_ROWS;
+      double least = wasSpike ? room() : Math.max(room(), Math.abs(away) / 2);
+      relapseRows = Math.signum(away) * distance > least ? relapseRows + 1 : 0;
+      isOpen = relapseRows > (wasSpike ? SHIFT_ROWS : 1);
       calm = 0;
       return isOpen;
     }
@@ -218,13 +223,19 @@ final class Incident {
             && Math.abs(distance) < room();
     if (isNewNormal || (isHome && !strained)) {
       boolean mayRelapse = sign == Sign.LEVEL && kind != AnomalyKind.BURST && !isNewNormal;
-      watchRows = mayRelapse && tenure.rows() > LASTING_ROWS ? RELAPSE_ROWS : 0;
+      watchRows = mayRelapse ? rowsToWatch() : 0;
       relapseRows = 0;
       isOpen = false;
     } else if (kind == AnomalyKind.SPIKE && tenure.rows() >= SHIFT_ROWS && calm == 0) {
       kind = AnomalyKind.SHIFT;
     }
     return false;
+  }
+
+  /** An outage may come back, and a spike has ended on the word of one row. */
+  private int rowsToWatch() {
+    long rows = tenure.rows();
+    return rows > LASTING_ROWS ? RELAPSE_ROWS : rows <= SHIFT_ROWS ? LASTING_ROWS : 0;
   }
 
   private double fromHome(double x) {

@@ -89,6 +89,24 @@ class IncidentTest {
   }
 
   @Test
+  void aBacklogThatKeepsGrowingIsNotTakenForACounter() {
+    double[] backlog = new double[2000];
+    Arrays.setAll(backlog, i -> i >= 1000 && i < 1400 ? 50.0 * (i - 999) + i % 7 : 0);
+    assertLasts(Verdicts.of(backlog, MINUTE).at(1010), 1000, 1400, 2);
+  }
+
+  @Test
+  void aNoisyOutageHoldsEvenIfItsSecondRowIsGood() {
+    for (int seed = 0; seed < 10; seed++) {
+      double[] noise = Series.noise(2400, seed);
+      double[] values = new double[noise.length];
+      Arrays.setAll(
+          values, i -> 150 * Math.exp(0.25 * noise[i]) * (i / 200 == 10 && i != 2001 ? 5 : 1));
+      assertLasts(Verdicts.of(values, 10_000).at(2100), 2000, 2200, 10);
+    }
+  }
+
+  @Test
   void aShiftWithinTheBandHoldsToo() {
     for (int seed = 0; seed < 5; seed++) {
       double[] values = Series.noisy(3000, seed, i -> i >= 2000 && i < 2200 ? 4 : 0);
