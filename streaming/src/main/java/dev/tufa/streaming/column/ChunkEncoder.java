@@ -63,6 +63,7 @@ final class ChunkEncoder {
         }
         index.minima[run] = min;
         index.maxima[run] = max;
+        index.lasts[run] = numbers[count - 1];
       }
       index.starts[run + 1] = out.size;
     }

@@ -132,8 +132,7 @@ public final class ColumnFile implements AutoCloseable {
       if (row == size || !isKept.test(first + row)) {
         if (row > from || row == size) {
           writer.add(
-              new FileEntry(
-                  first + from, entry.clock(), Stripe.slice(entry.rows(), from, row), note));
+              new FileEntry(first + from, entry.clock(), entry.rows().copy(from, row), note));
           note = null;
         }
         from = row + 1;

@@ -137,6 +137,15 @@ final class LongCodec {
     return factor;
   }
 
+  /** The step between all the numbers, or 0 if there is no such. The input is left anywhere. */
+  static long fixedStep(Input in) {
+    if (in.get() != STEPS || in.get() != 0) {
+      return 0;
+    }
+    in.signed();
+    return in.signed();
+  }
+
   static long[] read(Input in, int count) {
     long[] values = new long[count];
     read(in, count, values);

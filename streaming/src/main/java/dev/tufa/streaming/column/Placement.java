@@ -1,99 +1,84 @@
 package dev.tufa.streaming.column;
 
-import dev.tufa.streaming.batch.DataType;
-import dev.tufa.streaming.batch.DoubleVector;
-import dev.tufa.streaming.batch.LongVector;
-import dev.tufa.streaming.batch.TextVector;
-import dev.tufa.streaming.batch.Vector;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
-/** Some of a stripe's rows, and where each goes in order of arrival. Not thread-safe. */
+/** Where each of some {@link Picks} goes, so that they come in order of arrival. */
 final class Placement {
-  final int count;
+  final Picks picks;
 
-  private final Stripe stripe;
-  private final int[] runs;
-  private final int[] targets;
-  private final RunReader reader = new RunReader();
+  /** By pick, its place. Of a run with a stride, only the first is set. */
+  final int[] targets;
 
-  /**
-   * @param targets for each row of the runs, its place; {@code count} if it is not wanted
-   */
-  Placement(Stripe stripe, int[] runs, int[] targets, int count) {
-    this.stripe = stripe;
-    this.runs = runs;
-    this.targets = targets;
-    this.count = count;
-  }
+  /** By place in the picks' runs: the distance between its targets if that is fixed, or else 0. */
+  final int[] strides;
 
-  static Placement ofAll(Stripe stripe) {
-    int[] runs = IntStream.range(0, stripe.runCount()).toArray();
-    int[] targets = new int[stripe.rowCount()];
-    Placement all = new Placement(stripe, runs, targets, targets.length);
+  Placement(Picks picks) {
+    this.picks = picks;
+    targets = picks.scratch.targets(picks.count());
+    strides = new int[picks.runs.length];
+    Stripe stripe = picks.stripe;
+    boolean isAll = picks.count() == stripe.rowCount();
     RunIndex index = stripe.arrivals.index();
+    RunReader reader = picks.scratch.reader;
     int[] starts = stripe.runStarts();
-    for (int run : runs) {
-      int rows = all.reader.read(stripe.arrivals, index, starts, runs, run);
-      for (int i = 0; i < rows; i++) {
-        targets[starts[run] + i] = (int) all.reader.numbers[i];
+    reader.begin();
+    for (int at = 0; at < strides.length; at++) {
+      int run = picks.runs[at];
+      int first = picks.firsts[at];
+      if (picks.isSummary[run] || picks.hasOnlyLast(at)) {
+        targets[first] = (int) (picks.isSummary[run] ? index.minima : index.lasts)[run];
+        continue;
+      }
+      if (isAll) {
+        strides[at] = reader.stepOf(stripe.arrivals, index, picks.runs, at);
+      }
+      if (strides[at] > 0) {
+        targets[first] = (int) index.minima[run];
+        continue;
+      }
+      reader.read(stripe.arrivals, index, starts, picks.runs, at);
+      boolean hasAll = picks.hasAll(at);
+      for (int pick = first; pick < picks.firsts[at + 1]; pick++) {
+        targets[pick] = (int) reader.numbers[hasAll ? pick - first : picks.rows[pick]];
       }
     }
-    return all;
+    if (!isAll) {
+      closeGaps(picks.count(), stripe.rowCount());
+    }
   }
 
-  /** A column, cut into vectors at these places. */
-  Vector[] read(int column, int[] cuts) {
-    Vector whole = read(column);
-    Vector[] pieces = new Vector[cuts.length - 1];
-    Arrays.setAll(pieces, i -> Stripe.slice(whole, cuts[i], cuts[i + 1]));
-    return pieces;
+  /** Turns numbers of arrival into their ranks among themselves. */
+  private void closeGaps(int count, int rows) {
+    int sorted = 1;
+    while (sorted < count && targets[sorted - 1] < targets[sorted]) {
+      sorted++;
+    }
+    if (sorted >= count) {
+      for (int pick = 0; pick < count; pick++) {
+        targets[pick] = pick;
+      }
+      return;
+    }
+    int words = (rows + 63) >>> 6;
+    long[] present = picks.scratch.longs(words);
+    int[] before = picks.scratch.codes(words);
+    Arrays.fill(present, 0, words, 0);
+    for (int pick = 0; pick < count; pick++) {
+      present[targets[pick] >>> 6] |= 1L << targets[pick];
+    }
+    for (int word = 0, total = 0; word < words; total += Long.bitCount(present[word++])) {
+      before[word] = total;
+    }
+    for (int pick = 0; pick < count; pick++) {
+      int row = targets[pick];
+      targets[pick] = before[row >>> 6] + Long.bitCount(present[row >>> 6] & ((1L << row) - 1));
+    }
   }
 
-  private Vector read(int position) {
-    DataType type = stripe.schema.type(position);
-    StoredColumn column = stripe.column(position);
-    Vector whole = Vector.of(type, count + 1);
-    if (column == null) {
-      Arrays.fill(whole.writableNulls(), true);
-      return whole;
-    } else if (whole instanceof TextVector text) {
-      text.borrow(column.dictionary());
-    }
-    RunIndex index = column.index();
-    int[] starts = stripe.runStarts();
-    for (int i = 0, at = 0; i < runs.length; i++) {
-      int rows = reader.read(column, index, starts, runs, i);
-      scatter(whole, at, rows);
-      at += rows;
-    }
-    return whole;
-  }
-
-  private void scatter(Vector whole, int at, int rows) {
-    if (whole instanceof DoubleVector vector) {
-      for (int i = 0; i < rows; i++) {
-        vector.values[targets[at + i]] = reader.reals[i];
-      }
-    } else if (whole instanceof LongVector vector) {
-      for (int i = 0; i < rows; i++) {
-        vector.values[targets[at + i]] = reader.numbers[i];
-      }
-    } else if (whole instanceof TextVector vector) {
-      for (int i = 0; i < rows; i++) {
-        vector.codes[targets[at + i]] = (int) reader.numbers[i];
-      }
-    } else {
-      for (int i = 0; i < rows; i++) {
-        whole.set(
-            targets[at + i], reader.hasNulls && reader.nulls[i] != 0 ? null : reader.objects[i]);
-      }
-    }
-    if (reader.hasNulls) {
-      boolean[] nulls = whole.writableNulls();
-      for (int i = 0; i < rows; i++) {
-        nulls[targets[at + i]] = reader.nulls[i] != 0;
-      }
-    }
+  /** The place of the i-th pick of {@code runs[at]}. */
+  int target(int at, int i) {
+    return strides[at] > 0
+        ? targets[picks.firsts[at]] + i * strides[at]
+        : targets[picks.firsts[at] + i];
   }
 }

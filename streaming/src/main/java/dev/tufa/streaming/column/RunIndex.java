@@ -9,7 +9,7 @@ import java.util.Arrays;
  * or holds objects.
  *
  * <pre>
- * index = lengths nulls minima maxima
+ * index = lengths nulls minima maxima lasts
  * </pre>
  */
 final class RunIndex {
@@ -22,11 +22,19 @@ final class RunIndex {
   final long[] minima;
   final long[] maxima;
 
+  /** Each run's last value, which is what a series' newest row needs. */
+  final long[] lasts;
+
   RunIndex(int runs) {
     starts = new int[runs + 1];
     nulls = new int[runs];
     minima = new long[runs];
     maxima = new long[runs];
+    lasts = new long[runs];
+  }
+
+  boolean isConstant(int run) {
+    return nulls[run] == 0 && minima[run] == maxima[run];
   }
 
   void write(boolean ofDoubles, Output out) {
@@ -34,7 +42,7 @@ final class RunIndex {
     LongCodec longs = new LongCodec();
     longs.write(Arrays.stream(starts).asLongStream().toArray(), runs + 1, out);
     longs.write(Arrays.stream(nulls).asLongStream().toArray(), runs, out);
-    for (long[] extremes : new long[][] {minima, maxima}) {
+    for (long[] extremes : new long[][] {minima, maxima, lasts}) {
       if (ofDoubles) {
         new DoubleCodec()
             .write(Arrays.stream(extremes).mapToDouble(Sortable::decode).toArray(), runs, out);
@@ -48,7 +56,7 @@ final class RunIndex {
     RunIndex index = new RunIndex(runs);
     readInts(in, index.starts);
     readInts(in, index.nulls);
-    for (long[] extremes : new long[][] {index.minima, index.maxima}) {
+    for (long[] extremes : new long[][] {index.minima, index.maxima, index.lasts}) {
       if (ofDoubles) {
         double[] values = new double[runs];
         DoubleCodec.read(in, runs, values, extremes);

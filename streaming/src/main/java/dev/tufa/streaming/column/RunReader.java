@@ -2,6 +2,7 @@ package dev.tufa.streaming.column;
 
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.ValueCodec;
+import dev.tufa.streaming.function.Sortable;
 import dev.tufa.streaming.storage.Records;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import java.util.Arrays;
@@ -31,24 +32,29 @@ final class RunReader {
   private long origin;
 
   private long end;
+  private boolean holdsDoubles;
 
-  /**
-   * Decodes the run {@code runs[at]}, and returns its number of rows. A chunk's runs must be read
-   * in the order of {@code runs}, from the first.
-   */
+  /** Comes before each walk over a chunk's runs. */
+  void begin() {
+    end = -1;
+  }
+
+  /** Decodes the run {@code runs[at]}, and returns its number of rows. The runs must ascend. */
   int read(StoredColumn column, RunIndex index, int[] starts, int[] runs, int at) {
     int run = runs[at];
     int count = starts[run + 1] - starts[run];
-    if (at == 0 || index.starts[run + 1] > end) {
-      fetch(column, index, runs, at);
-    }
-    in.at = (int) (index.starts[run] - origin);
+    holdsDoubles = column.type.storage() == DataType.Storage.DOUBLE;
     hasNulls = index.nulls[run] > 0;
     if (index.nulls[run] == count) {
       Arrays.fill(nulls, 0, count, 1);
       Arrays.fill(numbers, 0, count, 0);
       return count;
-    } else if (hasNulls) {
+    } else if (index.isConstant(run) && column.holdsNumbers()) {
+      Arrays.fill(numbers, 0, count, index.minima[run]);
+      return count;
+    }
+    seek(column, index, runs, at);
+    if (hasNulls) {
       LongCodec.read(in, count, nulls);
     }
     switch (column.type.storage()) {
@@ -57,6 +63,27 @@ final class RunReader {
       case OBJECT -> readObjects(column.type, count);
     }
     return count;
+  }
+
+  /** The run just read, in the form that its statistics have. */
+  long[] ordinals(int count) {
+    for (int i = 0; holdsDoubles && i < count; i++) {
+      numbers[i] = Sortable.encode(reals[i]);
+    }
+    return numbers;
+  }
+
+  /** Of a run of row numbers, the step by which each rises over the last, if it is one; or 0. */
+  int stepOf(StoredColumn column, RunIndex index, int[] runs, int at) {
+    seek(column, index, runs, at);
+    return (int) Math.max(0, LongCodec.fixedStep(in));
+  }
+
+  private void seek(StoredColumn column, RunIndex index, int[] runs, int at) {
+    if (index.starts[runs[at] + 1] > end) {
+      fetch(column, index, runs, at);
+    }
+    in.at = (int) (index.starts[runs[at]] - origin);
   }
 
   private void fetch(StoredColumn column, RunIndex index, int[] runs, int at) {

@@ -22,6 +22,11 @@ final class StoredColumn {
     index = new Lazy<>(() -> RunIndex.read(chunk.index().load(pages), runs, ofDoubles));
   }
 
+  /** Whether its values are whole numbers or codes, and so are just what its statistics say. */
+  boolean holdsNumbers() {
+    return type.storage() == DataType.Storage.LONG || type.storage() == DataType.Storage.TEXT;
+  }
+
   RunIndex index() {
     return index.get();
   }

@@ -4,10 +4,10 @@ import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Dictionary;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.batch.TextVector;
-import dev.tufa.streaming.batch.Vector;
-import java.util.Arrays;
+import dev.tufa.streaming.column.ScanRequest.Kind;
+import dev.tufa.streaming.column.ScanRequest.Reading;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +26,7 @@ public final class Stripe {
   private final @Nullable StoredColumn[] columns;
   private final @Nullable StoredColumn time;
   private final Lazy<int[]> runStarts;
+  private final Lazy<int[]> allRuns = new Lazy<>(() -> IntStream.range(0, runCount()).toArray());
 
   /** {@code places} has, for each column of the layout, its place in the file or -1. */
   Stripe(
@@ -81,32 +82,66 @@ public final class Stripe {
   public List<FileEntry> entries() {
     EntryTable table = entryTable();
     int[] cuts = IntStream.rangeClosed(0, table.size()).map(table::firstRow).toArray();
-    Placement all = Placement.ofAll(this);
-    Vector[][] vectors = new Vector[table.size()][columns.length];
-    for (int i = 0; i < columns.length; i++) {
-      Vector[] pieces = all.read(i, cuts);
-      for (int entry = 0; entry < pieces.length; entry++) {
-        vectors[entry][i] = pieces[entry];
-      }
-    }
+    List<Batch> rows = rows(cuts);
     return IntStream.range(0, table.size())
         .mapToObj(
             entry ->
                 new FileEntry(
                     cuts[entry] + table.shifts.getLong(entry),
                     table.clocks.getLong(entry),
-                    new Batch(vectors[entry], cuts[entry + 1] - cuts[entry]),
+                    rows.get(entry),
                     table.notes.get(entry)))
         .toList();
+  }
+
+  /** Every column, in one batch for the rows between each two cuts. */
+  List<Batch> rows(int[] cuts) {
+    List<Reading> readings =
+        IntStream.range(0, columns.length).mapToObj(i -> new Reading(i, Kind.VALUE)).toList();
+    return new ChunkDecoder(new Placement(Picks.all(this))).read(readings, cuts);
   }
 
   EntryTable entryTable() {
     return EntryTable.read(outline.entries().load(pages));
   }
 
-  /** Null if the file was written without it. */
+  /** Null if the file was written without it. After the last come the {@link #arrivals}. */
   @Nullable StoredColumn column(int index) {
-    return columns[index];
+    return index == columns.length ? arrivals : columns[index];
+  }
+
+  /** The offsets of the rows, given their numbers of arrival. */
+  LongUnaryOperator offsets() {
+    if (endOffset() - firstOffset() == rowCount()) {
+      return row -> row + firstOffset();
+    }
+    long[] offsets = entryTable().offsets();
+    return row -> offsets[(int) row];
+  }
+
+  /** Both ends count. */
+  RunTest offsetsBetween(long low, long high) {
+    LongUnaryOperator offsets = offsets();
+    long end = high == Long.MAX_VALUE ? rowCount() : rowsBelow(high + 1, offsets);
+    return new RunTest(arrivals, rowsBelow(low, offsets), end - 1, null);
+  }
+
+  private int rowsBelow(long offset, LongUnaryOperator offsets) {
+    int low = 0;
+    for (int high = rowCount(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (offsets.applyAsLong(middle) < offset) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  /** Their numbers, in an array that must stay as it is. */
+  int[] allRuns() {
+    return allRuns.get();
   }
 
   int runCount() {
@@ -116,24 +151,5 @@ public final class Stripe {
   /** Each run's first position, and the end of the last. */
   int[] runStarts() {
     return runStarts.get();
-  }
-
-  static Batch slice(Batch rows, int from, int to) {
-    if (from == 0) {
-      return rows.head(to);
-    }
-    Vector[] columns = new Vector[rows.width()];
-    Arrays.setAll(columns, i -> slice(rows.column(i), from, to));
-    return new Batch(columns, to - from);
-  }
-
-  /** A copy that shares the dictionary. */
-  static Vector slice(Vector column, int from, int to) {
-    Vector part =
-        column instanceof TextVector text
-            ? new TextVector(new int[0], text.dictionary)
-            : column.blank();
-    part.copy(column, from, 0, to - from);
-    return part;
   }
 }
