@@ -163,6 +163,30 @@ class FlinkJobIT {
   }
 
   @Test
+  void wrongDatesAreKeptOutAndTakenBackAsOnOneMachineAcrossAResize() throws Exception {
+    Map<String, String> keys = Map.of("odd", "tag", "hot", "tag", "dip", "tag");
+    try (Plant plant = new Plant(kafka, folder, 3, Plant.PATIENT_STREAM + Plant.BY_TAG, keys)) {
+      String script = plant.script("");
+      plant.sendMisdated(Instant.EPOCH, 2);
+      plant.run(100);
+      plant.sendMisdated(plant.now().plusSeconds(3600), 5);
+      plant.run(50);
+      plant.sendMisdated(plant.now().plusSeconds(7200), 2);
+      plant.sendMisdated(Instant.parse("2100-01-01T00:00:00Z"), 3);
+      plant.run(0);
+      String first = submit(script, 2);
+      plant.assertSameRows();
+      String savepoint = stop(first);
+      plant.run(100);
+      String second = submit(script, 3, "--from", savepoint);
+      plant.assertSameRows();
+      stop(second);
+      assertThat(plant.onFlink("odd"))
+          .anyMatch(row -> row.contains("2024-01-01T00:03:40") && row.contains("avg(v)"));
+    }
+  }
+
+  @Test
   void aBacklogIsMergedByTimeAlsoAfterAJobThatDidNotMerge() throws Exception {
     String rules =
         Plant.STREAM.replace(");", ") WITH (lateness = 0);")
@@ -234,7 +258,7 @@ class FlinkJobIT {
             .mapToObj(node -> "('feeder" + node / 3 + "', 'n" + node + "')")
             .collect(Collectors.joining(", "));
     String rules =
-        Plant.STREAM
+        Plant.PATIENT_STREAM
             + """
             CREATE TABLE links (from_node VARCHAR, to_node VARCHAR);
             INSERT INTO links VALUES %s;
@@ -266,7 +290,7 @@ class FlinkJobIT {
     Path file = folder.resolve("odd.jsonl");
     String database = "jdbc:sqlite:" + folder.resolve("hot.db");
     Map<String, String> keys = Map.of("odd", "tag", "hot", "tag", "dip", "tag");
-    try (Plant plant = new Plant(kafka, folder, 3, Plant.STREAM + Plant.BY_TAG, keys)) {
+    try (Plant plant = new Plant(kafka, folder, 3, Plant.PATIENT_STREAM + Plant.BY_TAG, keys)) {
       String sinks =
           """
           CREATE SINK to_file FROM odd WITH (type = 'file', path = '%s');

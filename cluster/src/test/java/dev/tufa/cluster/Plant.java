@@ -33,6 +33,10 @@ final class Plant implements AutoCloseable {
   static final int NODES = 12;
   static final String STREAM =
       "CREATE STREAM readings (time TIMESTAMP, node VARCHAR, tag VARCHAR, v DOUBLE);";
+
+  /** No wait ends by the wall clock, at which Flink and the one machine would differ. */
+  static final String PATIENT_STREAM = STREAM.replace(");", ") WITH (idle_timeout = 1 HOUR);");
+
   static final String BY_TAG =
       """
       CREATE DETECTOR odd ON readings PARTITION BY tag WINDOW 1 MINUTE STEP 10 SECONDS
@@ -104,6 +108,19 @@ final class Plant implements AutoCloseable {
       }
     }
     producer.flush();
+  }
+
+  /** Sends some high readings of each tag, dated from a time on. */
+  void sendMisdated(Instant from, int count) {
+    for (int tag = 0; tag < 4 * NODES; tag++) {
+      for (int i = 0; i < count; i++) {
+        send(from.plusSeconds(i), "n" + tag / 4, "t" + tag, 99.0);
+      }
+    }
+  }
+
+  Instant now() {
+    return START.plusSeconds(second);
   }
 
   void send(Instant time, String node, String tag, Double value) {

@@ -30,7 +30,7 @@ class WorkerKillIT {
       flink.addWorker();
       flink.addWorker();
       try (KafkaBroker kafka = new KafkaBroker(folder.resolve("kafka"));
-          Plant plant = new Plant(kafka, folder, 4, Plant.STREAM + Plant.BY_TAG, keys)) {
+          Plant plant = new Plant(kafka, folder, 4, Plant.PATIENT_STREAM + Plant.BY_TAG, keys)) {
         killAndResize(flink, plant);
       }
     }

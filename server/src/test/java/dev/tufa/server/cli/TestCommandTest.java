@@ -155,6 +155,19 @@ class TestCommandTest {
   }
 
   @Test
+  void rowsFrom2100DoNotMoveTheClock() throws IOException {
+    assertThat(
+            test("""
+        CREATE STREAM m (time TIMESTAMP, cpu DOUBLE);
+        CREATE ALERT hot ON m WHEN cpu > 90 FOR 2 MINUTES;
+        INSERT INTO m VALUES ('2024-01-01 00:00:00', 95), ('2100-01-01 00:00:00', 1),
+          ('2100-01-01 00:00:01', 1), ('2024-01-01 00:02:00', 95);
+        EXPECT SELECT time, state FROM hot RETURNS ('2024-01-01 00:02:00', 'RAISED')""")
+                .out())
+        .startsWith("ok");
+  }
+
+  @Test
   void aRuleThatStoppedFailsTheTest() throws IOException {
     assertThat(
             test(RULES

@@ -8,11 +8,13 @@ import static dev.tufa.server.time.Plant.START;
 import static dev.tufa.server.time.Plant.YEAR_2100;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
 import dev.tufa.server.time.Plant.Reading;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -132,6 +134,48 @@ class FleetPropertyTest {
           .isEqualTo(Integer.toString(strays));
       assertThat(plant.sql.text("SELECT count(*) FROM s"))
           .isEqualTo(Integer.toString(opening.size() + feed.size() + strays));
+    }
+  }
+
+  /** Here nothing is promised but one answer: leaps are believed, taken back and made again. */
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void howeverWildTheDatesBatchingChangesNoRowAndNoOrder(int seed) throws SQLException {
+    Random random = new Random(~seed * 7919L);
+    String options = List.of("", "", "WITH (lateness = 20 SECONDS)").get(seed % 3);
+    long delay = seed % 2 * 30L * DAY;
+    long[] errors = {0, 0, 0, 0, -3 * MINUTE, HOUR, -HOUR, 2 * DAY, -START, YEAR_2100 - START};
+    Map<String, Long> errorBySite = new HashMap<>();
+    List<Reading> rows = new ArrayList<>();
+    for (Sent sent : fleet(random)) {
+      Reading right = sent.reading;
+      if (!errorBySite.containsKey(right.key()) || random.nextInt(25) == 0) {
+        errorBySite.put(right.key(), errors[random.nextInt(errors.length)]);
+      }
+      rows.add(
+          new Reading(right.time() + errorBySite.get(right.key()), right.key(), right.value()));
+    }
+    try (Plant whole = withRules(null, options);
+        Plant cut = withRules(null, options)) {
+      for (int from = 0; from < rows.size(); from += 150) {
+        List<Reading> part = rows.subList(from, Math.min(rows.size(), from + 150));
+        whole.waitUntil(START + delay + from * SECOND);
+        cut.waitUntil(START + delay + from * SECOND);
+        whole.send(part);
+        for (List<Reading> few : Lists.partition(part, 1 + random.nextInt(12))) {
+          cut.send(few);
+        }
+        for (String rule : RULES) {
+          String query = "SELECT * FROM " + rule.split(" ", 3)[1];
+          assertThat(cut.sql.lines(query)).as(rule).isEqualTo(whole.sql.lines(query));
+        }
+      }
+      assertThat(whole.sql.lines("SELECT name, cause FROM sys.rejected_rows")).isEmpty();
+      for (String alert : List.of("at_once", "held", "mostly", "warm", "two_tracks", "dead")) {
+        String repeats =
+            "SELECT * FROM %s QUALIFY state = coalesce(lag(state) OVER (PARTITION BY k ORDER BY _offset), 'CLEARED')";
+        assertThat(whole.sql.lines(repeats.formatted(alert))).as(alert).isEmpty();
+      }
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.tufa.streaming.time;
 
+import static dev.tufa.streaming.time.TimeGate.ERA_MILLIS;
+
 import dev.tufa.streaming.operator.RowProblems;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +20,6 @@ final class DateCheck {
 
   /** For so many rows a leap can be taken back, and a mistake is remembered. */
   static final int PROBATION_ROWS = 10_000;
-
-  /** No real gap is as long: it is a clock that was reset to 1970 or 2000, or that overflowed. */
-  private static final long ERA_MILLIS = 15 * 365 * 86_400_000L;
 
   private static final long PATIENCE_MILLIS = 300_000;
   private static final long WARY_PATIENCE_MILLIS = 900_000;

@@ -22,6 +22,7 @@ import java.util.function.IntUnaryOperator;
 final class RowPool {
   private static final int TEXT_OR_OBJECT_BYTES = 56;
   private static final int SLACK = 1024;
+  private static final int KEPT_PLACES = 16 * Batch.PREFERRED_ROWS;
 
   Links links = new Links();
 
@@ -90,11 +91,13 @@ final class RowPool {
   /**
    * Sweeps, if that is due.
    *
+   * @param stateBytes what the keys say that they hold, which bounds their rows
    * @param holders applies a function to each place that is in use, and keeps the result instead.
    *     It is also given the links as they were.
    */
-  void sweep(int keyCount, BiConsumer<IntUnaryOperator, Links> holders) {
-    if (size <= 2L * survivors.size() + 2L * keyCount + SLACK) {
+  void sweep(int keyCount, long stateBytes, BiConsumer<IntUnaryOperator, Links> holders) {
+    long inUse = Math.min(survivors.size(), stateBytes / rowBytes);
+    if (size <= 2 * inUse + 2L * keyCount + SLACK) {
       return;
     }
     survivors.clear();
@@ -108,9 +111,12 @@ final class RowPool {
         },
         old);
     size = survivors.size();
+    boolean isOversized = columns[0].capacity() > 4L * size + KEPT_PLACES;
     for (int i = 0; i < columns.length; i++) {
       spare[i].gather(columns[i], survivors.elements(), size);
-      if (columns[i] instanceof TextVector text
+      if (isOversized) {
+        columns[i] = columns[i].blank();
+      } else if (columns[i] instanceof TextVector text
           && text.dictionary.size() > 2L * size + keyCount + SLACK) {
         columns[i] = text.blank();
       }
@@ -119,6 +125,11 @@ final class RowPool {
       }
       columns[i].nulls = null;
       columns[i].copy(spare[i], 0, 0, size);
+      spare[i] = isOversized ? spare[i].blank() : spare[i];
+    }
+    if (isOversized) {
+      spareLinks = new Links();
+      survivors.trim();
     }
   }
 

@@ -40,6 +40,9 @@ public final class TimeGate implements Operator {
   /** The longest that it learns at all. */
   static final long MAX_WAIT_MILLIS = 600_000;
 
+  /** No real gap is as long: it is a clock that was reset to 1970 or 2000, or that overflowed. */
+  public static final long ERA_MILLIS = 15 * 365 * 86_400_000L;
+
   /** Hears of what the rows that leave do not show while others wait. */
   public interface Listener {
     /** The first date after this one at which it wants to hear that a key's rows have left. */
@@ -154,6 +157,7 @@ public final class TimeGate implements Operator {
     seen.clear();
     shared.pool.sweep(
         state.keyCount(),
+        state.memoryBytes(),
         (move, old) -> state.slots().forEach(each -> state.get(each).movePlaces(move, old)));
     KeyRuns runs = rows.size() > 0 && paysToGroup(rows) ? state.group(rows) : null;
     if (runs != null && step.kind() == Step.Kind.ROWS && ordered.take(rows, runs, clock)) {
