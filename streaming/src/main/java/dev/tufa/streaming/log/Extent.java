@@ -1,5 +1,7 @@
 package dev.tufa.streaming.log;
 
+import dev.tufa.streaming.storage.Blob;
+import dev.tufa.streaming.storage.Records;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -11,6 +13,10 @@ import java.io.IOException;
  * @param bytes an estimate of the rows' size in memory
  */
 record Extent(Position start, Position end, long minTime, long maxTime, long bytes) {
+  static Extent of(Blob segment) {
+    return Records.parse(segment.header(), Extent::read);
+  }
+
   Extent followedBy(Extent next) {
     return new Extent(
         start,
@@ -18,6 +24,11 @@ record Extent(Position start, Position end, long minTime, long maxTime, long byt
         Math.min(minTime, next.minTime),
         Math.max(maxTime, next.maxTime),
         bytes + next.bytes);
+  }
+
+  /** Whether it holds what follows a position. */
+  boolean contains(Position position) {
+    return !position.isBefore(start) && position.isBefore(end);
   }
 
   void write(DataOutput out) throws IOException {

@@ -1,7 +1,10 @@
 package dev.tufa.streaming.log;
 
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.column.ColumnFile;
 import dev.tufa.streaming.operator.Step;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +19,7 @@ public final class HistoryReader {
   private final long maxTime;
   private final boolean timeBounded;
   private @Nullable LogEntry ahead;
+  private @Nullable Segment decoded;
   private volatile Position position;
   private volatile long lastUsedNanos = System.nanoTime();
 
@@ -26,6 +30,33 @@ public final class HistoryReader {
     this.minTime = minTime;
     this.maxTime = maxTime;
     timeBounded = log.timeColumn() >= 0 && (minTime > Long.MIN_VALUE || maxTime < Long.MAX_VALUE);
+  }
+
+  /** The offset of the next row to be read. */
+  public long nextOffset() {
+    return ahead != null ? ahead.firstOffset() : position.offset();
+  }
+
+  /** Exclusive. */
+  public long endOffset() {
+    return endOffset;
+  }
+
+  /**
+   * Before the first {@link #next}: moves past the oldest rows as far as column files have them,
+   * and returns those of the files that reach into the time range, in order, for the caller to
+   * close. The first may begin before {@link #nextOffset}, and the last may go on past {@link
+   * #endOffset}.
+   */
+  public List<ColumnFile> takeFiles() {
+    log.requireOpen();
+    List<ColumnFile> files = new ArrayList<>();
+    position = log.files.retain(position, endOffset, this::overlaps, files);
+    return files;
+  }
+
+  private boolean overlaps(Extent extent) {
+    return !timeBounded || (extent.minTime() <= maxTime && extent.maxTime() >= minTime);
   }
 
   /** Like {@link #next()}, with the rows that follow until there are as many as wanted. */
@@ -46,17 +77,18 @@ public final class HistoryReader {
     }
     while (position.offset() < endOffset) {
       lastUsedNanos = System.nanoTime();
-      if (timeBounded) {
+      if (timeBounded && decoded == null) {
         Extent extent = log.extentAfter(position);
         if (extent.minTime() > maxTime && extent.maxTime() >= extent.minTime() && log.isOrdered()) {
           break;
         }
-        if (extent.minTime() > maxTime || extent.maxTime() < minTime) {
+        if (!overlaps(extent)) {
           position = extent.end();
           continue;
         }
       }
-      Segment segment = log.segmentAfter(position);
+      Segment segment = decoded != null ? decoded : log.segmentAfter(position);
+      decoded = segment.following;
       long from = position.offset();
       position = segment.extent.end();
       if (from < position.offset()) {

@@ -63,7 +63,8 @@ public final class LogReader {
       Findings.attachTo(entry.rows());
     }
     position = new Position(entry.endOffset(), entry.clock());
-    segment = position.isBefore(current.extent.end()) ? current : null;
+    segment = position.isBefore(current.extent.end()) ? current : current.following;
+    log.logs.compactor.noteLiveWork();
     return entry;
   }
 

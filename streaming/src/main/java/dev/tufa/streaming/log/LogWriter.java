@@ -50,9 +50,13 @@ final class LogWriter {
     if (log.source() != null) {
       throw new IllegalStateException("Only its job writes to the derived log " + log.name());
     }
+    logs.compactor.appending.incrementAndGet();
     try (Intake intake = new Intake(log)) {
       intake.gather(batches);
       return commit(intake, newMarks, clock);
+    } finally {
+      logs.compactor.noteLiveWork();
+      logs.compactor.appending.decrementAndGet();
     }
   }
 
@@ -199,6 +203,22 @@ final class LogWriter {
     transaction.onRollback(() -> log.setHead(before));
     transaction.put(HEAD_RECORD + log.id(), log.head()::write);
     saveTail(transaction);
+  }
+
+  /** Returns the log's end, once the segments up to there are stored and will not change. */
+  Position seal() {
+    Position[] end = new Position[1];
+    logs.storage.commit(
+        transaction -> {
+          log.requireOpen();
+          synchronized (this) {
+            log.tail.seal();
+            end[0] = log.end();
+          }
+          logs.markUnsaved(log);
+          logs.saveTails(transaction);
+        });
+    return end[0];
   }
 
   /** Stores the segments that were emitted or merged, in place of any that they cover. */

@@ -4,14 +4,18 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.SchemaCodec;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.memory.MemoryBudget;
 import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.storage.Blob;
+import dev.tufa.streaming.storage.DataFiles;
 import dev.tufa.streaming.storage.Records;
 import dev.tufa.streaming.storage.Storage;
 import dev.tufa.streaming.storage.Transaction;
 import java.io.DataInput;
+import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +23,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +31,16 @@ import org.jspecify.annotations.Nullable;
 public final class Logs {
   private static final String LAYOUT_RECORD = "log/";
   private static final String ALIVE_RECORD = "alive";
-  private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
-  private static final long CACHE_BYTES = Math.min(64 << 20, HEAP_BYTES / 16);
+  private static final String SERIES_KEY_RECORD = "series-key/";
+  private static final long CACHE_BYTES = Math.min(64 << 20, MemoryBudget.CACHE.bytes());
 
   final Storage storage;
   final LogClock clock;
   final AtomicLong tailBytes = new AtomicLong();
+  final Compactor compactor = new Compactor(this);
+
+  /** Null in memory. */
+  final @Nullable DataFiles folder;
 
   private final Map<Long, StreamLog> byId = new ConcurrentHashMap<>();
   private final Set<StreamLog> unsaved = ConcurrentHashMap.newKeySet();
@@ -42,6 +51,8 @@ public final class Logs {
   public Logs(Storage storage, InstantSource wall) {
     this.storage = storage;
     clock = new LogClock(wall, this::addOutage);
+    Path path = storage.folder();
+    folder = path == null ? null : new DataFiles(path);
     Map<String, byte[]> heads = storage.takeRecords(LogWriter.HEAD_RECORD);
     storage
         .takeRecords(LAYOUT_RECORD)
@@ -74,6 +85,58 @@ public final class Logs {
               Holds.Hold hold = Records.parse(bytes, Holds.Hold::read);
               get(hold.logId()).holds.byOwner.put(Long.parseLong(owner), hold);
             });
+    storage
+        .takeRecords(SERIES_KEY_RECORD)
+        .forEach((id, bytes) -> restoreSeriesKey(get(Long.parseLong(id)), bytes));
+    if (folder != null) {
+      restoreFiles(folder);
+    }
+  }
+
+  private void restoreFiles(DataFiles folder) {
+    Map<String, byte[]> records = storage.takeRecords(DataFiles.RECORD);
+    records.entrySet().stream()
+        .map(
+            record ->
+                Records.parse(record.getValue(), in -> LogFile.read(folder, record.getKey(), in)))
+        .collect(Collectors.groupingBy(file -> file.logId))
+        .forEach((id, files) -> get(id).files.restore(files));
+    folder.keepOnly(records.keySet());
+  }
+
+  private static void restoreSeriesKey(StreamLog log, byte[] record) {
+    log.restoreSeriesKey(
+        Records.parse(
+            record,
+            in -> {
+              List<Integer> columns = new ArrayList<>();
+              for (int left = in.readInt(); left > 0; left--) {
+                columns.add(Objects.checkIndex(in.readInt(), log.schema().size()));
+              }
+              return columns;
+            }));
+  }
+
+  void saveSeriesKey(Transaction transaction, StreamLog log) {
+    log.requireOpen();
+    List<Integer> columns = log.seriesKey();
+    transaction.put(
+        SERIES_KEY_RECORD + log.id(),
+        out -> {
+          out.writeInt(columns.size());
+          for (int column : columns) {
+            out.writeInt(column);
+          }
+        });
+  }
+
+  public Compactor compactor() {
+    return compactor;
+  }
+
+  /** Of all column files. */
+  public long fileBytes() {
+    return all().stream().mapToLong(log -> log.files.bytes()).sum();
   }
 
   private void addOutage(Outage outage) {
@@ -182,9 +245,15 @@ public final class Logs {
     if (unsaved.remove(log)) {
       transaction.onRollback(() -> unsaved.add(log));
     }
-    Stream.of(LAYOUT_RECORD, LogWriter.HEAD_RECORD, LogWriter.MARKS_RECORD, Trimmer.RECORD)
+    Stream.of(
+            LAYOUT_RECORD,
+            LogWriter.HEAD_RECORD,
+            LogWriter.MARKS_RECORD,
+            Trimmer.RECORD,
+            SERIES_KEY_RECORD)
         .forEach(prefix -> transaction.remove(prefix + log.id()));
     List.copyOf(log.holds.byOwner.keySet()).forEach(owner -> log.holds.remove(transaction, owner));
+    log.files.removeThrough(transaction, Position.LAST);
     transaction.removeBlobs(log.id(), Blob.Key.FIRST, Blob.Key.LAST);
     transaction.afterCommit(
         () -> {
@@ -223,12 +292,12 @@ public final class Logs {
   }
 
   void requireRoom(long bytes, StreamLog log) {
-    if (!storage.isDurable() && tailBytes.get() + bytes > HEAP_BYTES / 4 * 3) {
+    if (!storage.isDurable() && tailBytes.get() + bytes > MemoryBudget.HEAP_BYTES / 4 * 3) {
       throw new TufaException(
           ErrorCode.LIMIT_EXCEEDED,
           ("There is no room for more rows of '%s': streams in memory fill three quarters of the"
                   + " %s MB heap. Use a data folder, set a retention, or raise -Xmx.")
-              .formatted(log.name(), HEAP_BYTES >> 20));
+              .formatted(log.name(), MemoryBudget.HEAP_BYTES >> 20));
     }
   }
 
@@ -258,6 +327,7 @@ public final class Logs {
   public void close() {
     for (StreamLog log : all()) {
       log.setClosed(() -> new TufaException(ErrorCode.STOPPED, "The engine has been shut down."));
+      log.files.close();
       log.notifyListeners();
     }
   }

@@ -1,5 +1,6 @@
 package dev.tufa.streaming.log;
 
+import dev.tufa.streaming.column.Replay;
 import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.storage.Blob;
 import java.io.DataInput;
@@ -16,6 +17,10 @@ public record Position(long offset, long clock) implements Comparable<Position> 
 
   public static Position before(long offset) {
     return new Position(offset, Step.NO_CLOCK);
+  }
+
+  static Position after(Replay entries, int entry) {
+    return new Position(entries.endOffset(entry), entries.clock(entry));
   }
 
   @Override

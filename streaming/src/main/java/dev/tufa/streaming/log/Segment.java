@@ -6,6 +6,7 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.TextVector;
 import dev.tufa.streaming.batch.ValueCodec;
 import dev.tufa.streaming.batch.Vector;
+import dev.tufa.streaming.column.Replay;
 import dev.tufa.streaming.storage.Blob;
 import dev.tufa.streaming.storage.Records;
 import dev.tufa.streaming.storage.Transaction;
@@ -38,6 +39,9 @@ final class Segment {
 
   /** Whether the storage has this very segment. */
   volatile boolean saved;
+
+  /** The next one, if it was decoded together with this one. */
+  volatile @Nullable Segment following;
 
   Segment(Extent extent, Batch rows, @Nullable Signal signal) {
     this(
@@ -172,6 +176,43 @@ final class Segment {
     int batchAt = Integer.BYTES + entries.length;
     byte[] body = BatchCodec.encode(schema, rows, batchAt);
     return ByteBuffer.wrap(body).putInt(body.length - batchAt).put(entries).array();
+  }
+
+  /** Cuts a stripe of a column file into segments. Each has the times of the whole stripe. */
+  static List<Segment> decode(Replay stripe, Extent whole) {
+    IntArrayList firsts = IntArrayList.of(0);
+    for (int entry = 1; entry < stripe.entryCount(); entry++) {
+      if (stripe.firstRow(entry + 1) - stripe.firstRow(firsts.topInt()) > Batch.PREFERRED_ROWS) {
+        firsts.add(entry);
+      }
+    }
+    firsts.add(stripe.entryCount());
+    List<Batch> batches = stripe.rows(firsts.intStream().map(stripe::firstRow).toArray());
+    Segment[] segments = new Segment[batches.size()];
+    for (int i = segments.length - 1; i >= 0; i--) {
+      segments[i] = of(stripe, firsts.getInt(i), firsts.getInt(i + 1), batches.get(i), whole);
+      segments[i].following = i + 1 < segments.length ? segments[i + 1] : null;
+    }
+    return List.of(segments);
+  }
+
+  private static Segment of(Replay stripe, int from, int to, Batch rows, Extent whole) {
+    int[] ends = new int[to - from];
+    long[] clocks = new long[to - from];
+    Map<Integer, Signal> signals = new HashMap<>();
+    for (int i = 0; i < ends.length; i++) {
+      long clock = stripe.clock(from + i);
+      ends[i] = stripe.firstRow(from + i + 1) - stripe.firstRow(from);
+      clocks[i] = clock;
+      byte[] note = stripe.note(from + i);
+      if (note != null) {
+        signals.put(i, Records.parse(note, in -> Signal.read(in, clock)));
+      }
+    }
+    Position start = from == 0 ? whole.start() : Position.after(stripe, from - 1);
+    Extent extent =
+        new Extent(start, Position.after(stripe, to - 1), whole.minTime(), whole.maxTime(), 0);
+    return new Segment(extent, rows, ends, clocks, signals);
   }
 
   static Segment decode(Schema schema, Blob blob) {

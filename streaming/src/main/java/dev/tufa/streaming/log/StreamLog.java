@@ -5,12 +5,12 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.storage.Blob;
-import dev.tufa.streaming.storage.Records;
 import dev.tufa.streaming.storage.Transaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +32,11 @@ public final class StreamLog {
   final Outages outages;
   final LogWriter writer;
   final Trimmer trimmer;
+  final LogFiles files;
+  final CompactionPolicy policy = new CompactionPolicy(this);
+
+  /** Null unless the last try failed. */
+  volatile @Nullable Long compactionFailedNanos;
 
   private final long id;
   private final Schema schema;
@@ -39,6 +44,7 @@ public final class StreamLog {
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final Ticker ticker = new Ticker(this);
   private volatile String name = "";
+  private volatile List<Integer> seriesKey = List.of();
   private volatile Head head;
   private volatile boolean alwaysFresh;
   private volatile boolean crowded;
@@ -55,6 +61,7 @@ public final class StreamLog {
     outages = new Outages(logs.clock);
     writer = new LogWriter(this, head);
     trimmer = new Trimmer(this, head.end());
+    files = new LogFiles(this);
   }
 
   public long id() {
@@ -102,9 +109,40 @@ public final class StreamLog {
     return timeColumn >= 0 && head.ordered();
   }
 
-  /** About what the kept rows would take in memory. */
+  /** What the kept rows take on disk; without a data folder, about what they take in memory. */
   public long sizeBytes() {
-    return head.bytes() - trimmer.droppedBytes();
+    return logs.storage.isDurable()
+        ? files.bytes() + logs.storage.blobBytes(id, files.end().key(), Blob.Key.LAST)
+        : head.bytes() - trimmer.droppedBytes();
+  }
+
+  /** The columns that tell series apart in column files; empty to choose them from the rows. */
+  public List<Integer> seriesKey() {
+    return seriesKey;
+  }
+
+  /** It is stored, since compaction begins before the stream's definition is read again. */
+  @SuppressWarnings("FutureReturnValueIgnored") // If it is lost, the next start sets it again.
+  public void setSeriesKey(List<Integer> columns) {
+    if (!columns.equals(seriesKey)) {
+      restoreSeriesKey(columns);
+      logs.storage.submit(transaction -> logs.saveSeriesKey(transaction, this));
+    }
+  }
+
+  void restoreSeriesKey(List<Integer> columns) {
+    seriesKey = List.copyOf(columns);
+  }
+
+  /** The kept rows below this offset are in column files; 0 if there are none. */
+  public long compactedOffset() {
+    return files.list().isEmpty() ? 0 : files.end().offset();
+  }
+
+  /** Moves all the rows so far into column files now, and gives the space that they took back. */
+  public void compact() {
+    logs.compactor.compactAll(this);
+    logs.storage.reclaimAllSpace();
   }
 
   public Appended append(Iterable<Batch> batches) {
@@ -213,6 +251,9 @@ public final class StreamLog {
 
   /** Keeps what follows a position for a catalog entry's sake. */
   public void hold(Transaction transaction, long owner, Position position, String note) {
+    if (isHeldBackBy(owner)) {
+      transaction.freesSpace();
+    }
     holds.put(transaction, owner, new Holds.Hold(id, position, note));
   }
 
@@ -322,24 +363,32 @@ public final class StreamLog {
 
   Segment segmentAfter(Position position) {
     Segment cached = tail.after(position);
-    return cached != null ? cached : Segment.decode(schema, blobAfter(position, true));
+    return cached != null
+        ? cached
+        : stored(position, true, files::segmentAfter, blob -> Segment.decode(schema, blob));
   }
 
   Extent extentAfter(Position position) {
     Segment cached = tail.after(position);
-    return cached != null
-        ? cached.extent
-        : Records.parse(blobAfter(position, false).header(), Extent::read);
+    return cached != null ? cached.extent : stored(position, false, files::extentAfter, Extent::of);
   }
 
-  private Blob blobAfter(Position position, boolean withBody) {
+  private <T> T stored(
+      Position position,
+      boolean withBody,
+      Function<Position, @Nullable T> fromFiles,
+      Function<Blob, T> fromBlob) {
+    T filed = fromFiles.apply(position);
+    if (filed != null) {
+      return filed;
+    }
     Blob blob = logs.storage.next(id, position.key(), withBody);
-    Extent extent = blob == null ? null : Records.parse(blob.header(), Extent::read);
-    if (blob != null
-        && extent != null
-        && !position.isBefore(extent.start())
-        && position.isBefore(extent.end())) {
-      return blob;
+    if (blob != null && Extent.of(blob).contains(position)) {
+      return fromBlob.apply(blob);
+    }
+    filed = fromFiles.apply(position); // It may have been compacted meanwhile.
+    if (filed != null) {
+      return filed;
     }
     requireOpen();
     if (position.isBefore(start())) {
@@ -358,7 +407,7 @@ public final class StreamLog {
     }
   }
 
-  private TufaException gone(long offset) {
+  TufaException gone(long offset) {
     return new TufaException(
         ErrorCode.OFFSET_GONE,
         "Offset %s of '%s' is no longer kept. The oldest offset is %s."

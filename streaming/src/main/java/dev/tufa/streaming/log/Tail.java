@@ -33,7 +33,13 @@ final class Tail {
       return false;
     }
     int from = segments.size() - trailingSmall;
-    Segment merged = Segment.merge(schema, segments.subList(from, segments.size()));
+    Segment merged;
+    try {
+      merged = Segment.merge(schema, segments.subList(from, segments.size()));
+    } catch (OutOfMemoryError e) {
+      seal(); // The rows are stored, and must be shown, merged or not.
+      return false;
+    }
     remove(from, segments.size());
     trailingSmall = 0;
     add(merged);
@@ -43,23 +49,19 @@ final class Tail {
   /** The segment that holds what follows a position, if it is here. */
   synchronized @Nullable Segment after(Position position) {
     int index = countThrough(position);
-    return index < segments.size() && !position.isBefore(segments.get(index).extent.start())
+    return index < segments.size() && segments.get(index).extent.contains(position)
         ? segments.get(index)
         : null;
   }
 
   private int countThrough(Position position) {
-    int low = 0;
-    int high = segments.size();
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (position.isBefore(segments.get(middle).extent.end())) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return low;
+    return LogFiles.countWhile(
+        segments.size(), i -> !position.isBefore(segments.get(i).extent.end()));
+  }
+
+  /** Keeps the segments so far from being merged with later ones. */
+  synchronized void seal() {
+    trailingSmall = 0;
   }
 
   synchronized List<Segment> unsaved() {

@@ -1,11 +1,17 @@
 package dev.tufa.streaming.log;
 
+import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.storage.Blob;
 import dev.tufa.streaming.storage.Transaction;
 import java.io.DataInput;
 import java.io.IOException;
+import java.util.List;
+import java.util.function.Predicate;
 
-/** Drops the oldest segments of a log as its retention allows. */
+/**
+ * Drops the oldest rows of a log as its retention allows. The start may move into a column file,
+ * which goes when it is passed, or when compaction has cut it.
+ */
 final class Trimmer {
   static final String RECORD = "start/";
 
@@ -55,50 +61,97 @@ final class Trimmer {
   }
 
   /** Works in short commits, so that writers are not kept waiting. */
-  void trim() {
+  synchronized void trim() {
     Position before;
     do {
       before = start;
-      if (!retention.equals(Retention.FOREVER)) {
-        log.logs.storage.commit(this::trimSome);
-      }
+      blocked = retention.equals(Retention.FOREVER) ? Position.FIRST : trimSome(retention);
     } while (before.isBefore(start));
   }
 
-  private void trimSome(Transaction transaction) {
-    log.requireOpen();
-    Position oldStart = start;
-    long oldBytes = droppedBytes;
-    transaction.onRollback(() -> moveTo(oldStart, oldBytes));
-    synchronized (log.holds) {
-      advance(log.holds.earliest());
+  /** Returns the point that a hold keeps it from reaching, or {@link Position#FIRST}. */
+  private Position trimSome(Retention limits) {
+    // A row arrived up to one step of the clock after its stamp.
+    long arrivedBy = log.logs.clock.now() - LogClock.STEP_MILLIS;
+    Predicate<Position> isOld =
+        end -> end.clock() == Step.NO_CLOCK || arrivedBy - end.clock() >= limits.maxAgeMillis();
+    Position needed = log.holds.earliest();
+    // Segments will soon take a fraction of their size, so they push no compacted rows out.
+    long segmentBytes =
+        limits.maxBytes() < Long.MAX_VALUE
+            ? log.sizeBytes() - log.files.bytes()
+            : 0;
+    List<LogFile> files = log.files.list();
+    long excess = segmentBytes + LogFiles.bytes(files) - limits.maxBytes();
+    Predicate<Position> mayGo =
+        end ->
+            isOld.test(end)
+                || (excess > 0
+                    && files.stream().mapToLong(file -> file.bytesBefore(end.offset())).sum()
+                        <= excess);
+    Position expired = log.files.furthest(start, mayGo);
+    if (expired == null) {
+      return trimSegments(isOld, excess, needed);
+    } else if (!needed.isBefore(expired)) {
+      commit(expired, droppedBytes);
+      return Position.FIRST;
     }
-    Position newStart = start;
-    if (oldStart.isBefore(newStart)) {
-      log.logs.saveTails(transaction);
-      transaction.removeBlobs(log.id(), Blob.Key.FIRST, newStart.key());
-      save(transaction);
-      transaction.afterCommit(() -> log.tail.dropThrough(newStart));
+    Position free = log.files.furthest(start, end -> !needed.isBefore(end));
+    commit(free == null ? start : free.min(expired), droppedBytes);
+    return expired;
+  }
+
+  private Position trimSegments(Predicate<Position> isOld, long excess, Position needed) {
+    Position target = start;
+    Position held = Position.FIRST;
+    long bytes = 0;
+    for (int i = 0; i < SEGMENTS_PER_COMMIT && target.isBefore(log.end()); i++) {
+      Extent oldest = log.extentAfter(target);
+      if (target.isBefore(log.files.end())) {
+        break; // Compaction has just changed the sizes.
+      }
+      long size =
+          excess >= 0 && log.logs.storage.isDurable()
+              ? log.logs.storage.blobBytes(log.id(), target.key(), oldest.end().key())
+              : oldest.bytes();
+      if (!isOld.test(oldest.end())
+          && (bytes + size > excess || (size == 0 && log.logs.storage.isDurable()))) {
+        break;
+      }
+      if (needed.isBefore(oldest.end())) {
+        held = oldest.end();
+        break;
+      }
+      target = oldest.end();
+      bytes += size;
+    }
+    // A merge may have joined what was dropped to what was not.
+    commit(target, Math.min(droppedBytes + bytes, log.head().bytes()));
+    return held;
+  }
+
+  private void commit(Position newStart, long newDroppedBytes) {
+    if (start.isBefore(newStart)) {
+      log.logs.storage.commit(transaction -> drop(transaction, newStart, newDroppedBytes));
     }
   }
 
-  private void advance(Position needed) {
-    long now = log.logs.clock.now();
-    Retention limits = retention;
-    blocked = Position.FIRST;
-    for (int i = 0; i < SEGMENTS_PER_COMMIT && start.isBefore(log.end()); i++) {
-      Extent oldest = log.extentAfter(start);
-      // A row arrived up to one step of the clock after its stamp.
-      long age = now - oldest.end().clock() - LogClock.STEP_MILLIS;
-      if (age < limits.maxAgeMillis() && log.sizeBytes() - oldest.bytes() < limits.maxBytes()) {
+  private void drop(Transaction transaction, Position newStart, long newDroppedBytes) {
+    log.requireOpen();
+    Position oldStart = start;
+    long oldBytes = droppedBytes;
+    synchronized (log.holds) {
+      if (log.holds.earliest().isBefore(newStart)) {
         return;
       }
-      if (needed.isBefore(oldest.end())) {
-        blocked = oldest.end();
-        return;
-      }
-      // A merge may have joined what was dropped to what was not.
-      moveTo(oldest.end(), Math.min(droppedBytes + oldest.bytes(), log.head().bytes()));
+      moveTo(newStart, newDroppedBytes);
     }
+    transaction.onRollback(() -> moveTo(oldStart, oldBytes));
+    transaction.freesSpace();
+    log.logs.saveTails(transaction);
+    log.files.removeThrough(transaction, newStart);
+    transaction.removeBlobs(log.id(), Blob.Key.FIRST, newStart.key());
+    save(transaction);
+    transaction.afterCommit(() -> log.tail.dropThrough(newStart));
   }
 }

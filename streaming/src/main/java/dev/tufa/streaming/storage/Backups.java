@@ -3,17 +3,23 @@ package dev.tufa.streaming.storage;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Copies a data folder as it stood at one commit, while this or another process writes to it. */
 public final class Backups {
   /** The record that tells a backup from its original. */
   public static final String MARK = "backup";
+
+  private static final int MAX_ROUNDS = 100;
 
   private Backups() {}
 
@@ -25,15 +31,20 @@ public final class Backups {
     copyAsItIs(folder, target);
     try (Database copy = new Database(target)) {
       if (!copy.readRecords().containsKey(MARK)) {
-        long digest = copy.number("SELECT digest FROM seal");
         byte[] value = {1};
         copy.execute("BEGIN");
         copy.putRecord(MARK, value);
-        copy.seal(copy.commits(), digest + Database.checksum(MARK, value));
+        copy.update("UPDATE seal SET digest = digest + ?", Database.checksum(MARK, value));
         copy.execute("COMMIT");
       }
       copy.verify();
-    } catch (SQLException | TufaException e) {
+      DataFiles files = new DataFiles(target);
+      for (Map.Entry<String, DataFiles.Seal> file : copy.readFiles().entrySet()) {
+        if (!files.measure(file.getKey()).equals(file.getValue())) {
+          throw StorageErrors.damaged(target, "the checksum of " + file.getKey() + " is wrong");
+        }
+      }
+    } catch (SQLException | IOException | TufaException e) {
       throw new TufaException(
           ErrorCode.DAMAGED_DATA,
           "The data folder %s is damaged, and so is its copy in %s. Keep your older backups."
@@ -51,23 +62,80 @@ public final class Backups {
     }
     try {
       requireEmpty(Files.createDirectories(target));
-      Path partial = Database.newPrivateFile(target);
-      try (Database source = new Database(folder)) {
-        source.update("VACUUM INTO ?", partial.toUri().toString());
-      } catch (SQLException e) {
-        Files.deleteIfExists(partial);
-        throw new TufaException(
-            ErrorCode.STORAGE,
-            "Cannot copy %s to %s: %s".formatted(folder, target, e.getMessage()),
-            e);
-      }
-      try (FileChannel file = FileChannel.open(partial, StandardOpenOption.WRITE)) {
-        file.force(true);
-      }
-      Files.move(partial, target.resolve(Database.FILE_NAME));
+      Path database = copyOneCommit(folder, target);
+      DataFiles.sync(database);
+      Files.move(database, target.resolve(Database.FILE_NAME));
+      DataFiles.sync(target);
     } catch (IOException e) {
       throw StorageErrors.failed(target, e);
     }
+  }
+
+  /**
+   * Returns the copy of the database. A server may delete a file that it names before that is
+   * copied. Then a newer commit is taken, which needs only the files made since.
+   */
+  private static Path copyOneCommit(Path folder, Path target) throws IOException {
+    DataFiles copies = new DataFiles(target);
+    Set<String> missedBefore = Set.of();
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+      Path partial = Database.newPrivateFile(target);
+      Map<String, DataFiles.Seal> named = copyDatabase(folder, target, partial);
+      Set<String> missed = copyFiles(named, new DataFiles(folder), copies);
+      // A file that two commits name, and that was missing between them, is lost.
+      if (missedBefore.containsAll(missed)) {
+        copies.keepOnly(named.keySet());
+        return partial;
+      }
+      missedBefore = missed;
+      Files.delete(partial);
+    }
+    throw new TufaException(
+        ErrorCode.STORAGE,
+        "Cannot copy %s: its files change faster than %s takes them.".formatted(folder, target));
+  }
+
+  private static Map<String, DataFiles.Seal> copyDatabase(Path folder, Path target, Path partial)
+      throws IOException {
+    try (Database source = new Database(folder)) {
+      source.requireKnownFormat();
+      source.update("VACUUM INTO ?", partial.toUri().toString());
+      try (Database copy = new Database(target, partial)) {
+        return copy.readFiles();
+      }
+    } catch (SQLException | TufaException e) {
+      Files.deleteIfExists(partial);
+      throw new TufaException(
+          ErrorCode.STORAGE,
+          "Cannot copy %s to %s: %s".formatted(folder, target, e.getMessage()),
+          e);
+    }
+  }
+
+  /** Returns the names of those that were not there. */
+  private static Set<String> copyFiles(
+      Map<String, DataFiles.Seal> named, DataFiles originals, DataFiles copies) throws IOException {
+    Set<String> missed = new HashSet<>();
+    // Small files are the soonest to be merged away.
+    List<String> wanted =
+        named.entrySet().stream()
+            .sorted(Comparator.comparingLong(file -> file.getValue().bytes()))
+            .map(Map.Entry::getKey)
+            .filter(name -> Files.notExists(copies.path(name)))
+            .toList();
+    for (String name : wanted) {
+      copies.createFolder();
+      try {
+        Files.copy(originals.path(name), copies.path(name));
+        DataFiles.sync(copies.path(name));
+      } catch (NoSuchFileException e) {
+        missed.add(name);
+      }
+    }
+    if (!wanted.isEmpty()) {
+      copies.syncNames();
+    }
+    return missed;
   }
 
   private static void requireEmpty(Path target) throws IOException {

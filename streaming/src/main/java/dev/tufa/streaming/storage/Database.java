@@ -26,16 +26,22 @@ import org.sqlite.SQLiteConfig;
  *
  * <p>SQLite has no checksums of its own. Each blob has one for its key and header and one for its
  * body. The records have one digest, the sum of their checksums, so a missing record shows too.
+ *
+ * <p>Format 2 has the tables of format 1, and records that name {@link DataFiles}. Its digest is
+ * one higher, so that the backup command of format 1, which reads no version, fails rather than
+ * leave those files out.
  */
 final class Database implements AutoCloseable {
   static final String FILE_NAME = "tufa.db";
-  static final int FORMAT_VERSION = 1;
+  static final int FORMAT_VERSION = 2;
+  static final int PAGE = 16384;
 
   private static final String AFTER = "series = ? AND (major, minor) > (?, ?)";
+  private static final String BETWEEN = AFTER + " AND (major, minor) <= (?, ?)";
   private static final List<String> LAYOUT =
       List.of(
           "CREATE TABLE seal (commits INTEGER, digest INTEGER)",
-          "INSERT INTO seal VALUES (0, 0)",
+          "INSERT INTO seal VALUES (0, " + (FORMAT_VERSION - 1) + ")",
           "CREATE TABLE records (name TEXT PRIMARY KEY, value BLOB)",
           "CREATE TABLE blobs (series INTEGER, major INTEGER, minor INTEGER, header_crc INTEGER,"
               + " header BLOB, body_crc INTEGER, body BLOB, UNIQUE (series, major, minor))",
@@ -46,10 +52,14 @@ final class Database implements AutoCloseable {
   private final Map<String, PreparedStatement> statements = new HashMap<>();
 
   Database(Path folder) throws SQLException {
+    this(folder, folder.resolve(FILE_NAME));
+  }
+
+  Database(Path folder, Path file) throws SQLException {
     this.folder = folder;
     SQLiteConfig config = new SQLiteConfig();
     config.setGetGeneratedKeys(false);
-    connection = config.createConnection("jdbc:sqlite:" + folder.resolve(FILE_NAME).toUri());
+    connection = config.createConnection("jdbc:sqlite:" + file.toUri());
   }
 
   /** An empty file for its owner alone: the catalog may hold the passwords of sinks. */
@@ -60,15 +70,10 @@ final class Database implements AutoCloseable {
   /** Readies the connection for writing, and lays out a new file. */
   void prepareToWrite() throws SQLException {
     boolean isNew = number("SELECT count(*) FROM sqlite_schema") == 0;
-    long version = number("PRAGMA user_version");
-    if (!isNew && version != FORMAT_VERSION) {
-      throw new TufaException(
-          ErrorCode.UNSUPPORTED,
-          "The data folder %s has format version %s, and this release of Tufa reads version %s."
-              .formatted(folder, version, FORMAT_VERSION));
-    }
-    if (isNew) {
-      execute("PRAGMA page_size = 16384");
+    if (!isNew) {
+      requireKnownFormat();
+    } else {
+      execute("PRAGMA page_size = " + PAGE);
       execute("PRAGMA auto_vacuum = INCREMENTAL");
     }
     execute("PRAGMA journal_mode = WAL");
@@ -85,6 +90,20 @@ final class Database implements AutoCloseable {
     }
   }
 
+  long formatVersion() throws SQLException {
+    return number("PRAGMA user_version");
+  }
+
+  void requireKnownFormat() throws SQLException {
+    long version = formatVersion();
+    if (version < 1 || version > FORMAT_VERSION) {
+      throw new TufaException(
+          ErrorCode.UNSUPPORTED,
+          "The data folder %s has format version %s, and this release of Tufa reads up to version %s."
+              .formatted(folder, version, FORMAT_VERSION));
+    }
+  }
+
   /** Runs a statement to its end. */
   void execute(String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
@@ -92,8 +111,8 @@ final class Database implements AutoCloseable {
     }
   }
 
-  long number(String sql) throws SQLException {
-    try (ResultSet row = bind(sql).executeQuery()) {
+  long number(String sql, Object... parameters) throws SQLException {
+    try (ResultSet row = bind(sql, parameters).executeQuery()) {
       if (!row.next()) {
         throw StorageErrors.damaged(folder, "its seal is missing");
       }
@@ -135,8 +154,12 @@ final class Database implements AutoCloseable {
     return number("SELECT commits FROM seal");
   }
 
-  void seal(long commits, long digest) throws SQLException {
-    update("UPDATE seal SET commits = ?, digest = ?", commits, digest);
+  /** Ends a transaction's writes. The first one moves an older folder to today's format. */
+  void seal(long commits, long digest, boolean isFirst) throws SQLException {
+    if (isFirst && formatVersion() < FORMAT_VERSION) {
+      execute("PRAGMA user_version = " + FORMAT_VERSION);
+    }
+    update("UPDATE seal SET commits = ?, digest = ?", commits, digest + FORMAT_VERSION - 1);
   }
 
   NavigableMap<String, byte[]> readRecords() throws SQLException {
@@ -150,10 +173,25 @@ final class Database implements AutoCloseable {
         digest += checksum(name, value);
       }
     }
-    if (digest != number("SELECT digest FROM seal")) {
+    if (digest + formatVersion() - 1 != number("SELECT digest FROM seal")) {
       throw StorageErrors.damaged(folder, "the checksum of its catalog does not match");
     }
     return records;
+  }
+
+  /** The files that records name, unchecked. */
+  Map<String, DataFiles.Seal> readFiles() throws SQLException {
+    Map<String, DataFiles.Seal> files = new HashMap<>();
+    String sql = "SELECT name, value FROM records WHERE name GLOB ?";
+    try (ResultSet rows = bind(sql, DataFiles.RECORD + "*").executeQuery()) {
+      while (rows.next()) {
+        String name = rows.getString(1).substring(DataFiles.RECORD.length());
+        if (DataFiles.isName(name)) {
+          files.put(name, Records.parse(bytes(rows, 2), DataFiles.Seal::read));
+        }
+      }
+    }
+    return files;
   }
 
   void putRecord(String name, byte @Nullable [] value) throws SQLException {
@@ -181,7 +219,17 @@ final class Database implements AutoCloseable {
 
   void removeBlobs(long series, Blob.Key after, Blob.Key through) throws SQLException {
     update(
-        "DELETE FROM blobs WHERE " + AFTER + " AND (major, minor) <= (?, ?)",
+        "DELETE FROM blobs WHERE " + BETWEEN,
+        series,
+        after.major(),
+        after.minor(),
+        through.major(),
+        through.minor());
+  }
+
+  long blobBytes(long series, Blob.Key after, Blob.Key through) throws SQLException {
+    return number(
+        "SELECT total(length(header) + length(body)) FROM blobs WHERE " + BETWEEN,
         series,
         after.major(),
         after.minor(),

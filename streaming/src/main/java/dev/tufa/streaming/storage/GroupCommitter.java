@@ -1,6 +1,8 @@
 package dev.tufa.streaming.storage;
 
 import dev.tufa.streaming.batch.ValueCodec;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -41,21 +43,25 @@ final class GroupCommitter {
   private final Map<String, Long> checksums = new HashMap<>();
   private final Queue<Request> queue = new ConcurrentLinkedQueue<>();
   private final ExecutorService thread;
-  private final Lock writing = new ReentrantLock();
+  private final Lock writing = new ReentrantLock(true);
+  private final Reserve reserve;
+  private final Reclaimer reclaimer;
+  private final long commitsAtOpening;
   private long commits;
   private long digest;
 
-  /** Whether a reader kept the last checkpoint from shrinking the file. */
-  private boolean owesCheckpoint;
-
-  GroupCommitter(Path folder, Database database, FolderLock lock, Map<String, byte[]> records)
+  GroupCommitter(
+      Path folder, Database database, FolderLock lock, Reserve reserve, Map<String, byte[]> records)
       throws SQLException {
     this.folder = folder;
     this.database = database;
     this.lock = lock;
+    this.reserve = reserve;
+    reclaimer = new Reclaimer(folder, database);
     records.forEach((name, value) -> checksums.put(name, Database.checksum(name, value)));
     digest = checksums.values().stream().mapToLong(Long::longValue).sum();
     commits = database.commits();
+    commitsAtOpening = commits;
     thread = Executors.newSingleThreadExecutor(Daemons.named("tufa-writer"));
   }
 
@@ -119,7 +125,8 @@ final class GroupCommitter {
       transaction.commit();
     } catch (RuntimeException | Error e) {
       transaction.rollBack();
-      if (group.size() == 1) {
+      boolean isOutOfSpace = e instanceof TufaException known && known.code() == ErrorCode.STORAGE;
+      if (group.size() == 1 && !(isOutOfSpace && transaction.freesSpace && reserve.release())) {
         group.get(0).done.completeExceptionally(e);
       } else {
         group.forEach(request -> commitGroup(List.of(request)));
@@ -133,27 +140,20 @@ final class GroupCommitter {
     }
   }
 
-  /** Frees up to this many unused pages, between two groups. */
-  void reclaimSpace(int pages) {
-    inTurn(
-        () -> {
-          try {
-            long free = database.number("PRAGMA freelist_count");
-            if (free > pages / 64) {
-              database.execute("PRAGMA incremental_vacuum(" + pages + ")");
-              owesCheckpoint = true;
-            }
-            if (owesCheckpoint) {
-              // The file shrinks at a checkpoint. A backup's long read must not hold this up.
-              database.execute("PRAGMA busy_timeout = 20");
-              owesCheckpoint = database.number("PRAGMA wal_checkpoint(TRUNCATE)") != 0;
-              database.execute("PRAGMA busy_timeout = 3000");
-            }
-          } catch (SQLException e) {
-            database.forgetStatements();
-            LOG.debug("Could not shrink {}", folder, e);
-          }
-        });
+  /** Frees unused pages, a few between each two groups. */
+  void reclaimSpace(boolean isThorough) {
+    boolean goesOn = true;
+    while (goesOn) {
+      writing.lock();
+      try {
+        goesOn =
+            !thread.isShutdown()
+                && reclaimer.freeSome(isThorough)
+                && (isThorough || queue.isEmpty());
+      } finally {
+        writing.unlock();
+      }
+    }
   }
 
   void close() {
@@ -170,7 +170,19 @@ final class GroupCommitter {
 
   private final class SqlTransaction extends Outcomes {
     private final Map<String, ValueCodec.@Nullable Writable> records = new HashMap<>();
+    private final Map<String, Long> changed = new HashMap<>();
     private boolean begun;
+    private boolean addsBlobs;
+    private boolean freesSpace;
+
+    SqlTransaction() {
+      afterCommit(this::noteCommit);
+    }
+
+    @Override
+    public void freesSpace() {
+      freesSpace = true;
+    }
 
     @Override
     public void put(String name, ValueCodec.Writable value) {
@@ -185,6 +197,7 @@ final class GroupCommitter {
     @Override
     public void putBlob(
         long series, Blob.Key key, ValueCodec.Writable header, Supplier<byte[]> body) {
+      addsBlobs = true;
       write(() -> database.putBlob(series, key, ValueCodec.toBytes(header), body.get()));
     }
 
@@ -209,7 +222,13 @@ final class GroupCommitter {
       if (!begun && records.isEmpty()) {
         return;
       }
-      Map<String, Long> changed = new HashMap<>();
+      if (addsBlobs && !freesSpace && reserve.isSpent()) {
+        // What the reserve has left is not for new rows.
+        reserve.growTo(0);
+        if (reserve.isSpent()) {
+          throw StorageErrors.full(folder, null);
+        }
+      }
       records.forEach(
           (name, value) -> {
             byte[] bytes = value == null ? null : ValueCodec.toBytes(value);
@@ -221,13 +240,19 @@ final class GroupCommitter {
               + changed.entrySet().stream()
                   .mapToLong(e -> e.getValue() - checksums.getOrDefault(e.getKey(), 0L))
                   .sum();
-      write(() -> database.seal(commits + 1, nextDigest));
+      write(() -> database.seal(commits + 1, nextDigest, commits == commitsAtOpening));
       write(() -> database.update("COMMIT"));
       commits++;
       digest = nextDigest;
+    }
+
+    /** It comes first of what follows a commit, and like the rest it cannot undo that. */
+    private void noteCommit() {
       changed.forEach((name, sum) -> checksums.compute(name, (n, old) -> sum == 0 ? null : sum));
       try {
-        lock.witness(commits);
+        if (begun) {
+          lock.witness(commits);
+        }
       } catch (IOException e) {
         LOG.debug("Could not note commit {} in the lock file", commits, e);
       }

@@ -29,6 +29,9 @@ final class MemoryStorage implements Storage {
 
     @Override
     public void removeBlobs(long series, Blob.Key after, Blob.Key through) {}
+
+    @Override
+    public void freesSpace() {}
   }
 
   @Override
@@ -63,7 +66,23 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
+  public long blobBytes(long series, Blob.Key after, Blob.Key through) {
+    return 0;
+  }
+
+  @Override
   public void reclaimSpace() {}
+
+  @Override
+  public void reclaimAllSpace() {}
+
+  @Override
+  public void reserveSpace(long fileBytes) {}
+
+  @Override
+  public boolean releaseReserve() {
+    return false;
+  }
 
   @Override
   public void backup(Path target) {

@@ -1,10 +1,14 @@
 package dev.tufa.streaming.storage;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import java.util.ArrayList;
 import java.util.List;
 
 /** What a transaction does once its fate is known. */
 abstract class Outcomes implements Transaction {
+  private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
+
   private final List<Runnable> afterCommit = new ArrayList<>();
   private final List<Runnable> onRollback = new ArrayList<>();
 
@@ -18,8 +22,15 @@ abstract class Outcomes implements Transaction {
     onRollback.add(action);
   }
 
+  /** What is stored is stored: no action can make it fail, or keep the others from running. */
   final void committed() {
-    afterCommit.forEach(Runnable::run);
+    for (Runnable action : afterCommit) {
+      try {
+        action.run();
+      } catch (RuntimeException | Error e) {
+        LOG.error("A step after a commit failed", e);
+      }
+    }
   }
 
   final void rolledBack() {

@@ -1,5 +1,6 @@
 package dev.tufa.streaming.storage;
 
+import java.util.Optional;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
@@ -13,14 +14,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A data folder: one SQLite file, with one connection that writes and one that reads. */
+/** A data folder: one SQLite file, with one connection that writes, and {@link DataFiles}. */
 final class SqliteStorage implements Storage {
-  private static final int PAGES_RECLAIMED_AT_ONCE = 4096;
-
   private final Path folder;
   private final FolderLock lock;
   private final Database writing;
-  private final Database reading;
+  private final Readers readers;
+  private final Reserve reserve;
   private final NavigableMap<String, byte[]> records;
   private final GroupCommitter committer;
   private boolean closed;
@@ -40,8 +40,13 @@ final class SqliteStorage implements Storage {
                   + " backup, or delete %s in it to go on without them.")
               .formatted(folder, lost, FolderLock.FILE_NAME));
     }
-    committer = new GroupCommitter(folder, writing, lock, records);
-    reading = new Database(folder);
+    if (writing.commits() == 0 && !new DataFiles(folder).names().isEmpty()) {
+      throw StorageErrors.damaged(
+          folder, "it has column files, but its " + Database.FILE_NAME + " is empty");
+    }
+    reserve = new Reserve(folder);
+    committer = new GroupCommitter(folder, writing, lock, reserve, records);
+    readers = new Readers(folder);
   }
 
   static SqliteStorage open(Path path) {
@@ -100,23 +105,35 @@ final class SqliteStorage implements Storage {
   }
 
   @Override
-  public synchronized @Nullable Blob next(long series, Blob.Key after, boolean withBody) {
-    if (closed) {
-      throw StorageErrors.closed();
-    }
-    try {
-      return reading.nextBlob(series, after, withBody);
-    } catch (SQLException e) {
-      reading.forgetStatements();
-      throw StorageErrors.failed(folder, e);
+  public @Nullable Blob next(long series, Blob.Key after, boolean withBody) {
+    return readers.read(database -> Optional.ofNullable(database.nextBlob(series, after, withBody))).orElse(null);
+  }
+
+  @Override
+  public long blobBytes(long series, Blob.Key after, Blob.Key through) {
+    return readers.read(database -> database.blobBytes(series, after, through));
+  }
+
+  @Override
+  public void reclaimSpace() {
+    committer.reclaimSpace(false);
+  }
+
+  @Override
+  public void reclaimAllSpace() {
+    committer.reclaimSpace(true);
+  }
+
+  @Override
+  public synchronized void reserveSpace(long fileBytes) {
+    if (!closed) {
+      reserve.growTo(fileBytes / 8 + folder.resolve(Database.FILE_NAME).toFile().length() / 2);
     }
   }
 
   @Override
-  public synchronized void reclaimSpace() {
-    if (!closed) {
-      committer.reclaimSpace(PAGES_RECLAIMED_AT_ONCE);
-    }
+  public boolean releaseReserve() {
+    return reserve.release();
   }
 
   @Override
@@ -133,9 +150,10 @@ final class SqliteStorage implements Storage {
       closed = true;
     }
     committer.close();
+    reserve.release();
     try (lock;
         writing) {
-      reading.close();
+      readers.close();
     } catch (IOException e) {
       throw StorageErrors.failed(folder, e);
     } catch (SQLException e) {

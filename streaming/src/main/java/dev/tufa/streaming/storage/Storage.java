@@ -53,8 +53,20 @@ public interface Storage extends AutoCloseable {
   /** The first blob of a series whose key is greater than this one. */
   @Nullable Blob next(long series, Blob.Key after, boolean withBody);
 
-  /** Gives some of the space of removed blobs back to the file system. */
+  /** What the blobs between two keys take. It walks their headers. */
+  long blobBytes(long series, Blob.Key after, Blob.Key through);
+
+  /** Gives the space of removed blobs back to the file system, until a writer is waiting. */
   void reclaimSpace();
+
+  /** Gives all of it back before it returns. */
+  void reclaimAllSpace();
+
+  /** Holds some disk space for the changes that free more, in proportion to what is stored. */
+  void reserveSpace(long fileBytes);
+
+  /** Gives that up, and says whether there was any. */
+  boolean releaseReserve();
 
   /** Writes a consistent copy into a folder that is new or empty. */
   void backup(Path target);

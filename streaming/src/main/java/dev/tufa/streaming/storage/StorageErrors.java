@@ -5,6 +5,7 @@ import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
 
 /** The failures of a data folder, in the user's terms. */
@@ -23,6 +24,14 @@ final class StorageErrors {
         "The data folder %s is damaged: %s. Restore it from a backup.".formatted(folder, why));
   }
 
+  static TufaException full(Path folder, @Nullable SQLException cause) {
+    return new TufaException(
+        ErrorCode.STORAGE,
+        "The disk of %s is full, so nothing was stored. Free some space and try again."
+            .formatted(folder),
+        cause);
+  }
+
   static TufaException failed(Path folder, IOException cause) {
     return new TufaException(
         ErrorCode.STORAGE, "Cannot use the data folder %s: %s".formatted(folder, cause), cause);
@@ -34,12 +43,7 @@ final class StorageErrors {
       // Our statements are fixed, so one that SQLite rejects has met a damaged schema or index.
       case SQLITE_CORRUPT, SQLITE_NOTADB, SQLITE_ERROR, SQLITE_CONSTRAINT ->
           damaged(folder, String.valueOf(cause.getMessage()));
-      case SQLITE_FULL ->
-          new TufaException(
-              ErrorCode.STORAGE,
-              "The disk of %s is full, so nothing was stored. Free some space and try again."
-                  .formatted(folder),
-              cause);
+      case SQLITE_FULL -> full(folder, cause);
       default ->
           new TufaException(
               ErrorCode.STORAGE,

@@ -14,6 +14,11 @@ public interface Transaction {
 
   void removeBlobs(long series, Blob.Key after, Blob.Key through);
 
+  /**
+   * Says that the change is a step to giving disk space back, so it may use what is held for that.
+   */
+  void freesSpace();
+
   /** Actions run in the order given, before any later change does. */
   void afterCommit(Runnable action);
 

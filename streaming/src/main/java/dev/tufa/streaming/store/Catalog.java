@@ -104,6 +104,7 @@ final class Catalog {
     StoredEntry[] made = new StoredEntry[1];
     commit(
         oldJob,
+        false,
         transaction -> {
           // An entry with no log, such as a sink, keeps its read position when it is replaced.
           if (old != null && (oldLog != null || spec != null)) {
@@ -153,7 +154,11 @@ final class Catalog {
     StoredEntry old = get(entry);
     StoredEntry updated =
         new StoredEntry(new CatalogEntry(entry.id(), definition), old.log(), old.wiring());
-    storage.commit(updated::save);
+    storage.commit(
+        transaction -> {
+          transaction.freesSpace(); // It may set a retention.
+          updated.save(transaction);
+        });
     entries.put(entry.id(), updated);
     return updated.entry();
   }
@@ -174,6 +179,7 @@ final class Catalog {
     handOver(job, null);
     commit(
         job,
+        true,
         transaction -> {
           clear(transaction, old, null, null);
           transaction.remove(StoredEntry.RECORD + entry.id());
@@ -185,11 +191,14 @@ final class Catalog {
     }
   }
 
-  private void commit(@Nullable Job suspended, Consumer<Transaction> change) {
+  private void commit(@Nullable Job suspended, boolean freesSpace, Consumer<Transaction> change) {
     long id = lastId;
     try {
       storage.commit(
           transaction -> {
+            if (freesSpace) {
+              transaction.freesSpace();
+            }
             logs.saveTails(transaction);
             transaction.put(LAST_ID_RECORD, out -> out.writeLong(id));
             change.accept(transaction);

@@ -36,6 +36,9 @@ public final class Store implements AutoCloseable {
   private static final long BEAT_MILLIS = 200;
   private static final long UPKEEP_MILLIS = 1000;
 
+  /** The database is shrunk in a lull, or after this many rounds of upkeep without one. */
+  private static final int ROUNDS_TO_RECLAIM = 30;
+
   /** After a crash, up to this much of a quiet time before it counts as downtime. */
   private static final long ALIVE_MILLIS = 10_000;
 
@@ -49,6 +52,7 @@ public final class Store implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile boolean isBackup;
   private volatile String lastTrouble = "";
+  private int roundsUnreclaimed;
 
   private Store(Storage storage, InstantSource clock) {
     this.storage = storage;
@@ -57,9 +61,10 @@ public final class Store implements AutoCloseable {
     rejections = new Rejections(storage);
     catalog = new Catalog(storage, logs, jobs, rejections);
     isBackup = !storage.takeRecords(Backups.MARK).isEmpty();
+    storage.reserveSpace(0);
     logs.noteRestart();
     quietly(logs::beat);
-    timer = Executors.newScheduledThreadPool(3, Daemons.named("tufa-timer"));
+    timer = Executors.newScheduledThreadPool(4, Daemons.named("tufa-timer"));
     repeat(BEAT_MILLIS, logs::beat);
     repeat(TICK_POLL_MILLIS, () -> logs.all().forEach(Jobs::tickIfDue));
     repeat(UPKEEP_MILLIS, this::upkeep);
@@ -193,8 +198,8 @@ public final class Store implements AutoCloseable {
     }
     logs.all().forEach(logs::trim);
     watchers.forEach(Runnable::run);
-    storage.reclaimSpace();
     flush();
+    storage.reclaimAllSpace();
   }
 
   /** For a hand-set clock: runs the jobs and the timers that are due, and says when the next is. */
@@ -206,7 +211,11 @@ public final class Store implements AutoCloseable {
   private void upkeep() {
     logs.all().forEach(log -> quietly(() -> logs.trim(log)));
     jobs.requestUpkeep();
-    storage.reclaimSpace();
+    if (!logs.compactor().isBusy() || ++roundsUnreclaimed >= ROUNDS_TO_RECLAIM) {
+      roundsUnreclaimed = 0;
+      storage.reclaimSpace();
+    }
+    storage.reserveSpace(logs.fileBytes());
     flush(ALIVE_MILLIS);
   }
 
@@ -253,11 +262,13 @@ public final class Store implements AutoCloseable {
     if (closed.getAndSet(true)) {
       return;
     }
+    logs.compactor().stop();
     timer.shutdown();
     Daemons.awaitEnd(timer);
     quietly(logs::beat);
     quietly(jobs::close);
     quietly(this::flush);
+    quietly(storage::reclaimAllSpace);
     logs.close();
     storage.close();
   }
