@@ -1,9 +1,9 @@
 package dev.tufa.streaming.storage;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.ArrayList;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What a transaction does once its fate is known. */
 abstract class Outcomes implements Transaction {

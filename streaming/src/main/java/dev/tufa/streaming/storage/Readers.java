@@ -40,8 +40,7 @@ final class Readers implements AutoCloseable {
     }
   }
 
-  private <T> T readAndReturn(Database database, Read<T> read)
-      throws SQLException {
+  private <T> T readAndReturn(Database database, Read<T> read) throws SQLException {
     try {
       return read.from(database);
     } catch (SQLException e) {

@@ -1,6 +1,5 @@
 package dev.tufa.streaming.storage;
 
-import java.util.Optional;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
@@ -10,6 +9,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +106,9 @@ final class SqliteStorage implements Storage {
 
   @Override
   public @Nullable Blob next(long series, Blob.Key after, boolean withBody) {
-    return readers.read(database -> Optional.ofNullable(database.nextBlob(series, after, withBody))).orElse(null);
+    return readers
+        .read(database -> Optional.ofNullable(database.nextBlob(series, after, withBody)))
+        .orElse(null);
   }
 
   @Override

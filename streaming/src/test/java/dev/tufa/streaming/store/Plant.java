@@ -12,6 +12,7 @@ import dev.tufa.streaming.log.LogEntry;
 import dev.tufa.streaming.log.Retention;
 import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.storage.Backups;
+import it.unimi.dsi.fastutil.HashCommon;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,6 +89,16 @@ final class Plant implements AutoCloseable {
     return log("in").append(List.of(batch(log("in").endOffset(), count, keys)));
   }
 
+  /** Rows whose time is their offset, with values that take eight bytes however they are stored. */
+  Appended addNoise(int count) {
+    long first = log("in").endOffset();
+    BatchBuilder builder = new BatchBuilder(Tally.SCHEMA);
+    for (long i = first; i < first + count; i++) {
+      builder.addRow(i, "k" + i % 7, HashCommon.murmurHash3(i));
+    }
+    return log("in").append(List.of(builder.build()));
+  }
+
   static Batch batch(long first, int count, int keys) {
     BatchBuilder builder = new BatchBuilder(Tally.SCHEMA);
     for (long i = first; i < first + count; i++) {
@@ -113,8 +124,8 @@ final class Plant implements AutoCloseable {
   }
 
   static long bytesIn(Path folder) throws IOException {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.mapToLong(file -> file.toFile().length()).sum();
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files.filter(Files::isRegularFile).mapToLong(file -> file.toFile().length()).sum();
     }
   }
 

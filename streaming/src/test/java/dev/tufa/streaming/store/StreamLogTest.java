@@ -203,20 +203,15 @@ class StreamLogTest {
   void retentionBySizeWaitsForAQueryAndGivesSpaceBack() throws IOException {
     log.setRetention(new Retention(Long.MAX_VALUE, Long.MAX_VALUE - 1));
     for (int i = 0; i < 30; i++) {
-      plant.addMany(30_000, 30_000);
+      plant.addNoise(30_000);
     }
-    long before = Plant.bytesIn(folder);
     HistoryReader query = log.history(-1, 60_000, Long.MIN_VALUE, Long.MAX_VALUE);
     log.setRetention(new Retention(Long.MAX_VALUE, 3_000_000));
     plant.store.maintain();
     assertThat(Plant.rows(query)).hasSize(60_000);
     plant.store.maintain();
-    assertThat(log.sizeBytes()).isBetween(3_000_000L, 6_000_000L);
-    assertThat(plant.rows("in")).hasSize(60_000);
-    // A round frees only so much, and gives way to a merge that is reading.
-    for (int round = 0; round < 200 && Plant.bytesIn(folder) > before / 5; round++) {
-      plant.store.maintain();
-    }
-    assertThat(Plant.bytesIn(folder)).isLessThanOrEqualTo(before / 5);
+    assertThat(log.sizeBytes()).isBetween(3_000_000L, 4_000_000L);
+    assertThat(plant.rows("in")).hasSize((int) (900_000 - log.startOffset()));
+    assertThat(Plant.bytesIn(folder)).isLessThan(log.sizeBytes() + 500_000);
   }
 }
