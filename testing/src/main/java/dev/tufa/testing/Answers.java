@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Timestamp;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,10 @@ public final class Answers {
         List<@Nullable Object> row = new ArrayList<>();
         for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
           Object value = rows.getObject(i);
-          row.add(value instanceof Timestamp ? rows.getObject(i, LocalDateTime.class) : value);
+          row.add(
+              value instanceof Timestamp
+                  ? rows.getObject(i, LocalDateTime.class)
+                  : value instanceof java.sql.Date ? rows.getObject(i, LocalDate.class) : value);
         }
         lines.add(line(row));
       }

@@ -96,7 +96,7 @@ final class OtherDialects {
     if (operator.getName().matches("(?i)(string|array|array_concat)_agg|listagg|arg_m(in|ax)")
         && call.operandCount() > 0) {
       // These give NULL for no values, which Calcite allows for only if a value may be NULL.
-      call.setOperand(0, fill("CASE WHEN TRUE THEN ? END", call.<SqlNode>operand(0)));
+      call.setOperand(0, nullable(call.operand(0)));
     }
     if (operator.getName().matches("(?i)string_agg|listagg") && call.operandCount() > 0) {
       // Calcite would cut the result to the length of one item.
@@ -188,6 +188,11 @@ final class OtherDialects {
     }
     return function.createCall(
         call.getParserPosition(), typed(time, "TIMESTAMP"), typed(zone, "VARCHAR"));
+  }
+
+  /** The same value, of a type that allows NULL. */
+  static SqlNode nullable(SqlNode value) {
+    return fill("CASE WHEN TRUE THEN ? END", value);
   }
 
   /** Gives a parameter or a NULL a type. */

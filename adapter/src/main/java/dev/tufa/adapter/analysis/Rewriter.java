@@ -9,6 +9,7 @@ import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.FileAccess;
 import java.util.EnumSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,7 @@ final class Rewriter extends SqlShuttle {
   private final Scope scope;
   private final Set<String> subqueryNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final FileAccess access;
+  private final IdentityHashMap<SqlCall, SqlNode> rewrites = new IdentityHashMap<>();
   final Map<String, Relation> files = new LinkedHashMap<>();
   boolean saysStream;
   boolean mentionsOffset;
@@ -74,8 +76,18 @@ final class Rewriter extends SqlShuttle {
         && scope.relation(name) instanceof StreamRelation;
   }
 
+  /**
+   * Each WHEN of a CASE shares its value. Half-shared copies of a subquery would mislead Calcite.
+   */
   @Override
   public @Nullable SqlNode visit(SqlCall call) {
+    if (!rewrites.containsKey(call)) {
+      rewrites.put(call, rewriteCall(call));
+    }
+    return rewrites.get(call);
+  }
+
+  private SqlNode rewriteCall(SqlCall call) {
     Refusals.check(call);
     NamedWindows.writeOut(call);
     if (call instanceof SqlSelect select && select.isKeywordPresent(SqlSelectKeyword.STREAM)) {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexWindowExclusion;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -17,8 +18,8 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNullTreatmentOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
-import org.apache.calcite.sql.SqlRankFunction;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.type.SqlTypeCoercionRule;
 import org.apache.calcite.sql.validate.SelectScope;
@@ -145,21 +146,30 @@ final class Validator extends SqlValidatorImpl {
       }
     }
     RelDataType type = super.deriveType(scope, node);
-    return node.getKind() == SqlKind.OVER && !type.isNullable()
-        ? allowNull((SqlCall) node, type)
+    return node.getKind() == SqlKind.OVER && !type.isNullable() && allowNull((SqlCall) node)
+        ? super.deriveType(scope, node)
         : type;
   }
 
-  /** Calcite rules out NULL if a frame has rows, as if there were no EXCLUDE and no nth_value. */
-  private RelDataType allowNull(SqlCall over, RelDataType type) {
+  /**
+   * Calcite rules out NULL if a frame has rows and its values are never NULL. Where that is wrong,
+   * this makes the value one that may be, and has the call's type found again.
+   */
+  private boolean allowNull(SqlCall over) {
     SqlCall treated = over.operand(0);
-    SqlCall function =
-        treated.getOperator() instanceof SqlNullTreatmentOperator ? treated.operand(0) : treated;
-    if (function.isA(COUNTS) || function.getOperator() instanceof SqlRankFunction) {
-      return type;
+    boolean treatsNulls = treated.getOperator() instanceof SqlNullTreatmentOperator;
+    SqlCall function = treatsNulls ? treated.operand(0) : treated;
+    boolean excludes =
+        over.operand(1) instanceof SqlWindow window
+            && RexWindowExclusion.create(window.getExclude())
+                != RexWindowExclusion.EXCLUDE_NO_OTHER;
+    if (function.operandCount() == 0
+        || function.isA(COUNTS)
+        || !(treatsNulls || excludes || function.getKind() == SqlKind.NTH_VALUE)) {
+      return false;
     }
-    RelDataType nullable = typeFactory.createTypeWithNullability(type, true);
-    List.of(over, treated, function).forEach(call -> setValidatedNodeType(call, nullable));
-    return nullable;
+    function.setOperand(0, OtherDialects.nullable(function.operand(0)));
+    List.of(over, treated, function).forEach(this::removeValidatedNodeType);
+    return true;
   }
 }

@@ -120,7 +120,11 @@ final class Queries {
       items = new Expressions(this, new Scope(keys), 0, aggregates(from.scope));
       end = groupBy(keys, ending);
       if (ending.oneIn(4)) {
-        end = Text.of("%s HAVING %s", end, items.of(Type.BOOLEAN, 1, ending.part()));
+        end =
+            Text.of(
+                keys.isEmpty() ? "%s HAVING %s ~ %s AND %s" : "%s HAVING %s",
+                end,
+                items.of(Type.BOOLEAN, 1, ending.part()));
       }
     } else if (shape > 3) {
       items = new Expressions(this, from.scope, 0, windows::call);
@@ -144,7 +148,8 @@ final class Queries {
   private static Text groupBy(List<Column> keys, Choices choices) {
     Text list = Text.list(keys.stream().map(Column::text).toList());
     return keys.isEmpty()
-        ? Text.of(" GROUP BY ()")
+        // In a correlated subquery, DuckDB loses the empty group of GROUP BY ().
+        ? Text.of(" GROUP BY () ~  HAVING count(*) >= 0")
         : Text.of(
             " GROUP BY "
                 + choices.of(
