@@ -2,14 +2,12 @@ package dev.tufa.streaming.time;
 
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Findings;
+import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.operator.KeyRuns;
 import dev.tufa.streaming.operator.KeyedState;
 import java.util.function.Supplier;
 
-/**
- * A gate's way with a batch in order of time, whose rows are sorted by key in any case: it needs
- * only a look at each key's first and last row.
- */
+/** A gate's short ways with a batch in which every row is in order, and none waits. */
 record OrderedRuns(KeyedState<GateKey> state, int timeColumn, long millisPerUnit) {
   boolean ascends(Batch rows) {
     Supplier<Boolean> check = () -> rows.longs(timeColumn).ascends(rows.size());
@@ -17,7 +15,38 @@ record OrderedRuns(KeyedState<GateKey> state, int timeColumn, long millisPerUnit
     return known != null ? known : check.get();
   }
 
-  /** Takes ascending rows if they all just go on from their keys' newest, and says whether so. */
+  /**
+   * Takes the rows of a gate with no keys if each just goes on from the last, and says whether so.
+   */
+  boolean takeKeyless(Batch rows, long clock) {
+    int slot = state.slotOf(rows, 0);
+    GateKey key = state.get(slot);
+    LongVector times = rows.longs(timeColumn);
+    if (!key.isSteady() || times.nulls != null || millisPerUnit != 1) {
+      return false;
+    }
+    long[] values = times.values;
+    long newest = key.clock.newest();
+    long signs = 0;
+    for (int row = 0, size = rows.size(); row < size; row++) {
+      long gap = values[row] - newest;
+      signs |= gap | (DateCheck.LEAP_MILLIS - gap);
+      newest = values[row];
+    }
+    if (signs >= 0) {
+      advance(slot, newest, rows.size(), clock);
+    }
+    return signs >= 0;
+  }
+
+  private void advance(int slot, long newest, int rows, long clock) {
+    GateKey key = state.get(slot);
+    key.clock.advance(newest, clock);
+    key.rows += rows;
+    state.changed(slot);
+  }
+
+  /** The same for ascending rows that are sorted by key, by each key's first and last row. */
   boolean take(Batch rows, KeyRuns runs, long clock) {
     long[] times = rows.longs(timeColumn).values;
     for (int run = 0; run < runs.count(); run++) {
@@ -31,10 +60,8 @@ record OrderedRuns(KeyedState<GateKey> state, int timeColumn, long millisPerUnit
       }
     }
     for (int run = 0; run < runs.count(); run++) {
-      GateKey key = state.get(runs.slot(run));
-      key.clock.advance(times[runs.lastRow(run)] * millisPerUnit, clock);
-      key.rows += runs.end(run) - runs.start(run);
-      state.changed(runs.slot(run));
+      long last = times[runs.lastRow(run)] * millisPerUnit;
+      advance(runs.slot(run), last, runs.end(run) - runs.start(run), clock);
     }
     return true;
   }

@@ -64,6 +64,7 @@ public final class TimeGate implements Operator {
   private final int timeColumn;
   private final long millisPerUnit;
   private final long latenessMillis;
+  private final boolean isKeyless;
   private final GateKey.Shared shared;
   private final KeyedState<GateKey> state;
   private final GateOutput output;
@@ -93,6 +94,7 @@ public final class TimeGate implements Operator {
     this.timeColumn = timeColumn;
     millisPerUnit = KeyClock.millisPerUnit(input.type(timeColumn));
     latenessMillis = timing.boundedLateness();
+    isKeyless = keys.isEmpty();
     shared = new GateKey.Shared(new RowPool(input), timing);
     state = new KeyedState<>(input, keys, () -> new GateKey(shared));
     output = new GateOutput(input, shared.pool);
@@ -159,8 +161,12 @@ public final class TimeGate implements Operator {
         state.keyCount(),
         state.memoryBytes(),
         (move, old) -> state.slots().forEach(each -> state.get(each).movePlaces(move, old)));
-    KeyRuns runs = rows.size() > 0 && paysToGroup(rows) ? state.group(rows) : null;
-    if (runs != null && step.kind() == Step.Kind.ROWS && ordered.take(rows, runs, clock)) {
+    boolean isPush = step.kind() == Step.Kind.ROWS && rows.size() > 0;
+    if (isPush && isKeyless && ordered.takeKeyless(rows, clock)) {
+      return rows;
+    }
+    KeyRuns runs = isPush && paysToGroup(rows) ? state.group(rows) : null;
+    if (runs != null && ordered.take(rows, runs, clock)) {
       seen.set(rows, runs);
       return rows;
     }
@@ -189,7 +195,7 @@ public final class TimeGate implements Operator {
 
   private boolean paysToGroup(Batch rows) {
     return latenessMillis == 0
-        && !state.keyColumns().isEmpty()
+        && !isKeyless
         && (seen.runsAreWanted() || Findings.areShared(rows))
         && ordered.ascends(rows);
   }
@@ -208,7 +214,7 @@ public final class TimeGate implements Operator {
       } else {
         end = waitingKeys.take(rows, slots, times, millisPerUnit, row);
       }
-      if (end == row) {
+      if (end == row && !beginWatching(slots[row])) {
         take(rows, times, end++);
       }
       row = end;
@@ -234,14 +240,24 @@ public final class TimeGate implements Operator {
     }
   }
 
+  /** Says whether a key is new to this batch and steady, in which case it is now watched. */
+  private boolean beginWatching(int keySlot) {
+    GateKey key = state.get(keySlot);
+    if (key.touched) {
+      return false;
+    }
+    key.touched = true;
+    touched.add(keySlot);
+    if (key.isSteady()) {
+      steady.watch(keySlot, key.clock.newest());
+    }
+    return key.isSteady();
+  }
+
   private void take(Batch rows, LongVector times, int row) {
     slot = slots[row];
     cause = rows.cause(row);
     GateKey key = state.get(slot);
-    if (!key.touched) {
-      key.touched = true;
-      touched.add(slot);
-    }
     settle(slot, key);
     long time = times.values[row] * millisPerUnit;
     int place = output.placeOf(row);
