@@ -20,6 +20,10 @@ public final class SeenKeys {
     columns = state.keyColumns().stream().mapToInt(Integer::intValue).toArray();
   }
 
+  public boolean isSet() {
+    return rows != null;
+  }
+
   public void clear() {
     rows = null;
   }

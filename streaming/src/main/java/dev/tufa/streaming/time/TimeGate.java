@@ -161,13 +161,7 @@ public final class TimeGate implements Operator {
         state.keyCount(),
         state.memoryBytes(),
         (move, old) -> state.slots().forEach(each -> state.get(each).movePlaces(move, old)));
-    boolean isPush = step.kind() == Step.Kind.ROWS && rows.size() > 0;
-    if (isPush && isKeyless && ordered.takeKeyless(rows, clock)) {
-      return rows;
-    }
-    KeyRuns runs = isPush && paysToGroup(rows) ? state.group(rows) : null;
-    if (runs != null && ordered.take(rows, runs, clock)) {
-      seen.set(rows, runs);
+    if (step.kind() == Step.Kind.ROWS && rows.size() > 0 && takeInOrder(rows)) {
       return rows;
     }
     output.begin(rows);
@@ -185,26 +179,40 @@ public final class TimeGate implements Operator {
       waits.releaseAll(all, cause);
     }
     Batch result = output.finish(keepsInput);
-    if (result == rows && runs != null) {
-      seen.set(rows, runs);
-    } else if (result == rows && rows.size() > 0) {
+    if (result == rows && rows.size() > 0 && !seen.isSet()) {
       seen.set(rows, slots);
     }
     return result;
   }
 
-  private boolean paysToGroup(Batch rows) {
-    return latenessMillis == 0
-        && !isKeyless
-        && (seen.runsAreWanted() || Findings.areShared(rows))
-        && ordered.ascends(rows);
+  /** Takes a batch in which all rows are in order and none waits, and says whether it is one. */
+  private boolean takeInOrder(Batch rows) {
+    if (isKeyless) {
+      return ordered.takeKeyless(rows, clock);
+    }
+    boolean isGrouped = seen.runsAreWanted() || Findings.areShared(rows);
+    if (latenessMillis > 0 || !(isGrouped || ordered.isBrief(rows)) || !ordered.ascends(rows)) {
+      return false;
+    }
+    if (isGrouped) {
+      KeyRuns runs = state.group(rows);
+      seen.set(rows, runs);
+      return ordered.take(rows, runs, clock);
+    }
+    findSlots(rows);
+    seen.set(rows, slots);
+    return ordered.take(rows, slots, clock);
+  }
+
+  private void findSlots(Batch rows) {
+    slots = IntArrays.grow(slots, rows.size(), 0);
+    state.slotsOf(rows, slots);
   }
 
   /** Says whether any of the rows' keys still holds rows. */
   private boolean takeAll(Batch rows) {
     int size = rows.size();
-    slots = IntArrays.grow(slots, size, 0);
-    state.slotsOf(rows, slots);
+    findSlots(rows);
     steady.begin(state.slotLimit());
     LongVector times = rows.longs(timeColumn);
     for (int row = 0; row < size; ) {
