@@ -63,6 +63,10 @@ final class ColumnUse {
     } else if (part instanceof Plan.Sort sort) {
       columns.or(of(part));
       sort.keys().forEach(key -> columns.set(key.column()));
+    } else if (part instanceof Plan.Contenders few) {
+      columns.or(of(part));
+      columns.set(few.order().column());
+      few.keys().forEach(columns::set);
     } else if (part instanceof Plan.Limit) {
       columns.or(of(part));
     } else if (part instanceof Plan.Filter filter) {

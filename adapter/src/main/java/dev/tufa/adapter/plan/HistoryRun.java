@@ -1,14 +1,8 @@
 package dev.tufa.adapter.plan;
 
-import com.google.common.math.LongMath;
-import dev.tufa.adapter.expression.Bindings;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Pieces;
-import dev.tufa.streaming.job.OffsetColumn;
-import dev.tufa.streaming.log.HistoryReader;
-import dev.tufa.streaming.log.LogEntry;
-import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.memory.MemoryPool;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Pipeline;
@@ -140,22 +134,6 @@ final class HistoryRun implements Feed {
     return new Assembly(program, root, execution.bindings(), this::modeOf, Long.MIN_VALUE, isFed);
   }
 
-  private HistoryReader read(Plan.Scan scan) {
-    StreamLog log = scan.stream().log();
-    Bindings bindings = execution.bindings();
-    int offset = log.schema().size();
-    long end =
-        Math.min(
-            execution.endOf(log),
-            LongMath.saturatedAdd(program.highest(scan, offset, bindings), 1));
-    long lowest = program.lowest(scan, offset, bindings);
-    return log.history(
-        lowest == Long.MIN_VALUE ? -1 : Math.max(0, lowest),
-        end,
-        program.lowest(scan, log.timeColumn(), bindings),
-        program.highest(scan, log.timeColumn(), bindings));
-  }
-
   @Override
   public void close() {
     if (attempt != null) {
@@ -169,7 +147,10 @@ final class HistoryRun implements Feed {
         isLarge()
             ? Split.find(plan, HistoryRun.this::hasOwnRun, HistoryRun.this::modeOf).orElse(null)
             : null;
-    private final Assembly assembly = assemble(plan, part -> isSplit(part) || hasOwnRun(part));
+    private final @Nullable GroupFromStatistics shortcut =
+        includesRoot ? GroupFromStatistics.of(program, plan, execution) : null;
+    private final Assembly assembly =
+        assemble(plan, part -> shortcut != null || isSplit(part) || hasOwnRun(part));
     private final MemoryPool.Reservation memory = execution.workspace().reserve();
     private @Nullable Feed feed;
     private int source;
@@ -201,10 +182,16 @@ final class HistoryRun implements Feed {
     }
 
     private Feed open(Plan leaf, Pipeline pipeline) {
-      if (split != null && isSplit(leaf)) {
+      if (shortcut != null) {
+        Pipeline input = assemble(leaf.inputs().get(0), part -> false).pipeline();
+        int shareBy = split != null && isSplit(leaf) ? split.keyColumn() : -1;
+        return shortcut.run(program, shareBy, input, execution);
+      } else if (split != null && isSplit(leaf)) {
         return new ParallelRun(
-            split,
-            read(split.scan()),
+            leaf.schema(),
+            split.keyColumn(),
+            ParallelRun.CORES,
+            ScanRun.ofRows(program, split.scan(), execution),
             () -> assemble(leaf, part -> false).pipeline(),
             program.isRead(split.scan()),
             execution);
@@ -219,13 +206,8 @@ final class HistoryRun implements Feed {
       } else if (leaf instanceof Plan.Rows rows) {
         return rows.feed().apply(execution);
       }
-      Plan.Scan scan = (Plan.Scan) leaf;
-      HistoryReader reader = read(scan);
-      OffsetColumn offsets = new OffsetColumn();
-      return () -> {
-        LogEntry entry = reader.next(pipeline.preferredRows());
-        return entry == null ? null : scan.withOffset() ? offsets.addTo(entry) : entry.rows();
-      };
+      ScanRun scan = ScanRun.ofRows(program, (Plan.Scan) leaf, execution);
+      return Feeds.closing(() -> scan.next(pipeline.preferredRows()), scan::close);
     }
 
     private void closeSource() {

@@ -8,9 +8,6 @@ import dev.tufa.streaming.aggregate.UnionAll;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.RowSelector;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.job.OffsetColumn;
-import dev.tufa.streaming.log.HistoryReader;
-import dev.tufa.streaming.log.LogEntry;
 import dev.tufa.streaming.memory.MemoryPool;
 import dev.tufa.streaming.operator.KeyShard;
 import dev.tufa.streaming.operator.Operator;
@@ -46,34 +43,37 @@ final class ParallelRun implements Feed {
   /** Handing a smaller batch to another thread costs more than its rows do. */
   private static final int LEAST_BATCH_ROWS = 8192;
 
-  private static final Executor POOL =
+  static final Executor POOL =
       new ForkJoinPool(CORES, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
 
-  private final Split split;
-  private final HistoryReader reader;
+  private final int keyColumn;
+  private final ScanRun source;
   private final Execution execution;
   private final List<Copy> copies = new ArrayList<>();
   private final UnionAll merger;
   private final Queue<List<CompletableFuture<Batch>>> pending = new ArrayDeque<>();
   private int turn;
+  private long rowsRead;
   private boolean exhausted;
 
+  /** See {@link Split} for {@code keyColumn}. {@code schema} is the pipelines' output. */
   ParallelRun(
-      Split split,
-      HistoryReader reader,
+      Schema schema,
+      int keyColumn,
+      int copyCount,
+      ScanRun source,
       Supplier<Pipeline> pipelines,
       IntPredicate isRead,
       Execution execution) {
-    this.split = split;
-    this.reader = reader;
+    this.keyColumn = keyColumn;
+    this.source = source;
     this.execution = execution;
-    Schema schema = split.plan().schema();
     merger = new UnionAll(schema, schema.firstTimeColumn());
-    for (int share = 0; share < CORES; share++) {
+    for (int share = 0; share < copyCount; share++) {
       Operator filter =
-          split.keyColumn() < 0
+          keyColumn < 0
               ? (rows, step) -> rows
-              : new KeyShard(split.keyColumn(), share, CORES, new RowSelector(isRead));
+              : new KeyShard(keyColumn, share, copyCount, new RowSelector(isRead));
       copies.add(new Copy(filter, pipelines.get()));
     }
   }
@@ -82,11 +82,12 @@ final class ParallelRun implements Feed {
   public @Nullable Batch next() {
     execution.checkCancelled();
     while (!exhausted && pending.size() < BATCHES_AHEAD + CORES) {
-      LogEntry entry = reader.next(Math.max(LEAST_BATCH_ROWS, copies.get(0).preferredRows * 2));
-      exhausted = entry == null;
-      turn = (turn + 1) % CORES;
-      List<Copy> takers = split.keyColumn() < 0 ? List.of(copies.get(turn)) : copies;
-      pending.add(takers.stream().map(copy -> copy.submit(entry)).toList());
+      Batch rows = source.next(Math.max(LEAST_BATCH_ROWS, copies.get(0).preferredRows * 2));
+      exhausted = rows == null;
+      rowsRead += rows == null ? 0 : rows.size();
+      turn = (turn + 1) % copies.size();
+      List<Copy> takers = keyColumn < 0 ? List.of(copies.get(turn)) : copies;
+      pending.add(takers.stream().map(copy -> copy.submit(rows)).toList());
     }
     if (pending.isEmpty()) {
       return null;
@@ -103,11 +104,11 @@ final class ParallelRun implements Feed {
   @Override
   public void close() {
     copies.forEach(copy -> copy.memory.close());
+    source.close();
   }
 
   /** One copy of the plan. Its tasks run one after another. */
   private final class Copy {
-    private final OffsetColumn offsets = new OffsetColumn();
     private final Operator filter;
     private final Pipeline pipeline;
     private final MemoryPool.Reservation memory = execution.workspace().reserve();
@@ -119,18 +120,19 @@ final class ParallelRun implements Feed {
       this.pipeline = pipeline;
     }
 
-    /** A null entry ends the input. */
-    CompletableFuture<Batch> submit(@Nullable LogEntry entry) {
-      last = last.thenApplyAsync(previous -> keep(run(entry)), POOL);
+    /** Null ends the input. */
+    CompletableFuture<Batch> submit(@Nullable Batch rows) {
+      // Files may leave few rows of many, and then another thread would only add its delay.
+      Executor executor = rowsRead < Batch.PREFERRED_ROWS ? Runnable::run : POOL;
+      last = last.thenApplyAsync(previous -> keep(run(rows)), executor);
       return last;
     }
 
-    private Batch run(@Nullable LogEntry entry) {
-      if (entry == null) {
+    private Batch run(@Nullable Batch rows) {
+      if (rows == null) {
         return pipeline.end(RowProblems.STRICT);
       }
       preferredRows = pipeline.preferredRows();
-      Batch rows = split.scan().withOffset() ? offsets.addTo(entry) : entry.rows();
       Batch result =
           pipeline.push(
               0, filter.process(rows, Step.BOUNDED_ROWS), Step.NO_CLOCK, RowProblems.STRICT);

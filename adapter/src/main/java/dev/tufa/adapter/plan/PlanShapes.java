@@ -37,7 +37,7 @@ import org.apache.calcite.util.Sarg;
 
 /** Builds projections, filters and gates, moving each to where it costs least. */
 final class PlanShapes {
-  private static final Set<SqlKind> BOUNDING =
+  static final Set<SqlKind> BOUNDING =
       EnumSet.of(
           SqlKind.EQUALS,
           SqlKind.LESS_THAN,

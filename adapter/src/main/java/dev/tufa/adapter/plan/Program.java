@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -45,6 +46,7 @@ public final class Program {
   private final Map<Plan, List<Projection.Item>> projections = new HashMap<>();
   private final Map<Plan, Expression> conditions = new HashMap<>();
   private final Map<RexNode, Function<Bindings, @Nullable Object>> constants = new HashMap<>();
+  private final Map<Plan.Scan, ScanUse> scanUses = new ConcurrentHashMap<>();
 
   Program(Plan plan, Schema columns, RexBuilder builder, Set<StreamRelation> streams) {
     this.plan = plan;
@@ -148,6 +150,15 @@ public final class Program {
   /** Says of each column of a part whether anything reads it. */
   IntPredicate isRead(Plan part) {
     return columnUse.isRead(part);
+  }
+
+  /** It is worked out only for a stream that has files, since it may compile expressions. */
+  ScanUse useOf(Plan.Scan scan) {
+    return scanUses.computeIfAbsent(scan, this::newUse);
+  }
+
+  private synchronized ScanUse newUse(Plan.Scan scan) {
+    return new ScanUse(scan, parts(), builder);
   }
 
   JoinShape shapeOf(Plan.Joining join) {

@@ -38,6 +38,10 @@ final class Workspace implements AutoCloseable {
     return reservation;
   }
 
+  void closeAtEnd(Runnable release) {
+    releases.add(release);
+  }
+
   static void require(MemoryPool.Reservation reservation, long bytes) {
     if (!reservation.resize(bytes)) {
       throw new OverBudget();

@@ -1,0 +1,142 @@
+package dev.tufa.adapter.plan;
+
+import com.google.common.math.LongMath;
+import dev.tufa.adapter.expression.Bindings;
+import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.ColumnSubset;
+import dev.tufa.streaming.column.ColumnFile;
+import dev.tufa.streaming.column.FileScan;
+import dev.tufa.streaming.column.ScanRequest;
+import dev.tufa.streaming.column.ScanRequest.Between;
+import dev.tufa.streaming.column.ScanRequest.Condition;
+import dev.tufa.streaming.column.ScanRequest.Kind;
+import dev.tufa.streaming.column.ScanRequest.Reading;
+import dev.tufa.streaming.job.OffsetColumn;
+import dev.tufa.streaming.log.HistoryReader;
+import dev.tufa.streaming.log.LogEntry;
+import dev.tufa.streaming.log.StreamLog;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a scan's rows in order of arrival: from the stream's column files, which give only what the
+ * plan needs, and then from the rest of its log. The batches never change.
+ */
+final class ScanRun implements AutoCloseable {
+  private final Plan.Scan scan;
+  private final Execution execution;
+  private final HistoryReader reader;
+  private final long fromOffset;
+  private final List<ColumnFile> files;
+  private final List<Condition> bounds = new ArrayList<>();
+  private @Nullable FileScan fileScan;
+  private UnaryOperator<Batch> fromFiles = UnaryOperator.identity();
+  private UnaryOperator<Batch> fromLog = UnaryOperator.identity();
+
+  private ScanRun(Program program, Plan.Scan scan, Execution execution) {
+    this.scan = scan;
+    this.execution = execution;
+    StreamLog log = scan.stream().log();
+    Bindings bindings = execution.bindings();
+    int offset = log.schema().size();
+    long end =
+        Math.min(
+            execution.endOf(log),
+            LongMath.saturatedAdd(program.highest(scan, offset, bindings), 1));
+    long lowest = program.lowest(scan, offset, bindings);
+    long minTime = program.lowest(scan, log.timeColumn(), bindings);
+    long maxTime = program.highest(scan, log.timeColumn(), bindings);
+    if (minTime > Long.MIN_VALUE || maxTime < Long.MAX_VALUE) {
+      bounds.add(new Between(log.timeColumn(), minTime, maxTime));
+    }
+    reader =
+        log.history(lowest == Long.MIN_VALUE ? -1 : Math.max(0, lowest), end, minTime, maxTime);
+    fromOffset = reader.nextOffset();
+    files = new ArrayList<>(reader.takeFiles());
+    if (!files.isEmpty()) {
+      execution.workspace().closeAtEnd(this::close);
+    }
+  }
+
+  /** Rows with the scan's columns. In those from files, the columns that nothing reads are NULL. */
+  static ScanRun ofRows(Program program, Plan.Scan scan, Execution execution) {
+    ScanRun run = new ScanRun(program, scan, execution);
+    if (!run.files.isEmpty()) {
+      ScanUse use = program.useOf(scan);
+      ScanUse.Conditions conditions = use.conditions(execution.bindings());
+      IntPredicate isRead = program.isRead(scan);
+      run.request(
+          IntStream.range(0, scan.schema().size())
+              .filter(isRead)
+              .mapToObj(column -> new Reading(column, Kind.VALUE))
+              .toList(),
+          conditions.all(),
+          conditions.isExact() ? use.leaders(program, execution.bindings()) : null,
+          false);
+      run.fromFiles = new ColumnSubset(scan.schema(), isRead)::widen;
+    }
+    return run;
+  }
+
+  /** Rows that may each stand for many. {@code fromLog} makes such rows of the scan's own. */
+  static ScanRun ofSummaries(
+      Program program,
+      Plan.Scan scan,
+      List<Reading> readings,
+      List<Condition> conditions,
+      UnaryOperator<Batch> fromLog,
+      Execution execution) {
+    ScanRun run = new ScanRun(program, scan, execution);
+    run.request(readings, conditions, null, true);
+    run.fromLog = fromLog;
+    return run;
+  }
+
+  private void request(
+      List<Reading> readings,
+      List<Condition> conditions,
+      ScanRequest.@Nullable Leaders leaders,
+      boolean summarises) {
+    List<Condition> all = new ArrayList<>(bounds);
+    conditions.stream().filter(condition -> !isWithinBounds(condition)).forEach(all::add);
+    ScanRequest request =
+        new ScanRequest(readings, fromOffset, reader.endOffset(), all, leaders, summarises);
+    fileScan = new FileScan(files, request, ParallelRun.POOL);
+  }
+
+  private boolean isWithinBounds(Condition condition) {
+    return !bounds.isEmpty()
+        && bounds.get(0) instanceof Between times
+        && condition instanceof Between range
+        && range.column() == times.column()
+        && range.low() <= times.low()
+        && range.high() >= times.high();
+  }
+
+  /** The next rows, about as many as wanted if that is more than usual; or null at the end. */
+  @Nullable Batch next(int wantedRows) {
+    if (fileScan != null) {
+      Batch rows = fileScan.next(wantedRows, execution::checkCancelled);
+      if (rows != null) {
+        return fromFiles.apply(rows);
+      }
+      fileScan = null;
+      close();
+    }
+    LogEntry entry = reader.next(wantedRows);
+    return entry == null
+        ? null
+        : fromLog.apply(scan.withOffset() ? new OffsetColumn().addTo(entry) : entry.rows());
+  }
+
+  /** Lets go of the files. */
+  @Override
+  public synchronized void close() {
+    files.forEach(ColumnFile::close);
+    files.clear();
+  }
+}
