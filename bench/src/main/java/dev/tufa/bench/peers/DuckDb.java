@@ -24,10 +24,15 @@ public final class DuckDb implements Contender {
 
   /** A new database in memory, which fetches no extension. */
   public static DuckDBConnection connect() throws SQLException {
+    return connect("");
+  }
+
+  /** The same, in a file. */
+  public static DuckDBConnection connect(String file) throws SQLException {
     Properties offline = new Properties();
     offline.setProperty("autoinstall_known_extensions", "false");
     offline.setProperty("autoload_known_extensions", "false");
-    return (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:", offline);
+    return (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:" + file, offline);
   }
 
   @Override

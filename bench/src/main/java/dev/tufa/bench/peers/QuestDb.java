@@ -96,8 +96,8 @@ public final class QuestDb implements Contender {
       loaded = true;
     }
     long began = System.nanoTime();
-    try (RecordCursorFactory query = engine.select(sql(workload), context);
-        RecordCursor rows = query.getCursor(context)) {
+    try (RecordCursorFactory query = compile(sql(workload));
+        RecordCursor rows = open(query)) {
       Record row = rows.getRecord();
       while (rows.hasNext()) {
         answer.add(row.getTimestamp(0) / MICROS_PER_MILLI, row.getSymA(1).toString());
@@ -106,12 +106,27 @@ public final class QuestDb implements Contender {
     }
   }
 
+  public void execute(String sql) throws SqlException {
+    engine.execute(sql, context);
+  }
+
+  public TableWriter writer(String table) {
+    return engine.getWriter(engine.verifyTableName(table), "load");
+  }
+
+  public RecordCursorFactory compile(String sql) throws SqlException {
+    return engine.select(sql, context);
+  }
+
+  public RecordCursor open(RecordCursorFactory query) throws SqlException {
+    return query.getCursor(context);
+  }
+
   private void load(Events events) throws SqlException {
-    engine.execute(
+    execute(
         "CREATE TABLE events (t TIMESTAMP, k SYMBOL CAPACITY 2048, v DOUBLE)"
-            + " TIMESTAMP(t) PARTITION BY DAY BYPASS WAL",
-        context);
-    try (TableWriter table = engine.getWriter(engine.verifyTableName("events"), "load")) {
+            + " TIMESTAMP(t) PARTITION BY DAY BYPASS WAL");
+    try (TableWriter table = writer("events")) {
       for (int i = 0; i < events.count(); i++) {
         TableWriter.Row row = table.newRow(events.time(i) * MICROS_PER_MILLI);
         row.putSym(1, events.key(i));

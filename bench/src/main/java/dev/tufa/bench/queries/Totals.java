@@ -5,11 +5,16 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
-/** A result's row count, and a sum over each column: of its numbers, or of its texts' hashes. */
+/**
+ * A result's row count, and a sum over each column: of its numbers and times, or of its texts'
+ * hashes.
+ */
 record Totals(long rows, double[] sums, long nanos) {
   private static final double TOLERANCE = 1e-9;
 
@@ -18,20 +23,29 @@ record Totals(long rows, double[] sums, long nanos) {
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(sql)) {
       double[] sums = new double[result.getMetaData().getColumnCount()];
-      boolean[] isText = new boolean[sums.length];
+      int[] types = new int[sums.length];
       for (int i = 0; i < sums.length; i++) {
-        isText[i] = result.getMetaData().getColumnType(i + 1) == Types.VARCHAR;
+        types[i] = result.getMetaData().getColumnType(i + 1);
       }
       long rows = 0;
       for (; result.next(); rows++) {
         for (int i = 0; i < sums.length; i++) {
-          double value =
-              isText[i] ? Objects.hashCode(result.getString(i + 1)) : result.getDouble(i + 1);
+          double value = number(result, i + 1, types[i]);
           sums[i] += result.wasNull() ? 0 : value;
         }
       }
       return new Totals(rows, sums, System.nanoTime() - began);
     }
+  }
+
+  private static double number(ResultSet result, int column, int type) throws SQLException {
+    if (type == Types.TIMESTAMP) {
+      LocalDateTime time = result.getObject(column, LocalDateTime.class);
+      return time == null ? 0 : (double) time.toInstant(ZoneOffset.UTC).toEpochMilli();
+    }
+    return type == Types.VARCHAR
+        ? Objects.hashCode(result.getString(column))
+        : result.getDouble(column);
   }
 
   /** Throws unless another engine's totals are the same, but for rounding. */

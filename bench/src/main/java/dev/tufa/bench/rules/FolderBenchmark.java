@@ -1,18 +1,15 @@
 package dev.tufa.bench.rules;
 
-import dev.tufa.adapter.engine.Engine;
-import dev.tufa.adapter.engine.EngineConfig;
-import dev.tufa.adapter.session.Access;
-import dev.tufa.adapter.session.Session;
 import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
 import dev.tufa.bench.io.Scratch;
+import dev.tufa.bench.tufa.DataFolder;
+import dev.tufa.bench.tufa.TufaHistory;
 import dev.tufa.bench.tufa.TufaRules;
 import dev.tufa.bench.workload.Events;
 import dev.tufa.bench.workload.PlainRules;
-import dev.tufa.bench.workload.Queries;
 import dev.tufa.bench.workload.Workload;
 import dev.tufa.server.cli.Main;
 import dev.tufa.streaming.batch.DataType;
@@ -23,9 +20,8 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,20 +41,15 @@ public final class FolderBenchmark implements Benchmark {
     Events events = Events.generate(Events.Shape.STANDARD, Events.USUAL_COUNT);
     try (Scratch scratch = Scratch.create()) {
       Path data = scratch.folder().resolve("data");
-      try (Engine engine = Engine.open(EngineConfig.inMemory().withData(data));
-          Session session = engine.session(Access.OWNER)) {
-        session.execute(TufaRules.STREAM);
-        TufaRules.append(engine, events);
-      }
-      try (Connection connection = DriverManager.getConnection("jdbc:tufa:" + data)) {
-        for (Workload workload : List.of(Workload.W1, Workload.W3)) {
-          String sql = TufaRules.query(workload, PlainRules.FRAME_ROWS);
-          Rounds.Round round =
-              PlainRules.answer(workload, events)
-                  .checking(sql, found -> Queries.time(connection, sql, found));
-          report.alone(
+      DataFolder.fill(data, "events", TufaRules.STREAM, engine -> TufaRules.append(engine, events));
+      try (TufaHistory folder = new TufaHistory(data);
+          TufaHistory memory = new TufaHistory()) {
+        for (Workload workload : choices.among(List.of(Workload.values()))) {
+          report.rates(
               "History " + workload.label() + " from a data folder, M rows/s",
-              Rounds.bestRateOrNaN(events.count(), round));
+              Trials.rate(folder, workload, events, PlainRules.FRAME_ROWS),
+              Map.of("in memory", Trials.rate(memory, workload, events, PlainRules.FRAME_ROWS)),
+              0.7);
         }
       }
       report.alone("`tufa sql` printing CSV, M rows/s", printing(data, events));

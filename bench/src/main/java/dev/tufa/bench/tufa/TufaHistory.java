@@ -9,24 +9,41 @@ import dev.tufa.bench.workload.Events;
 import dev.tufa.bench.workload.PlainRules;
 import dev.tufa.bench.workload.Queries;
 import dev.tufa.bench.workload.Workload;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.function.Function;
 
-/** A query through embedded JDBC, over rows that are stored in memory. */
+/** A query through embedded JDBC, over stored rows. */
 public final class TufaHistory implements Contender {
-  private final Engine engine = Engine.open(EngineConfig.inMemory());
-  private final Connection connection = EmbeddedDriver.connect(engine);
+  private final Engine engine;
+  private final Connection connection;
   private final Function<Workload, String> queries;
   private boolean loaded;
 
   public TufaHistory() {
-    this(workload -> TufaRules.query(workload, PlainRules.FRAME_ROWS));
+    this(TufaHistory::usualQuery);
+  }
+
+  /** Over a data folder that holds the events already. */
+  public TufaHistory(Path folder) {
+    this(EngineConfig.inMemory().withData(folder), TufaHistory::usualQuery);
+    loaded = true;
   }
 
   public TufaHistory(Function<Workload, String> queries) {
+    this(EngineConfig.inMemory(), queries);
+  }
+
+  private TufaHistory(EngineConfig config, Function<Workload, String> queries) {
+    engine = Engine.open(config);
+    connection = EmbeddedDriver.connect(engine);
     this.queries = queries;
+  }
+
+  private static String usualQuery(Workload workload) {
+    return TufaRules.query(workload, PlainRules.FRAME_ROWS);
   }
 
   @Override
