@@ -167,6 +167,18 @@ class WrongDatesTest {
   }
 
   @Test
+  void aClockThatWasBelievedAndIsPutBackGoesOnFromItsOldState() throws SQLException {
+    open("CREATE DETECTOR rise ON s PARTITION BY k METRICS (v > prev(v))", COUNT);
+    sendLive(rows(START, 6, 1), 0);
+    sendLive(rows(START + HOUR + MINUTE, 60, 9), HOUR);
+    sendLive(rows(START + 11 * MINUTE, 7, 2), 0);
+    assertThat(found("rise", START, ", details"))
+        .containsExactly("660, {\"v\":2.0,\"prev(v)\":1.0}");
+    assertThat(found("counted", START, ", details")).contains("720, {\"count(*)\":6}");
+    assertThat(strays("rise")).isEqualTo(60);
+  }
+
+  @Test
   void anIncidentThatWrongDatesRaisedIsClearedByTheRightOnes() throws SQLException {
     plant = new Plant(root, "");
     plant.sql.run(
