@@ -3,6 +3,7 @@ package dev.tufa.adapter.storage;
 import static dev.tufa.adapter.catalog.SystemTables.number;
 import static dev.tufa.adapter.catalog.SystemTables.text;
 
+import com.google.common.base.Splitter;
 import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Creation;
@@ -48,6 +49,7 @@ public final class StreamKind implements ObjectKind {
         entry -> {
           StreamLog log = store.log(entry);
           log.setRetention(stream.asAltered(entry).retention);
+          log.setSeriesKey(stream.seriesKey);
           return new StoredStream(
               store,
               entry,
@@ -78,11 +80,17 @@ public final class StreamKind implements ObjectKind {
 
   /** What the statement says after the name. */
   private record Declaration(
-      Schema columns, int time, Timing timing, Retention retention, Optional<String> plays) {
+      Schema columns,
+      int time,
+      Timing timing,
+      Retention retention,
+      List<Integer> seriesKey,
+      Optional<String> plays) {
     static Declaration read(SqlReader reader) {
       Schema declared = ColumnList.read(reader);
       WithClause options = reader.options();
-      options.allowOnly("time_column", "lateness", "idle_timeout", "retention", "plays");
+      options.allowOnly(
+          "time_column", "lateness", "idle_timeout", "retention", "series_key", "plays");
       int time =
           options.text("time_column").map(declared::indexOf).orElse(declared.firstTimeColumn());
       if (options.text("time_column").isPresent() && (time < 0 || !declared.type(time).isTime())) {
@@ -108,7 +116,35 @@ public final class StreamKind implements ObjectKind {
       if (time >= 0) {
         columns.set(time, new Column(declared.column(time).name(), declared.type(time), false));
       }
-      return new Declaration(new Schema(columns), time, timing, retention, options.text("plays"));
+      return new Declaration(
+          new Schema(columns),
+          time,
+          timing,
+          retention,
+          seriesKey(options, declared),
+          options.text("plays"));
+    }
+
+    private static List<Integer> seriesKey(WithClause options, Schema columns) {
+      List<Integer> key = new ArrayList<>();
+      for (String name :
+          options
+              .text("series_key")
+              .map(Splitter.on(',').trimResults()::splitToList)
+              .orElse(List.of())) {
+        int column = columns.indexOf(name);
+        if (column < 0 || key.contains(column)) {
+          throw options.invalid(
+              "series_key",
+              "must name columns of the stream, each once, and '%s' is %s. The columns are: %s"
+                  .formatted(
+                      name,
+                      column < 0 ? "none" : "there twice",
+                      String.join(", ", columns.names())));
+        }
+        key.add(column);
+      }
+      return List.copyOf(key);
     }
 
     Declaration asAltered(CatalogEntry entry) {
@@ -117,6 +153,7 @@ public final class StreamKind implements ObjectKind {
           time,
           timing,
           StorageOptions.retention(StorageOptions.altered(entry)).orElse(retention),
+          seriesKey,
           plays);
     }
   }

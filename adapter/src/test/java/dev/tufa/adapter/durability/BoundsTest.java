@@ -87,7 +87,7 @@ class BoundsTest {
     site.maintain();
     assertThat(site.rows("SELECT count(*) FROM s")).containsExactly("1500");
     assertThat(site.rows("SELECT min(_offset) FROM d")).containsExactly("1000");
-    site.run("ALTER STREAM s SET (retention = 5 KB)");
+    site.run("ALTER STREAM s SET (retention = 1 DAY)");
     site.restart();
     site.maintain();
     assertThat(site.rows("SELECT row_count, first_offset FROM sys.streams"))

@@ -102,9 +102,9 @@ final class LogFiles {
   }
 
   /**
-   * The furthest end of an entry that passes a test, in the file that holds what follows a
-   * position; that position if none does, and null if there is no such file. What passes comes
-   * before all that fails.
+   * The furthest point that passes a test, in the file that holds what follows a position; that
+   * position if none does, and null if there is no such file. What passes comes before all that
+   * fails.
    */
   @Nullable Position furthest(Position from, Predicate<Position> passes) {
     LogFile file = after(from);
@@ -121,10 +121,21 @@ final class LogFiles {
       }
       List<Stripe> stripes = columns.stripes();
       int whole = countWhile(stripes.size() - 1, i -> passes.test(end(stripes.get(i))));
-      Replay entries = new Replay(stripes.get(whole));
-      int count = countWhile(entries.entryCount(), i -> passes.test(Position.after(entries, i)));
-      return from.max(count > 0 ? Position.after(entries, count - 1) : start(file, stripes, whole));
+      return from.max(
+          furthest(new Replay(stripes.get(whole)), start(file, stripes, whole), passes));
     }
+  }
+
+  /** Appends of one clock have been joined, so it may lie inside an entry. */
+  private static Position furthest(Replay entries, Position start, Predicate<Position> passes) {
+    int next = countWhile(entries.entryCount() - 1, i -> passes.test(Position.after(entries, i)));
+    Position passed = next > 0 ? Position.after(entries, next - 1) : start;
+    long clock = entries.clock(next);
+    int rows =
+        countWhile(
+            (int) (entries.endOffset(next) - passed.offset()),
+            row -> passes.test(new Position(passed.offset() + row + 1, clock)));
+    return rows > 0 ? new Position(passed.offset() + rows, clock) : passed;
   }
 
   /**

@@ -210,7 +210,7 @@ public final class StreamLog {
       if (fromOffset >= 0) {
         requireKept(fromOffset);
       }
-      Position from = Position.before(fromOffset).max(start());
+      Position from = new Position(fromOffset, Long.MAX_VALUE).max(start()); // Past its ticks.
       HistoryReader reader =
           new HistoryReader(this, from, Math.min(toOffset, endOffset()), minTime, maxTime);
       if (!retention().equals(Retention.FOREVER)) {

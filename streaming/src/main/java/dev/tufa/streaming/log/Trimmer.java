@@ -78,7 +78,10 @@ final class Trimmer {
     Position needed = log.holds.earliest();
     // Segments will soon take a fraction of their size, so they push no compacted rows out.
     long segmentBytes =
-        limits.maxBytes() < Long.MAX_VALUE ? log.sizeBytes() - log.files.bytes() : 0;
+        limits.maxBytes() < Long.MAX_VALUE
+                && (!log.logs.storage.isDurable() || log.compactionFailedNanos != null)
+            ? log.sizeBytes() - log.files.bytes()
+            : 0;
     List<LogFile> files = log.files.list();
     long excess = segmentBytes + LogFiles.bytes(files) - limits.maxBytes();
     Predicate<Position> mayGo =

@@ -6,6 +6,7 @@ import dev.tufa.streaming.job.Problem;
 import dev.tufa.streaming.log.Appended;
 import dev.tufa.streaming.log.Interruption;
 import dev.tufa.streaming.log.Logs;
+import dev.tufa.streaming.log.Retention;
 import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.storage.Backups;
 import dev.tufa.streaming.storage.Daemons;
@@ -35,6 +36,7 @@ public final class Store implements AutoCloseable {
   private static final long TICK_POLL_MILLIS = 50;
   private static final long BEAT_MILLIS = 200;
   private static final long UPKEEP_MILLIS = 1000;
+  private static final long COMPACTION_MILLIS = 250;
 
   /** The database is shrunk in a lull, or after this many rounds of upkeep without one. */
   private static final int ROUNDS_TO_RECLAIM = 30;
@@ -68,6 +70,7 @@ public final class Store implements AutoCloseable {
     repeat(BEAT_MILLIS, logs::beat);
     repeat(TICK_POLL_MILLIS, () -> logs.all().forEach(Jobs::tickIfDue));
     repeat(UPKEEP_MILLIS, this::upkeep);
+    repeat(COMPACTION_MILLIS, logs.compactor()::compactDue);
   }
 
   public static Store inMemory(InstantSource clock) {
@@ -199,7 +202,14 @@ public final class Store implements AutoCloseable {
     logs.all().forEach(logs::trim);
     watchers.forEach(Runnable::run);
     flush();
-    storage.reclaimAllSpace();
+    for (StreamLog log : logs.all()) {
+      quietly(log::compact);
+      if (!log.retention().equals(Retention.FOREVER)) {
+        // A size is known only once rows are compacted, and a file shrinks only when it is cut.
+        logs.trim(log);
+        quietly(log::compact);
+      }
+    }
   }
 
   /** For a hand-set clock: runs the jobs and the timers that are due, and says when the next is. */
@@ -268,6 +278,7 @@ public final class Store implements AutoCloseable {
     quietly(logs::beat);
     quietly(jobs::close);
     quietly(this::flush);
+    quietly(logs.compactor()::finish);
     quietly(storage::reclaimAllSpace);
     logs.close();
     storage.close();

@@ -10,10 +10,7 @@ import dev.tufa.streaming.storage.Backups;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -36,7 +33,13 @@ class DamageTest {
       plant.derive("out", "in").start(Tally.factory(), Plant.snapshotEvery(500));
       for (int i = 0; i < 8; i++) {
         plant.addMany(400, 40);
+        if (i == 3) {
+          plant.log("in").compact();
+        }
       }
+    }
+    try (Plant plant = Plant.at(original)) {
+      plant.job("out").start(Tally.factory(), JobOptions.DEFAULT);
       expected = contents(plant);
     }
   }
@@ -57,14 +60,7 @@ class DamageTest {
   }
 
   private Path copyOf(Path folder) throws IOException {
-    Path copy = Files.createDirectory(root.resolve("copy" + copies++));
-    for (String name : List.of("tufa.db", "tufa.db-wal")) {
-      if (Files.exists(folder.resolve(name))) {
-        Files.copy(folder.resolve(name), copy.resolve(name));
-      }
-    }
-    Files.copy(folder.resolve("tufa.lock"), copy.resolve("tufa.lock"));
-    return copy;
+    return Plant.copy(folder, root.resolve("copy" + copies++));
   }
 
   /** Opens a copy with one file's bytes changed: it gives the right answers, or says why not. */
@@ -135,11 +131,7 @@ class DamageTest {
 
   @Test
   void aBackupTellsOfDamageThatNoQueryHasMetYet() throws SQLException {
-    try (Connection file =
-            DriverManager.getConnection("jdbc:sqlite:" + original.resolve("tufa.db").toUri());
-        Statement statement = file.createStatement()) {
-      statement.execute("UPDATE blobs SET body = zeroblob(9) WHERE major = 400");
-    }
+    Plant.alter(original, "UPDATE blobs SET body = zeroblob(9) WHERE major = 2000");
     assertThatThrownBy(() -> Backups.copy(original, root.resolve("backup")))
         .hasMessageContaining("Keep your older backups");
   }

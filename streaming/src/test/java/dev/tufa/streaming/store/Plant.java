@@ -9,13 +9,19 @@ import dev.tufa.streaming.job.JobOptions;
 import dev.tufa.streaming.log.Appended;
 import dev.tufa.streaming.log.HistoryReader;
 import dev.tufa.streaming.log.LogEntry;
+import dev.tufa.streaming.log.Logs;
 import dev.tufa.streaming.log.Retention;
 import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.storage.Backups;
+import dev.tufa.streaming.storage.Storage;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -26,6 +32,9 @@ import java.util.stream.Stream;
 
 /** A store with a hand-set clock and a stream called "in", for tests. */
 final class Plant implements AutoCloseable {
+  private static final long START = 1_000_000;
+  private static final List<String> KEYS = List.of("a", "b", "c", "d", "e", "f", "g");
+
   final AtomicLong millis;
   final Store store;
 
@@ -40,7 +49,7 @@ final class Plant implements AutoCloseable {
 
   /** A null folder means in memory. */
   static Plant at(Path folder) {
-    return new Plant(folder, 1_000_000);
+    return new Plant(folder, START);
   }
 
   /** What a kill would leave of a folder now: its last commit. */
@@ -91,12 +100,76 @@ final class Plant implements AutoCloseable {
 
   /** Rows whose time is their offset, with values that take eight bytes however they are stored. */
   Appended addNoise(int count) {
-    long first = log("in").endOffset();
+    return log("in").append(List.of(noise(log("in").endOffset(), count)));
+  }
+
+  static Batch noise(long first, int count) {
     BatchBuilder builder = new BatchBuilder(Tally.SCHEMA);
     for (long i = first; i < first + count; i++) {
-      builder.addRow(i, "k" + i % 7, HashCommon.murmurHash3(i));
+      builder.addRow(i, KEYS.get((int) (i % KEYS.size())), HashCommon.murmurHash3(i));
     }
-    return log("in").append(List.of(builder.build()));
+    return builder.build();
+  }
+
+  /** Requires every row to be the noise of its offset. */
+  static long countNoise(HistoryReader reader) {
+    long first = reader.nextOffset();
+    long next = first;
+    for (LogEntry entry = reader.next(); entry != null; entry = reader.next()) {
+      requireNoise(entry, next);
+      next = entry.endOffset();
+    }
+    return next - first;
+  }
+
+  static void requireNoise(LogEntry entry, long firstOffset) {
+    assertThat(entry.firstOffset()).isEqualTo(firstOffset);
+    Batch rows = entry.rows();
+    for (int row = 0; row < rows.size(); row++) {
+      long offset = firstOffset + row;
+      if (rows.longs(0).values[row] != offset
+          || !KEYS.get((int) (offset % KEYS.size())).equals(rows.texts(1).text(row))
+          || rows.longs(2).values[row] != HashCommon.murmurHash3(offset)) {
+        throw new AssertionError("The row at offset " + offset + " is wrong");
+      }
+    }
+  }
+
+  /** A folder whose noise is all in the database, under the version and the digest of format 1. */
+  static void writeFormatOne(Path folder, int batches, int rowsEach) throws SQLException {
+    Plant.at(folder).close();
+    try (Storage storage = Storage.open(folder)) {
+      StreamLog log = new Logs(storage, () -> Instant.ofEpochMilli(START)).all().iterator().next();
+      for (int i = 0; i < batches; i++) {
+        log.append(List.of(noise(log.endOffset(), rowsEach)));
+      }
+    }
+    alter(folder, "PRAGMA user_version = 1");
+    alter(folder, "UPDATE seal SET digest = digest - 1");
+  }
+
+  static void alter(Path folder, String sql) throws SQLException {
+    try (Connection file =
+            DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("tufa.db").toUri());
+        Statement statement = file.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  /** Copies the files as they are. */
+  static Path copy(Path folder, Path target) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.filter(file -> !file.toString().endsWith("-shm")).toList()) {
+        Files.copy(file, target.resolve(folder.relativize(file)));
+      }
+    }
+    return target;
+  }
+
+  static List<Path> columnFiles(Path folder) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files.filter(file -> file.toString().endsWith(".col")).sorted().toList();
+    }
   }
 
   static Batch batch(long first, int count, int keys) {
