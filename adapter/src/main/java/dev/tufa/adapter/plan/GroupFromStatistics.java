@@ -12,7 +12,6 @@ import dev.tufa.streaming.column.ScanRequest.Reading;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
 import dev.tufa.streaming.function.Functions;
-import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
@@ -51,7 +50,7 @@ final class GroupFromStatistics {
     while (below instanceof Plan.Project || below instanceof Plan.Filter) {
       below = below.inputs().get(0);
     }
-    if (!(below instanceof Plan.Scan scan) || !isMostlyInFiles(scan.stream().log(), execution)) {
+    if (!(below instanceof Plan.Scan scan) || !ScanRun.isMostlyInFiles(scan, execution)) {
       return null;
     }
     ScanUse use = program.useOf(scan);
@@ -64,10 +63,6 @@ final class GroupFromStatistics {
     keys.forEach(key -> found.readings.add(new Reading(key, Kind.VALUE)));
     found.inputs.addAll(group.keys());
     return group.calls().stream().allMatch(call -> found.add(call, use)) ? found : null;
-  }
-
-  private static boolean isMostlyInFiles(StreamLog log, Execution execution) {
-    return log.compactedOffset() - log.startOffset() > execution.endOf(log) - log.compactedOffset();
   }
 
   private boolean add(Call call, ScanUse use) {

@@ -130,6 +130,13 @@ final class HistoryRun implements Feed {
             .anyMatch(log -> execution.endOf(log) - log.startOffset() >= ParallelRun.MIN_ROWS);
   }
 
+  /** Files are filtered on all cores as it is. */
+  private boolean pays(Split split) {
+    return split.keyColumn() >= 0
+        || !ScanRun.isMostlyInFiles(split.scan(), execution)
+        || !program.useOf(split.scan()).isDoneByFiles(split.plan(), execution.bindings());
+  }
+
   private Assembly assemble(Plan root, Predicate<Plan> isFed) {
     return new Assembly(program, root, execution.bindings(), this::modeOf, Long.MIN_VALUE, isFed);
   }
@@ -145,7 +152,9 @@ final class HistoryRun implements Feed {
   private final class Attempt {
     private final @Nullable Split split =
         isLarge()
-            ? Split.find(plan, HistoryRun.this::hasOwnRun, HistoryRun.this::modeOf).orElse(null)
+            ? Split.find(plan, HistoryRun.this::hasOwnRun, HistoryRun.this::modeOf)
+                .filter(HistoryRun.this::pays)
+                .orElse(null)
             : null;
     private final @Nullable GroupFromStatistics shortcut =
         includesRoot ? GroupFromStatistics.of(program, plan, execution) : null;

@@ -62,20 +62,29 @@ final class ScanRun implements AutoCloseable {
     }
   }
 
+  static boolean isMostlyInFiles(Plan.Scan scan, Execution execution) {
+    StreamLog log = scan.stream().log();
+    return log.compactedOffset() - log.startOffset() > execution.endOf(log) - log.compactedOffset();
+  }
+
   /** Rows with the scan's columns. In those from files, the columns that nothing reads are NULL. */
   static ScanRun ofRows(Program program, Plan.Scan scan, Execution execution) {
     ScanRun run = new ScanRun(program, scan, execution);
     if (!run.files.isEmpty()) {
       ScanUse use = program.useOf(scan);
       ScanUse.Conditions conditions = use.conditions(execution.bindings());
+      boolean isExact = conditions.isExact();
       IntPredicate isRead = program.isRead(scan);
       run.request(
           IntStream.range(0, scan.schema().size())
               .filter(isRead)
-              .mapToObj(column -> new Reading(column, Kind.VALUE))
+              .mapToObj(
+                  column ->
+                      new Reading(
+                          column, isExact && use.takesOnlyEndsOf(column) ? Kind.ENDS : Kind.VALUE))
               .toList(),
           conditions.all(),
-          conditions.isExact() ? use.leaders(program, execution.bindings()) : null,
+          isExact ? use.leaders(program, execution.bindings()) : null,
           false);
       run.fromFiles = new ColumnSubset(scan.schema(), isRead)::widen;
     }

@@ -36,18 +36,22 @@ final class ScanUse {
 
   private final List<ScanTerm> terms = new ArrayList<>();
   private boolean isExact = true;
+  private boolean computes;
+  private Plan lastFollowed;
 
   /** For each column of the taker's input, the scan's column that it is a copy of, or -1. */
   private int[] columns;
 
   ScanUse(Plan.Scan scan, Set<Plan> parts, RexBuilder builder) {
     this.scan = scan;
+    lastFollowed = scan;
     columns = IntStream.range(0, scan.schema().size()).toArray();
     // A scan with offsets lends its rows to the same one without.
     boolean isShared =
         parts.contains(new Plan.Scan(scan.stream(), !scan.withOffset(), scan.bounds()));
     Plan next = isShared ? null : onlyReaderOf(scan, parts);
     while (next != null && follow(next, builder)) {
+      lastFollowed = next;
       next = onlyReaderOf(next, parts);
     }
     taker = next;
@@ -60,6 +64,7 @@ final class ScanUse {
 
   private boolean follow(Plan part, RexBuilder builder) {
     if (part instanceof Plan.Project project && project.items().stream().allMatch(Purity::isPure)) {
+      computes |= !project.items().stream().allMatch(RexInputRef.class::isInstance);
       columns =
           project.items().stream()
               .mapToInt(item -> item instanceof RexInputRef copy ? columns[copy.getIndex()] : -1)
@@ -89,6 +94,27 @@ final class ScanUse {
     List<Condition> all =
         terms.stream().map(term -> term.bind(bindings)).filter(Objects::nonNull).toList();
     return new Conditions(all, isExact && all.size() == terms.size());
+  }
+
+  /** Whether files leave a part, and those below it, next to nothing to do. */
+  boolean isDoneByFiles(Plan part, Bindings bindings) {
+    return part.equals(lastFollowed) && !computes && conditions(bindings).isExact();
+  }
+
+  /** Whether, given exact conditions, nothing but its least and greatest value is taken. */
+  boolean takesOnlyEndsOf(int column) {
+    return taker instanceof Plan.Group group
+        && group.keys().isEmpty()
+        && !computes
+        && terms.stream().noneMatch(term -> term.column() == column)
+        && group.calls().stream().allMatch(call -> takesOnlyEndsOf(column, call));
+  }
+
+  private boolean takesOnlyEndsOf(int column, Call call) {
+    return sourceOf(call.filterColumn()) != column
+        && (call.arguments().stream().noneMatch(argument -> sourceOf(argument.column()) == column)
+            || (Set.of("min", "max").contains(plainName(call))
+                && numberSourceOf(call.arguments().get(0)) == column));
   }
 
   /** The scan's column that a column of the taker's input is a copy of, or -1. */

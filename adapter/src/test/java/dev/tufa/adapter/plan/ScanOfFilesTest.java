@@ -66,6 +66,9 @@ class ScanOfFilesTest {
           "SELECT count(*), count(v), min(v), max(v), min(time), max(n), count(price) FROM s WHERE %",
           "SELECT host, count(*), max(v), min(r), count(state) FROM s WHERE % GROUP BY host",
           "SELECT site, state, max(time), max(_offset), count(*) FROM s WHERE % GROUP BY site, state",
+          "SELECT min(time), max(time), min(v), max(n), count(n), sum(r), max(_offset) FROM s WHERE %",
+          "SELECT site, max(time), last_value(v) FROM s WHERE % GROUP BY site",
+          "SELECT time FROM s WHERE % QUALIFY row_number() OVER (PARTITION BY site ORDER BY time DESC) < 3",
           "SELECT DISTINCT n, site FROM s WHERE %",
           "SELECT count(*), max(v), sum(r), avg(n) FROM s WHERE %",
           "SELECT host, latest(v), earliest(state), arg_max(n, time), arg_min(time, v), max(v) FROM s"

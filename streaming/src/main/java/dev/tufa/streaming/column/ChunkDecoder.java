@@ -34,7 +34,15 @@ final class ChunkDecoder {
   List<Batch> read(List<Reading> readings, int[] cuts) {
     Vector[][] columns = new Vector[cuts.length - 1][readings.size()];
     for (int i = 0; i < readings.size(); i++) {
-      Vector whole = read(readings.get(i));
+      Reading reading = readings.get(i);
+      StoredColumn column = stripe.column(reading.column());
+      if (reading.kind() == Kind.ENDS && column != null && isAllKnown(column) && cuts[1] > 1) {
+        for (int piece = 0; piece < columns.length; piece++) {
+          columns[piece][i] = piece == 0 ? ends(column, cuts[1]) : nothing(column, cuts[1]);
+        }
+        continue;
+      }
+      Vector whole = read(reading);
       for (int piece = 0; piece < columns.length; piece++) {
         columns[piece][i] = copy(whole, cuts[piece], cuts[piece + 1]);
       }
@@ -42,6 +50,25 @@ final class ChunkDecoder {
     Batch[] batches = new Batch[columns.length];
     Arrays.setAll(batches, i -> new Batch(columns[i], cuts[i + 1] - cuts[i]));
     return List.of(batches);
+  }
+
+  private boolean isAllKnown(StoredColumn column) {
+    return picks.count() == stripe.rowCount()
+        && column != stripe.arrivals
+        && column.chunk.nulls() < stripe.rowCount();
+  }
+
+  /** The stripe's two extremes, and then NULLs. */
+  private static Vector ends(StoredColumn column, int rows) {
+    Vector ends = Vector.of(column.type, rows);
+    Arrays.fill(ends.writableNulls(), 2, rows, true);
+    set(ends, 0, column.chunk.min());
+    set(ends, 1, column.chunk.max());
+    return ends;
+  }
+
+  private Vector nothing(StoredColumn column, int rows) {
+    return picks.scratch.nulls.of(column.type, rows);
   }
 
   private static Vector copy(Vector whole, int from, int to) {
@@ -143,6 +170,12 @@ final class ChunkDecoder {
     if (index.nulls[run] == picks.length(run)) {
       nullsOf(whole)[target] = true;
     }
+    set(whole, target, value);
+    return true;
+  }
+
+  /** Sets a row from a statistic. */
+  private static void set(Vector whole, int target, long value) {
     if (whole instanceof DoubleVector doubles) {
       doubles.values[target] = Sortable.decode(value);
     } else if (whole instanceof LongVector longs) {
@@ -150,7 +183,6 @@ final class ChunkDecoder {
     } else if (whole instanceof TextVector text) {
       text.codes[target] = (int) value;
     }
-    return true;
   }
 
   /** Moves the picked rows of the run just read to the front. */

@@ -43,18 +43,42 @@ final class LeaderSearch {
   static void narrow(List<Candidates> stripes, Leaders leaders) {
     LeaderSearch search = new LeaderSearch(leaders);
     int[][] keys = new int[stripes.size()][];
+    boolean[] isBeaten = new boolean[keys.length];
     // Backwards, because the newest rows are the ones most often wanted.
     for (int i = keys.length - 1; i >= 0; i--) {
       Candidates stripe = stripes.get(i);
-      keys[i] = search.keysOf(stripe);
-      boolean[] passing = stripe.passing();
-      for (Board board : search.boards) {
-        board.enter(stripe, keys[i], passing);
+      boolean isAlike = i + 1 < keys.length && search.haveSameKeys(stripe, stripes.get(i + 1));
+      keys[i] = isAlike ? keys[i + 1] : search.keysOf(stripe);
+      isBeaten[i] = isAlike && search.boards.stream().allMatch(board -> board.beats(stripe.stripe));
+      if (!isBeaten[i]) {
+        boolean[] passing = stripe.passing();
+        for (Board board : search.boards) {
+          board.enter(stripe, keys[i], passing);
+        }
       }
     }
     for (int i = 0; i < keys.length; i++) {
-      search.narrow(stripes.get(i), keys[i]);
+      if (isBeaten[i]) {
+        stripes.get(i).runs = new int[0];
+      } else {
+        search.narrow(stripes.get(i), keys[i]);
+      }
     }
+  }
+
+  /** Whether the same runs are candidates in both, with the same keys. It usually is so. */
+  private boolean haveSameKeys(Candidates one, Candidates other) {
+    if (!Arrays.equals(one.runs, other.runs) || one.stripe.runCount() != other.stripe.runCount()) {
+      return false;
+    }
+    for (int key : leaders.keys()) {
+      StoredColumn first = one.stripe.column(key);
+      StoredColumn second = other.stripe.column(key);
+      if (first == null || second == null || !first.hasStatisticsOf(second)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** What to add to a column's values, since the numbers of arrival start afresh in each stripe. */
@@ -148,6 +172,9 @@ final class LeaderSearch {
     /** 1 for doubles, whose two zeros tie. */
     private int slack;
 
+    /** The highest bound of the keys last entered. */
+    private long worst = Long.MAX_VALUE;
+
     Board(Ranking ranking) {
       this.ranking = ranking;
       flip = ranking.highest() ? -1 : 0;
@@ -162,6 +189,7 @@ final class LeaderSearch {
     void enter(Candidates stripe, int[] keys, boolean[] passing) {
       StoredColumn column = stripe.stripe.column(ranking.column());
       if (column == null) {
+        worst = Long.MAX_VALUE;
         return;
       }
       slack = column.type.storage() == DataType.Storage.DOUBLE ? 1 : 0;
@@ -178,6 +206,20 @@ final class LeaderSearch {
           }
         }
       }
+      worst = Long.MIN_VALUE;
+      for (int run : stripe.runs) {
+        worst = Math.max(worst, bound(keys[run]));
+      }
+    }
+
+    /** Whether a stripe with the keys last entered has no leader. */
+    boolean beats(Stripe stripe) {
+      StoredColumn column = stripe.column(ranking.column());
+      if (column == null || column.chunk.nulls() > 0) {
+        return false;
+      }
+      long extreme = ranking.highest() ? column.chunk.max() : column.chunk.min();
+      return ((extreme + base(stripe, column)) ^ flip) > worst;
     }
 
     private void admit(int key, long rank) {

@@ -1,5 +1,6 @@
 package dev.tufa.streaming.column;
 
+import dev.tufa.streaming.batch.NullColumns;
 import it.unimi.dsi.fastutil.booleans.BooleanArrays;
 import it.unimi.dsi.fastutil.doubles.DoubleArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -11,6 +12,7 @@ final class Scratch {
   private static final ThreadLocal<SoftReference<Scratch>> OWN = new ThreadLocal<>();
 
   final RunReader reader = new RunReader();
+  final NullColumns nulls = new NullColumns();
 
   private boolean[] marks = {};
   private int[] picks = {};

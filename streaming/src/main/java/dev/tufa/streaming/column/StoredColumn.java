@@ -2,6 +2,7 @@ package dev.tufa.streaming.column;
 
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Dictionary;
+import java.util.Arrays;
 import java.util.List;
 
 /** A {@link Chunk} of an open file. Thread-safe. */
@@ -29,6 +30,16 @@ final class StoredColumn {
 
   RunIndex index() {
     return index.get();
+  }
+
+  /** Whether neither has a NULL, and their runs have the same extremes with the same meaning. */
+  boolean hasStatisticsOf(StoredColumn other) {
+    return chunk.nulls() == 0
+        && other.chunk.nulls() == 0
+        && (type.storage() != DataType.Storage.TEXT
+            || (pages == other.pages && chunk.words() == other.chunk.words()))
+        && Arrays.equals(index().minima, other.index().minima)
+        && Arrays.equals(index().maxima, other.index().maxima);
   }
 
   /** Of a text column. */

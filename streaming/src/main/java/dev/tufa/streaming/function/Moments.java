@@ -36,11 +36,29 @@ record Moments(List<Argument> inputs, boolean centred) implements Aggregation<Mo
     public void add(Vector[] inputs, int from, int to) {
       double[] values = ((DoubleVector) inputs[0]).values;
       boolean[] nulls = inputs[0].nulls;
+      if (nulls == null && count > 0) {
+        addAll(values, from, to);
+        return;
+      }
       for (int row = from; row < to; row++) {
         if (nulls == null || !nulls[row]) {
           add(values[row]);
         }
       }
+    }
+
+    /** The same additions in the same order, with the sums kept in registers. */
+    private void addAll(double[] values, int from, int to) {
+      double total = sum;
+      double totalOfSquares = squares;
+      for (int row = from; row < to; row++) {
+        double distance = values[row] - centre;
+        total += distance;
+        totalOfSquares += distance * distance;
+      }
+      count += to - from;
+      sum = total;
+      squares = totalOfSquares;
     }
 
     private void add(double value) {
