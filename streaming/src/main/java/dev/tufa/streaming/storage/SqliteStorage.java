@@ -23,12 +23,14 @@ final class SqliteStorage implements Storage {
   private final Reserve reserve;
   private final NavigableMap<String, byte[]> records;
   private final GroupCommitter committer;
+  private volatile long fileBytes;
   private boolean closed;
 
-  private SqliteStorage(Path folder, FolderLock lock, Database writing)
+  private SqliteStorage(Path folder, FolderLock lock, Reserve reserve, Database writing)
       throws SQLException, IOException {
     this.folder = folder;
     this.lock = lock;
+    this.reserve = reserve;
     this.writing = writing;
     writing.prepareToWrite();
     records = writing.readRecords();
@@ -44,7 +46,6 @@ final class SqliteStorage implements Storage {
       throw StorageErrors.damaged(
           folder, "it has column files, but its " + Database.FILE_NAME + " is empty");
     }
-    reserve = new Reserve(folder);
     committer = new GroupCommitter(folder, writing, lock, reserve, records);
     readers = new Readers(folder);
   }
@@ -55,11 +56,12 @@ final class SqliteStorage implements Storage {
     try {
       Path folder = Files.createDirectories(path).toRealPath();
       lock = FolderLock.acquire(folder);
+      Reserve reserve = new Reserve(folder);
       if (Files.notExists(folder.resolve(Database.FILE_NAME))) {
         Files.move(Database.newPrivateFile(folder), folder.resolve(Database.FILE_NAME));
       }
       writing = new Database(folder);
-      return new SqliteStorage(folder, lock, writing);
+      return new SqliteStorage(folder, lock, reserve, writing);
     } catch (IOException e) {
       throw abandon(StorageErrors.failed(path, e), writing, lock);
     } catch (SQLException e) {
@@ -129,8 +131,13 @@ final class SqliteStorage implements Storage {
   @Override
   public synchronized void reserveSpace(long fileBytes) {
     if (!closed) {
-      reserve.growTo(fileBytes / 8 + folder.resolve(Database.FILE_NAME).toFile().length() / 2);
+      this.fileBytes = fileBytes;
+      reserve.growTo(fileBytes / 8 + databaseBytes() / 2);
     }
+  }
+
+  private long databaseBytes() {
+    return folder.resolve(Database.FILE_NAME).toFile().length();
   }
 
   @Override
@@ -152,7 +159,7 @@ final class SqliteStorage implements Storage {
       closed = true;
     }
     committer.close();
-    reserve.release();
+    reserve.close(fileBytes + databaseBytes());
     try (lock;
         writing) {
       readers.close();

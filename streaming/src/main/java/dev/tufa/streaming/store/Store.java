@@ -63,7 +63,7 @@ public final class Store implements AutoCloseable {
     rejections = new Rejections(storage);
     catalog = new Catalog(storage, logs, jobs, rejections);
     isBackup = !storage.takeRecords(Backups.MARK).isEmpty();
-    storage.reserveSpace(0);
+    storage.reserveSpace(logs.fileBytes());
     logs.noteRestart();
     quietly(logs::beat);
     timer = Executors.newScheduledThreadPool(4, Daemons.named("tufa-timer"));
@@ -280,6 +280,7 @@ public final class Store implements AutoCloseable {
     quietly(this::flush);
     quietly(logs.compactor()::finish);
     quietly(storage::reclaimAllSpace);
+    storage.reserveSpace(logs.fileBytes());
     logs.close();
     storage.close();
   }
