@@ -47,7 +47,7 @@ class FileScanTest {
   private final List<ColumnFile> files = new ArrayList<>();
 
   private void write(Random random) {
-    int hosts = 1 + random.nextInt(6);
+    int hosts = 1 + random.nextInt(random.nextInt(3) == 0 ? 300 : 6);
     int trend = random.nextInt(3) - 1;
     boolean isRegular = random.nextBoolean();
     for (int number = 0, row = 0, offset = 0; number < 2; number++) {
