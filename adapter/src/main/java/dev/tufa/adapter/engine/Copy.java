@@ -67,7 +67,7 @@ final class Copy {
                 target.schema().select(columns), columns.indexOf(target.timeColumn()), load)) {
       return target.write(
           Iterables.transform(
-              batches,
+              batches.once(),
               rows -> {
                 session.checkOpen();
                 return Assignment.spread(rows, columns, target.schema());

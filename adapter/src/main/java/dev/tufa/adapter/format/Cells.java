@@ -36,6 +36,29 @@ final class Cells {
     used = 0;
   }
 
+  /** Takes another's record without copying it, and leaves that one empty. */
+  void take(Cells other) {
+    char[] otherText = other.text;
+    int[] otherStarts = other.starts;
+    int[] otherEnds = other.ends;
+    Form[] otherForms = other.forms;
+    other.text = text;
+    other.starts = starts;
+    other.ends = ends;
+    other.forms = forms;
+    text = otherText;
+    starts = otherStarts;
+    ends = otherEnds;
+    forms = otherForms;
+    count = other.count;
+    used = other.used;
+    other.clear();
+  }
+
+  long memoryBytes() {
+    return 2L * text.length + 12L * starts.length;
+  }
+
   void set(int field, char[] source, int from, int length, Form form) {
     int start = place(field, length, form);
     System.arraycopy(source, from, text, start, length);

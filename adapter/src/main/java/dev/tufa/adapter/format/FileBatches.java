@@ -9,13 +9,17 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All of a file's rows in time order, checked before any is handed out, so that storing them keeps
- * other writers waiting only briefly. A file too large to hold is read again for each walk.
+ * All of a file's rows in time order. A file too large to hold must be in that order already, and
+ * is read again for each walk.
  */
 public final class FileBatches implements Iterable<Batch>, AutoCloseable {
   private final Supplier<BatchReader> readers;
   private final TimeOrder order;
   private final List<BatchReader> opened = new CopyOnWriteArrayList<>();
+  private final Watcher watcher;
+  private final BatchReader first;
+  private boolean isRead;
+  private long count;
 
   /** Hears how far the reading has come, and may end it by throwing. */
   public interface Watcher {
@@ -24,34 +28,66 @@ public final class FileBatches implements Iterable<Batch>, AutoCloseable {
     void advanced(long rows, double share);
   }
 
+  /** Reads as far as the rows can be held. */
   FileBatches(Supplier<BatchReader> readers, TimeOrder order, Watcher watcher) {
     this.readers = readers;
     this.order = order;
-    long count = 0;
-    try (BatchReader reader = readers.get()) {
-      for (Batch rows = reader.next(); rows != null; rows = reader.next()) {
-        order.add(rows);
-        if (order.isFull()) {
-          order.held().clear();
-        }
-        count += rows.size();
-        watcher.advanced(count, reader.progress());
-      }
+    this.watcher = watcher;
+    first = open();
+    try {
+      while (!order.isFull() && readMore()) {}
+    } catch (RuntimeException | Error e) {
+      close();
+      throw e;
     }
     order.sort();
   }
 
+  private BatchReader open() {
+    BatchReader reader = readers.get();
+    opened.add(reader);
+    return reader;
+  }
+
+  private boolean readMore() {
+    Batch rows = isRead ? null : first.next();
+    if (rows == null) {
+      isRead = true;
+      return false;
+    }
+    order.add(rows);
+    count += rows.size();
+    watcher.advanced(count, first.progress());
+    return true;
+  }
+
+  /**
+   * For a caller that walks the rows only once, and keeps none if that fails: the file is read
+   * once, however large it is.
+   */
+  public Iterable<Batch> once() {
+    return () -> walk(this::takeNext);
+  }
+
+  private @Nullable Batch takeNext() {
+    return order.held().isEmpty() && !readMore() ? null : order.held().poll();
+  }
+
+  /** The whole file is checked before any row is handed out. */
   @Override
-  public Iterator<Batch> iterator() {
+  public synchronized Iterator<Batch> iterator() {
     if (!order.isFull()) {
       return order.held().iterator();
     }
-    BatchReader reader = readers.get();
-    opened.add(reader);
+    while (takeNext() != null) {}
+    return walk(open()::next);
+  }
+
+  private static Iterator<Batch> walk(Supplier<@Nullable Batch> next) {
     return new AbstractIterator<>() {
       @Override
       protected @Nullable Batch computeNext() {
-        Batch rows = reader.next();
+        Batch rows = next.get();
         return rows == null ? endOfData() : rows;
       }
     };

@@ -5,6 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.LineNumberReader;
 import java.io.Reader;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -53,9 +54,11 @@ final class OpenFile implements Closeable {
 
   /** The share of the file that has been read. Parsers close it when they reach its end. */
   double progress() throws IOException {
-    return channel.isOpen()
-        ? (double) channel.position() / (double) Math.max(1, channel.size())
-        : 1;
+    try {
+      return (double) channel.position() / (double) Math.max(1, channel.size());
+    } catch (ClosedChannelException e) {
+      return 1;
+    }
   }
 
   void report(String activity, long rows) throws IOException {
