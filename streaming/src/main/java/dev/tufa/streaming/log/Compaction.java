@@ -27,10 +27,13 @@ record Compaction(StreamLog log, List<LogFile> replaced, boolean takesSegments) 
     return replaced.size() == 1 && !takesSegments;
   }
 
+  private Position start() {
+    return (replaced.isEmpty() ? log.files.end() : replaced.get(0).extent.start()).max(log.start());
+  }
+
   /** Writes the file, and calls {@code pause} between pieces of the work. */
   LogFile write(DataFiles folder, Runnable pause) {
-    Position from =
-        (replaced.isEmpty() ? log.files.end() : replaced.get(0).extent.start()).max(log.start());
+    Position from = start();
     Position filed = replaced.isEmpty() ? from : replaced.get(replaced.size() - 1).extent.end();
     Position to = takesSegments ? log.writer.seal() : filed;
     if (!from.isBefore(to)) {
@@ -73,13 +76,21 @@ record Compaction(StreamLog log, List<LogFile> replaced, boolean takesSegments) 
       Signal signal = entry.signal();
       byte[] note = signal == null ? null : ValueCodec.toBytes(signal::write);
       writer.add(new FileEntry(entry.firstOffset(), entry.clock(), entry.rows(), note));
-      at = new Position(entry.endOffset(), entry.clock());
+      Position next = new Position(entry.endOffset(), entry.clock());
+      if (!at.isBefore(next)) {
+        throw new IllegalStateException("The log's entries do not lead to its end");
+      }
+      at = next;
     }
     return at;
   }
 
   void switchTo(LogFile made, Transaction transaction) {
     log.requireOpen();
+    if (start().isBefore(made.extent.start())) {
+      // It left out rows that retention was dropping, in a commit that then failed.
+      throw log.gone(start().offset());
+    }
     transaction.freesSpace();
     log.files.add(transaction, made, replaced);
     transaction.removeBlobs(log.id(), Blob.Key.FIRST, made.extent.end().key());

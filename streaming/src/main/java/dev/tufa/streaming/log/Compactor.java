@@ -4,9 +4,9 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.CompactionPolicy.Urge;
 import dev.tufa.streaming.storage.DataFiles;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -59,7 +59,7 @@ public final class Compactor {
 
   /** Whether the space that the database has free is about to be used, or to grow. */
   public boolean isBusy() {
-    return areOthersBusy() || working.isLocked();
+    return (areOthersBusy() || working.isLocked()) && hasAmpleSpace();
   }
 
   /** Takes the logs in turn until none has anything due. A log that fails is tried again later. */
@@ -110,6 +110,7 @@ public final class Compactor {
       return false;
     }
     working.lock();
+    Position start = log.start();
     try {
       Compaction compaction = log.policy.next(urge);
       if (compaction != null) {
@@ -120,20 +121,35 @@ public final class Compactor {
     } catch (RuntimeException | OutOfMemoryError e) {
       ErrorCode code = e instanceof TufaException known ? known.code() : null;
       if (code == ErrorCode.OFFSET_GONE || code == ErrorCode.UNKNOWN_OBJECT) {
-        return code == ErrorCode.OFFSET_GONE; // Retention or a DROP came first.
+        return start.isBefore(log.start()); // Retention or a DROP came first.
       }
       log.compactionFailedNanos = System.nanoTime();
       throw e;
     } finally {
-      working.unlock();
+      try {
+        removeDoubtful();
+      } finally {
+        working.unlock();
+      }
+    }
+  }
+
+  private void removeDoubtful() {
+    try {
+      if (!doubtful.isEmpty()) {
+        logs.storage.commit(
+            transaction -> {
+              transaction.freesSpace();
+              doubtful.forEach(file -> file.remove(transaction));
+            });
+        doubtful.clear();
+      }
+    } catch (TufaException e) {
+      LOG.debug("Could not remove a column file that came to nothing", e);
     }
   }
 
   private void run(Compaction compaction, DataFiles folder, boolean givesWay) {
-    if (!doubtful.isEmpty()) {
-      logs.storage.commit(transaction -> doubtful.forEach(file -> file.remove(transaction)));
-      doubtful.clear();
-    }
     restedNanos = System.nanoTime();
     Runnable pause = givesWay ? () -> giveWay(compaction.log()) : () -> {};
     LogFile made;
@@ -151,7 +167,7 @@ public final class Compactor {
     LogFile file = made;
     doubtful.add(file);
     logs.storage.commit(transaction -> compaction.switchTo(file, transaction));
-    doubtful.clear();
+    doubtful.remove(file);
   }
 
   private void giveWay(StreamLog log) {
@@ -174,6 +190,7 @@ public final class Compactor {
   }
 
   private boolean hasAmpleSpace() {
-    return Objects.requireNonNull(logs.storage.folder()).toFile().getUsableSpace() > AMPLE_BYTES;
+    Path folder = logs.storage.folder();
+    return folder == null || folder.toFile().getUsableSpace() > AMPLE_BYTES;
   }
 }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -236,6 +237,25 @@ class CompactionTest {
       plant.addNoise(90_000);
       plant.store.maintain();
       assertThat(plant.log("in").startOffset()).isZero();
+    }
+  }
+
+  @Test
+  void aDropDuringACompactionLeavesNoFile() throws IOException {
+    try (Plant plant = Plant.at(root)) {
+      for (int round = 0; round < 8; round++) {
+        plant.addNoise(2000);
+        CompletableFuture<Void> compaction = CompletableFuture.runAsync(plant.log("in")::compact);
+        while (Files.notExists(root.resolve("columns"))
+            || root.resolve("columns").toFile().list().length == 0) {
+          assertThat(compaction).isNotCompletedExceptionally();
+          LockSupport.parkNanos(50_000);
+        }
+        plant.store.drop(plant.entry("in"));
+        compaction.join();
+        assertThat(Plant.columnFiles(root)).isEmpty();
+        plant.store.put(null, Plant.named("in"), LogSpec.stream(Tally.SCHEMA, 0));
+      }
     }
   }
 
