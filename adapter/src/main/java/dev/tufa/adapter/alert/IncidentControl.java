@@ -2,8 +2,6 @@ package dev.tufa.adapter.alert;
 
 import dev.tufa.adapter.plan.KeyPath;
 import dev.tufa.adapter.plan.KeyProbe;
-import dev.tufa.adapter.plan.Program;
-import dev.tufa.adapter.plan.UnmatchedRows;
 import dev.tufa.adapter.rule.RuleProgram;
 import dev.tufa.streaming.alert.OpenIncidents;
 import dev.tufa.streaming.job.JobPlan;
@@ -88,10 +86,8 @@ final class IncidentControl implements Consumer<String> {
                 open.slots().intStream().mapToObj(open::key),
                 active.stream().flatMap(KeyPath.Held::keys))
             .toList();
-    Program program = rule.program();
     Predicate<List<@Nullable Object>> gone =
-        new KeyProbe(program, keys, lookup -> UnmatchedRows.cannotClear(program, lookup))
-            .droppedOut(known, Math.max(clock, rule.tableClock()));
+        new KeyProbe(rule.program(), keys).droppedOut(known, Math.max(clock, rule.tableClock()));
     active.forEach(state -> state.forget(gone));
     return gone;
   }

@@ -29,11 +29,12 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the keys of a rule that its joined tables no longer let through.
+ * Finds the keys of an alert that its joined tables no longer let through, or give no limit.
  *
  * <p>It sends a row that has nothing but the key through the rule's joins and filters, less every
  * condition that reads another column of the stream. That lets more through than the rule does, so
@@ -42,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyProbe {
   private final PlanShapes shapes;
   private final List<Integer> keys;
-  private final Predicate<Plan.Lookup> needsMatch;
+  private final Program alert;
   private final List<Path> paths;
 
   /**
@@ -63,16 +64,12 @@ public final class KeyProbe {
     }
   }
 
-  /**
-   * {@code keys} are columns of the program's result.
-   *
-   * @param needsMatch picks the outer joins whose unmatched rows are of no use to the rule
-   */
-  public KeyProbe(Program program, List<Integer> keys, Predicate<Plan.Lookup> needsMatch) {
+  /** {@code keys} are columns of the alert's result. */
+  public KeyProbe(Program alert, List<Integer> keys) {
     this.shapes = new PlanShapes(new RexBuilder(SqlTypes.newFactory()), true);
     this.keys = keys;
-    this.needsMatch = needsMatch;
-    paths = pathsTo(program.plan(), keys);
+    this.alert = alert;
+    paths = pathsTo(alert.plan(), keys);
   }
 
   /** Tests any of the {@code candidates} against the tables as they were at a clock reading. */
@@ -207,7 +204,9 @@ public final class KeyProbe {
     List<JoinKey> joinKeys = lookup.keys().stream().filter(key -> known.get(key.left())).toList();
     RexNode condition = knownPart(lookup.condition(), known);
     JoinKind kind =
-        lookup.kind() == JoinKind.LEFT && needsMatch.test(lookup) ? JoinKind.INNER : lookup.kind();
+        lookup.kind() == JoinKind.LEFT && UnmatchedRows.cannotClear(alert, lookup)
+            ? JoinKind.INNER
+            : lookup.kind();
     boolean isWhole =
         joinKeys.equals(lookup.keys())
             && (lookup.condition() == null
@@ -219,11 +218,23 @@ public final class KeyProbe {
       return null;
     }
     Plan joined = new Plan.Lookup(path.plan, unreplayed(lookup.table()), kind, joinKeys, condition);
+    for (ImmutableBitSet limits : UnmatchedRows.limits(alert, lookup)) {
+      joined = new Plan.Filter(joined, hasAny(joined, limits));
+    }
     return new Path(
         joined,
         known.intersect(ImmutableBitSet.range(joined.schema().size())),
         path.keyColumns,
         false);
+  }
+
+  private RexNode hasAny(Plan part, ImmutableBitSet columns) {
+    return RexUtil.composeDisjunction(
+        shapes.builder,
+        columns.asList().stream()
+            .map(column -> shapes.column(part, column))
+            .map(value -> shapes.builder.makeCall(SqlStdOperatorTable.IS_NOT_NULL, value))
+            .toList());
   }
 
   private @Nullable RexNode knownPart(@Nullable RexNode condition, ImmutableBitSet known) {

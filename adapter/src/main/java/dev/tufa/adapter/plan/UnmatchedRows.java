@@ -2,26 +2,80 @@ package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.expression.RuleFunctions;
 import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.breach.Transition;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
 
-/** What becomes, further up an alert's plan, of the rows that a LEFT JOIN finds no match for. */
-public final class UnmatchedRows {
+/**
+ * What becomes, further up an alert's plan, of the rows that get NULLs from a joined table: for
+ * want of a match in a LEFT JOIN, or because the table holds them.
+ */
+final class UnmatchedRows {
+  /** Calcite does not know that these are NULL where their first argument is. */
+  private static final Set<String> NULL_FOR_NULL =
+      Set.of("ABS", "ROUND", "SQRT", "POWER", "EXP", "LN", "LOG10");
+
   private final Plan.Lookup lookup;
+  private final ImmutableBitSet nulls;
 
-  private UnmatchedRows(Plan.Lookup lookup) {
+  private UnmatchedRows(Plan.Lookup lookup, ImmutableBitSet nulls) {
     this.lookup = lookup;
+    this.nulls = nulls;
   }
 
-  /** Whether they can never end an incident, as under {@code v > high}, which is NULL for them. */
-  public static boolean cannotClear(Program alert, Plan.Lookup lookup) {
+  /** Whether rows without a match can never end an incident, as under {@code v > high}. */
+  static boolean cannotClear(Program alert, Plan.Lookup lookup) {
+    return new UnmatchedRows(lookup, tableColumns(lookup)).cannot(Transition.CLEARED, alert);
+  }
+
+  /**
+   * Sets of the table's columns, as the join numbers them. A row that is NULL throughout one can
+   * neither begin nor end an incident.
+   */
+  static Set<ImmutableBitSet> limits(Program alert, Plan.Lookup lookup) {
+    Predicate<ImmutableBitSet> blinds =
+        columns -> {
+          var rows = new UnmatchedRows(lookup, columns);
+          return rows.cannot(Transition.CLEARED, alert) && rows.cannot(Transition.RAISED, alert);
+        };
+    ImmutableBitSet all = tableColumns(lookup);
+    if (!blinds.test(all)) {
+      return Set.of();
+    }
+    Set<ImmutableBitSet> sets = new LinkedHashSet<>();
+    ImmutableBitSet fewest = all;
+    for (int column : all) {
+      if (blinds.test(ImmutableBitSet.of(column))) {
+        sets.add(ImmutableBitSet.of(column));
+      }
+      if (blinds.test(fewest.clear(column))) {
+        fewest = fewest.clear(column);
+      }
+    }
+    if (!fewest.isEmpty()) {
+      sets.add(fewest);
+    }
+    return sets;
+  }
+
+  private static ImmutableBitSet tableColumns(Plan.Lookup lookup) {
+    int first = lookup.input().schema().size();
+    return ImmutableBitSet.range(first, first + lookup.table().schema().size());
+  }
+
+  private boolean cannot(Transition transition, Program alert) {
     Plan.Window state =
         (Plan.Window)
             alert.parts().stream()
@@ -34,10 +88,10 @@ public final class UnmatchedRows {
     List<Argument> arguments = state.calls().get(0).call().arguments();
     List<Argument> conditions =
         arguments.stream().filter(each -> each.type().kind() == DataType.Kind.BOOLEAN).toList();
-    Argument last = conditions.get(conditions.size() - 1);
-    boolean clearsWhenTrue = conditions.size() > 1;
-    return !last.isConstant()
-        && new UnmatchedRows(lookup).isNever(clearsWhenTrue, state.input(), last.column());
+    boolean raises = transition == Transition.RAISED;
+    Argument condition = conditions.get(raises ? 0 : conditions.size() - 1);
+    return !condition.isConstant()
+        && isNever(raises || conditions.size() > 1, state.input(), condition.column());
   }
 
   private boolean isNever(boolean truth, Plan part, int column) {
@@ -46,7 +100,7 @@ public final class UnmatchedRows {
     } else if (part instanceof Plan.Union) {
       return part.inputs().stream().allMatch(arm -> isNever(truth, arm, column));
     } else if (part.equals(lookup)) {
-      return column >= lookup.input().schema().size();
+      return nulls.get(column);
     } else if (part instanceof Plan.Stage stage) {
       int copied = Sections.inputColumn(stage, column);
       if (copied >= 0) {
@@ -83,7 +137,10 @@ public final class UnmatchedRows {
 
       @Override
       public boolean isNull(RexNode node) {
-        return (node instanceof RexCall call && RuleFunctions.has(call.getOperator()))
+        return (node instanceof RexCall call
+                && (RuleFunctions.has(call.getOperator())
+                    || NULL_FOR_NULL.contains(
+                        call.getOperator().getName().toUpperCase(Locale.ROOT))))
             ? isNull(call.getOperands().get(0))
             : super.isNull(node);
       }

@@ -139,6 +139,40 @@ class IncidentsEndTest {
     assertThat(sql.run("SELECT count(*) FROM sys.open_alerts")).containsExactly("2");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      JOIN      | WHEN v > high                                  | high = NULL                 | true
+      LEFT JOIN | WHEN v > high CLEAR WHEN v < high - 10         | high = NULL                 | true
+      JOIN      | WINDOW 1 SECOND WHEN avg(v) > max(high)        | high = NULL                 | true
+      JOIN      | WHEN v > high OR site = 'west'                 | high = NULL, site = NULL    | true
+      JOIN      | WHEN round(abs(v - high), 1) > 5               | high = NULL                 | true
+      JOIN      | WHEN v > high OR site = 'west'                 | site = NULL                 | false
+      JOIN      | WHEN v > high                                  | site = NULL, enabled = NULL | false
+      JOIN      | WHEN v > coalesce(high, 55)                    | high = NULL                 | false
+      JOIN      | WHEN v > high OR high IS NULL                  | high = NULL                 | false
+      JOIN      | WHEN v > high CLEAR WHEN v < 10                | high = NULL                 | false
+      JOIN      | WINDOW 1 SECOND WHEN sum(v > high) >= 1        | site = NULL                 | false
+      JOIN      | WHEN coalesce(mmax(high, 9), 0) < v            | high = NULL                 | false
+      """)
+  void anIncidentEndsWithItsLimit(String join, String clauses, String change, boolean ends) {
+    alert(
+        "SELECT time, k, v, high, site FROM s " + join + " limits USING (k)",
+        "PARTITION BY k " + clauses);
+    send(60);
+    send(60);
+    sql.run("UPDATE limits SET " + change + " WHERE k = 'a'");
+    send(60);
+    sql.crash();
+    assertThat(clears()).isEqualTo(ends ? List.of("a|" + LEFT_OUT) : List.of());
+    sql.run("UPDATE limits SET high = 50, site = 'east'");
+    send(60);
+    send(60);
+    assertThat(sql.run("SELECT key FROM sys.open_alerts")).containsExactly("k=a", "k=b");
+  }
+
   @Test
   void aKeyMayComeFromTheTableOrBeNone() {
     alert(
