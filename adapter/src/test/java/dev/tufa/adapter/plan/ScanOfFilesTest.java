@@ -69,6 +69,8 @@ class ScanOfFilesTest {
           "SELECT min(time), max(time), min(v), max(n), count(n), sum(r), max(_offset) FROM s WHERE %",
           "SELECT site, max(time), last_value(v) FROM s WHERE % GROUP BY site",
           "SELECT time FROM s WHERE % QUALIFY row_number() OVER (PARTITION BY site ORDER BY time DESC) < 3",
+          "SELECT time, k FROM (SELECT *, _offset, v + 1 AS w, upper(state) AS big FROM s, (VALUES (1), (2), (3)) AS m (k))"
+              + " WHERE % QUALIFY row_number() OVER (PARTITION BY k ORDER BY r DESC) < 3",
           "SELECT DISTINCT n, site FROM s WHERE %",
           "SELECT count(*), max(v), sum(r), avg(n) FROM s WHERE %",
           "SELECT host, latest(v), earliest(state), arg_max(n, time), arg_min(time, v), max(v) FROM s"
