@@ -13,8 +13,6 @@ import java.util.List;
  * table of ratios. A part that fails or hangs keeps the lines it had, and the others still run.
  */
 public final class Main {
-  private static final Duration LIMIT_PER_PART = Duration.ofMinutes(4);
-
   private Main() {}
 
   /** Each argument is a part's name, perhaps with choices: {@code live=W2,W3,tufa}. */
@@ -33,7 +31,8 @@ public final class Main {
     boolean complete = true;
     for (List<String> words : parts) {
       long began = System.nanoTime();
-      if (!Fork.run(Parts.class, "", words, LIMIT_PER_PART, Main::print)) {
+      Duration limit = Parts.all().get(names.indexOf(words.get(0))).limit();
+      if (!Fork.run(Parts.class, "", words, limit, Main::print)) {
         new Report(System.out::println).failed("The rest of the part `" + words.get(0) + "`");
         complete = false;
       }

@@ -5,6 +5,7 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.memory.MemoryBudget;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -160,7 +161,7 @@ public final class DataFile {
   }
 
   private static TimeOrder timeOrder(Schema schema, int timeColumn) {
-    return new TimeOrder(schema, timeColumn, Runtime.getRuntime().maxMemory() / 4);
+    return new TimeOrder(schema, timeColumn, MemoryBudget.QUERIES.bytes());
   }
 
   /**

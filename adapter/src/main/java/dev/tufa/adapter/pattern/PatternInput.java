@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.math.LongMath;
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.catalog.StorageOptions;
 import dev.tufa.adapter.expression.JsonObject;
 import dev.tufa.adapter.parse.Fragment;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.Relation;
-import dev.tufa.adapter.rule.Derived;
 import dev.tufa.adapter.rule.RowExpression;
 import dev.tufa.adapter.rule.RuleArithmetic;
 import dev.tufa.adapter.rule.RuleProgram;
@@ -18,6 +18,7 @@ import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.job.JobOptions;
+import dev.tufa.streaming.memory.MemoryBudget;
 import dev.tufa.streaming.pattern.MatcherSettings;
 import dev.tufa.streaming.pattern.Uncertainty;
 import java.time.ZoneId;
@@ -33,6 +34,15 @@ import java.util.stream.Stream;
  */
 record PatternInput(
     RuleProgram rows, MatcherSettings settings, JobOptions jobOptions, String identity) {
+  /** A pattern's keys stay on the heap. These are part of the identity that is stored. */
+  private static final JobOptions DEFAULTS =
+      new JobOptions(
+          JobOptions.AUTOMATIC,
+          10_000_000,
+          JobOptions.DEFAULT.maxFrameRows(),
+          JobOptions.AUTOMATIC,
+          JobOptions.DEFAULT.retention());
+
   static final List<String> OPTIONS =
       List.of("transitions", "time_zone", "max_partial_matches", "sharing");
 
@@ -83,7 +93,7 @@ record PatternInput(
     }
     int id = clauses.id == null ? -1 : shown.indexOf(clauses.id.name());
 
-    JobOptions job = Derived.options(options);
+    JobOptions job = StorageOptions.job(options, DEFAULTS);
     boolean automatic = job.maxStateBytes() == JobOptions.AUTOMATIC;
     JsonObject json = new JsonObject(shown.columns());
     MatcherSettings settings =
@@ -98,7 +108,7 @@ record PatternInput(
                 .orElse(ZoneOffset.UTC),
             rows.stream().timing().idleTimeoutMillis(),
             maxPartialMatches(options),
-            automatic ? Runtime.getRuntime().maxMemory() / 4 : job.maxStateBytes());
+            automatic ? MemoryBudget.RULES.bytes() / 2 : job.maxStateBytes());
     String identity =
         Stream.of(
                 items.asWritten(),

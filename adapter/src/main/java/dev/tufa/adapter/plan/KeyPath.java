@@ -25,15 +25,13 @@ public final class KeyPath {
    */
   public record Held(Plan.Stage stage, KeyedState<?> state, List<Integer> places) {
     public Stream<List<@Nullable Object>> keys() {
-      return state.slots().intStream().mapToObj(slot -> select(state.key(slot), places));
+      Stream.Builder<List<@Nullable Object>> keys = Stream.builder();
+      state.forEachKey(key -> keys.add(select(key, places)));
+      return keys.build();
     }
 
     public void forget(Predicate<List<@Nullable Object>> picked) {
-      for (int slot : state.slots().toIntArray()) {
-        if (picked.test(select(state.key(slot), places))) {
-          state.remove(slot);
-        }
-      }
+      state.removeIf(key -> picked.test(select(key, places)));
     }
 
     /** Whether it only helps to judge the key's next row, as a model or a moving mean does. */

@@ -16,6 +16,7 @@ final class LookupJoin implements Operator {
   private final HashJoin join;
   private final RowsRelation.Reader versions;
   private final long earliestClock;
+  private long memoryBytes;
 
   /** Rows that arrived before {@code earliestClock} see the table as it was then. */
   LookupJoin(HashJoin join, RowsRelation table, long earliestClock) {
@@ -30,7 +31,13 @@ final class LookupJoin implements Operator {
         rows.size() == 0 ? null : versions.changedRowsAt(Math.max(step.clock(), earliestClock));
     if (changed != null) {
       join.hold(join.heldColumns().narrow(changed));
+      memoryBytes = versions.memoryBytes() + join.indexBytes();
     }
     return join.joinAll(rows, step.problems());
+  }
+
+  @Override
+  public long memoryBytes() {
+    return memoryBytes;
   }
 }

@@ -14,6 +14,7 @@ import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
+import dev.tufa.streaming.work.Workers;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,7 +23,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ForkJoinPool;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * are still open at the end. No thread ever waits for the caller, so a run may be abandoned.
  */
 final class ParallelRun implements Feed {
-  static final int CORES = Runtime.getRuntime().availableProcessors();
+  static final int CORES = Workers.CORES;
 
   /** Below this, a second thread costs more than it saves. */
   static final long MIN_ROWS = 4L * Batch.PREFERRED_ROWS;
@@ -43,8 +43,7 @@ final class ParallelRun implements Feed {
   /** Handing a smaller batch to another thread costs more than its rows do. */
   private static final int LEAST_BATCH_ROWS = 8192;
 
-  static final Executor POOL =
-      new ForkJoinPool(CORES, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
+  static final Executor POOL = Workers::forQueries;
 
   private final int keyColumn;
   private final ScanRun source;

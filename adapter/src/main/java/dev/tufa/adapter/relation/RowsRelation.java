@@ -26,5 +26,10 @@ public record RowsRelation(
   public interface Reader {
     /** The rows at that reading, or null if they are as at the last call. */
     @Nullable Batch changedRowsAt(long clock);
+
+    /** Of the copy of the table that it holds. */
+    default long memoryBytes() {
+      return 0;
+    }
   }
 }

@@ -1,6 +1,5 @@
 package dev.tufa.adapter.storage;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.adapter.catalog.Writable;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
@@ -13,11 +12,7 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.log.LogEntry;
-import dev.tufa.streaming.log.LogReader;
 import dev.tufa.streaming.log.StreamLog;
-import it.unimi.dsi.fastutil.longs.Long2ObjectLinkedOpenHashMap;
-import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -41,7 +36,7 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
   private final String name;
   private final Schema schema;
   private final StreamLog changes;
-  private final Replica latest;
+  private final TableReplica latest;
   private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
 
   /** Hears of each change once it is stored, on the writer's thread. */
@@ -54,7 +49,7 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
     this.name = name;
     this.schema = schema;
     this.changes = changes;
-    this.latest = new Replica();
+    this.latest = new TableReplica(changes);
   }
 
   /** A change is a row with no id, or the id of a row to remove. */
@@ -96,7 +91,7 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
     latest.advance(Long.MAX_VALUE);
     BatchBuilder added = new BatchBuilder(changes.schema());
     for (Batch rows : batches) {
-      if (latest.byId.size() + added.size() + rows.size() > MAX_ROWS) {
+      if (latest.size() + added.size() + rows.size() > MAX_ROWS) {
         throw new TufaException(
             ErrorCode.LIMIT_EXCEEDED,
             "A table holds at most " + MAX_ROWS + " rows. Use a stream for more.");
@@ -153,46 +148,17 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
 
   @Override
   public RowsRelation.Reader reader() {
-    Replica replica = new Replica();
-    return clock -> replica.advance(clock) ? withoutIds(replica.rows()) : null;
-  }
-
-  /** The table's rows, up to some point in its log. */
-  private final class Replica {
-    private final LogReader reader = changes.read(changes.startOffset());
-    private final Long2ObjectMap<@Nullable Object[]> byId = new Long2ObjectLinkedOpenHashMap<>();
-    private @Nullable LogEntry ahead;
-    private @Nullable Batch built;
-
-    /** Says whether anything changed. */
-    @CanIgnoreReturnValue
-    boolean advance(long clock) {
-      boolean changed = false;
-      for (ahead = ahead == null ? reader.poll() : ahead;
-          ahead != null && ahead.clock() <= clock;
-          ahead = reader.poll()) {
-        for (int row = 0; row < ahead.rows().size(); row++) {
-          @Nullable Object[] values = ahead.rows().row(row);
-          if (values[schema.size()] instanceof Long removed) {
-            byId.remove(removed.longValue());
-          } else {
-            values[schema.size()] = ahead.firstOffset() + row;
-            byId.put(ahead.firstOffset() + row, values);
-          }
-        }
-        built = null;
-        changed = true;
+    TableReplica replica = new TableReplica(changes);
+    return new RowsRelation.Reader() {
+      @Override
+      public @Nullable Batch changedRowsAt(long clock) {
+        return replica.advance(clock) ? withoutIds(replica.rows()) : null;
       }
-      return changed;
-    }
 
-    Batch rows() {
-      if (built == null) {
-        BatchBuilder rows = new BatchBuilder(changes.schema());
-        byId.values().forEach(rows::addRow);
-        built = rows.build();
+      @Override
+      public long memoryBytes() {
+        return replica.memoryBytes();
       }
-      return built;
-    }
+    };
   }
 }

@@ -6,6 +6,7 @@ import dev.tufa.jdbc.backend.Errors;
 import dev.tufa.server.security.Logins;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.memory.MemoryBudget;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -30,7 +31,7 @@ public final class Site {
     this.engine = engine;
     this.logins = logins;
     this.limits = limits;
-    long budget = Math.max(Runtime.getRuntime().maxMemory() / 16, limits.requestBytes() + 1L);
+    long budget = Math.max(MemoryBudget.REQUESTS.bytes(), limits.requestBytes() + 1L);
     this.requestBytes = new Semaphore((int) Math.min(budget, Integer.MAX_VALUE));
   }
 

@@ -94,6 +94,7 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
         new Panes.Layout(
             grid, stepsPerWindow, empties, idleTimeoutMillis, keepsRows, groups, queues);
     state = new KeyedState<>(input, keys, () -> new Panes(layout));
+    state.allowColdKeys();
     closed = new ClosedWindows(input, keys, layout, this.calls, calls, state);
     summaries = new OpenSummaries(this.calls, state);
     loosePanes = new LoosePanes(layout, summaries);
@@ -249,11 +250,13 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
   @Override
   public void allowFor(Outage outage) {
     if (layout.empties().any()) {
-      for (int slot : state.slots().toIntArray()) {
-        if (state.get(slot).excuse(outage)) {
-          state.changed(slot);
-        }
-      }
+      state.visit(
+          Long.MAX_VALUE,
+          slot -> {
+            if (state.get(slot).excuse(outage)) {
+              state.changed(slot);
+            }
+          });
     }
     KeyClock.holdAll(state, panes -> panes.clock, outage, layout.idleTimeoutMillis());
   }

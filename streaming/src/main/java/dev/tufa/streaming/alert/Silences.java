@@ -59,6 +59,7 @@ public final class Silences implements Operator, Rewinder.Aware {
     this.limitMillis = limitMillis;
     this.graceMillis = graceMillis;
     state = new KeyedState<>(input, keys, Watch::new);
+    state.allowColdKeys();
     output = new RowBuffer(schema(input, keys, timeColumn));
   }
 
@@ -130,13 +131,15 @@ public final class Silences implements Operator, Rewinder.Aware {
     if (outage.lostMillis() == 0) {
       return;
     }
-    for (int slot : state.slots().toIntArray()) {
-      Watch key = state.get(slot);
-      if (outage.cutOff(key.clock.arrival()) && key.deadline() != Long.MAX_VALUE) {
-        key.allowFor(outage);
-        state.changed(slot);
-      }
-    }
+    state.visit(
+        Long.MAX_VALUE - 1,
+        slot -> {
+          Watch key = state.get(slot);
+          if (outage.cutOff(key.clock.arrival())) {
+            key.allowFor(outage);
+            state.changed(slot);
+          }
+        });
   }
 
   private void raise(int slot, int cause) {

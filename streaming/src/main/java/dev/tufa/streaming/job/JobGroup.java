@@ -41,7 +41,7 @@ public final class JobGroup<P extends SharedPipeline<P>> {
   public JobGroup(Job leader, Function<IntList, P> maker) {
     this.leader = leader;
     this.maker = maker;
-    leader.role = leading;
+    leader.setRole(leading);
   }
 
   /** Starts the leader. The members added before this go on from its snapshot. */
@@ -57,7 +57,7 @@ public final class JobGroup<P extends SharedPipeline<P>> {
   public void add(int number, Job job, String fingerprint, JobOptions options) {
     job.configure(options);
     Member member = new Member(number, job, fingerprint);
-    job.role = member;
+    job.setRole(member);
     leader.locked(
         () -> {
           members.put(number, member);
@@ -105,7 +105,7 @@ public final class JobGroup<P extends SharedPipeline<P>> {
       requireNonNull(fanout).add(member.number, member.job.output());
       requireNonNull(run).facts.put(member.fact(), member.fingerprint);
       member.standing = Standing.LED;
-      member.job.forgetSnapshots();
+      member.job.snapshots().forget();
     }
 
     void release(Member member) {
@@ -116,8 +116,9 @@ public final class JobGroup<P extends SharedPipeline<P>> {
     private void failed(int number, Position before, TufaException failure) {
       Member member = requireNonNull(members.get(number));
       release(member);
-      member.job.holdSource(before);
-      member.job.stopAt(before, failure);
+      member.job.snapshots().holdUnlessHeld(before);
+      member.job.setReached(before);
+      member.job.stop(JobFailure.lasting(failure));
       member.standing = Standing.OUT;
     }
   }
@@ -141,7 +142,7 @@ public final class JobGroup<P extends SharedPipeline<P>> {
     }
 
     void goAlone() {
-      job.holdSource(job.wiring.origin());
+      job.snapshots().holdUnlessHeld(job.wiring.origin());
       job.start(this, job.options());
       standing = Standing.ALONE;
       job.wake();
@@ -194,7 +195,7 @@ public final class JobGroup<P extends SharedPipeline<P>> {
           () -> {
             if (standing == Standing.LED) {
               leading.release(this);
-              job.reached = leader.reached;
+              job.setReached(leader.reached());
             }
             standing = Standing.OUT;
             members.remove(number, this);
@@ -205,7 +206,7 @@ public final class JobGroup<P extends SharedPipeline<P>> {
     public void resume() {
       if (standing == Standing.OUT) {
         members.put(number, this);
-        job.reached = null;
+        job.setReached(null);
         goAlone();
       }
     }

@@ -18,7 +18,6 @@ final class JobHealth {
   private static final long LONGEST_WAIT_NANOS = TimeUnit.MINUTES.toNanos(5);
 
   private final StreamLog output;
-  private volatile @Nullable JobFailure failure;
   private volatile @Nullable String lastError;
   private volatile @Nullable String recoveringFrom;
   private volatile @Nullable Signs signs;
@@ -32,13 +31,12 @@ final class JobHealth {
     this.output = output;
   }
 
-  @Nullable JobFailure failure() {
-    return failure;
-  }
-
-  /** Why it stopped, or else the last trouble that it got over. */
-  @Nullable String lastError() {
-    return lastError;
+  /** Of a job that has not stopped. */
+  JobStatus status() {
+    String cause = degradation();
+    return cause != null
+        ? new JobStatus(JobStatus.State.DEGRADED, cause)
+        : new JobStatus(JobStatus.State.RUNNING, lastError);
   }
 
   void report(String trouble) {
@@ -54,11 +52,9 @@ final class JobHealth {
     boolean isHarmless = why.reason().code() == ErrorCode.STORAGE;
     retryAtNanos = System.nanoTime() + (isHarmless ? 0 : waitNanos);
     waitNanos = isHarmless ? waitNanos : Math.min(2 * waitNanos, LONGEST_WAIT_NANOS);
-    failure = why;
   }
 
-  boolean isDueForRetry() {
-    JobFailure why = failure;
+  boolean isDueForRetry(@Nullable JobFailure why) {
     return why != null
         && why.hasPassed() != null
         && System.nanoTime() - retryAtNanos >= 0
@@ -70,7 +66,6 @@ final class JobHealth {
     recoveringFrom = isMended ? null : lastError;
     lastError = isMended ? null : lastError;
     hasCaughtUp = false;
-    failure = null;
   }
 
   void watch(Run run) {
@@ -87,13 +82,13 @@ final class JobHealth {
     }
   }
 
-  /** Whether it has had the chance to show its trouble since it started or resumed. */
-  boolean isKnown() {
-    return hasCaughtUp || failure != null;
+  /** Since it started or resumed. */
+  boolean hasCaughtUp() {
+    return hasCaughtUp;
   }
 
   /** Why a job that runs cannot be relied on, or null. */
-  @Nullable String degradation() {
+  private @Nullable String degradation() {
     String stoppedBy = recoveringFrom;
     Signs current = signs;
     if (stoppedBy != null) {

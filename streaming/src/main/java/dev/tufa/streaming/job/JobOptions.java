@@ -20,5 +20,5 @@ public record JobOptions(
   public static final long AUTOMATIC = -1;
   public static final JobOptions DEFAULT =
       new JobOptions(
-          AUTOMATIC, 10_000_000, Operator.DEFAULT_MAX_FRAME_ROWS, AUTOMATIC, Retention.FOREVER);
+          AUTOMATIC, Long.MAX_VALUE, Operator.DEFAULT_MAX_FRAME_ROWS, AUTOMATIC, Retention.FOREVER);
 }

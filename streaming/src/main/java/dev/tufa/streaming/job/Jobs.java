@@ -4,14 +4,14 @@ import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.Appended;
 import dev.tufa.streaming.log.Logs;
 import dev.tufa.streaming.log.StreamLog;
+import dev.tufa.streaming.memory.MemoryBudget;
 import dev.tufa.streaming.storage.Blob;
-import dev.tufa.streaming.storage.Daemons;
 import dev.tufa.streaming.storage.Records;
 import dev.tufa.streaming.storage.Storage;
 import dev.tufa.streaming.storage.Transaction;
+import dev.tufa.streaming.work.Workers;
 import java.io.DataInput;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -20,34 +20,25 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The jobs of one store, and the pool that runs them. Thread-safe. */
+/** The jobs of one store. Thread-safe. */
 public final class Jobs {
-  /** An INSERT does not wait for a job that is further behind than this to hear of late rows. */
-  private static final long MAX_LAG_ROWS = 1_000_000;
-
-  private static final int MAX_THREADS = 8;
-
   /** From this many jobs on one log, they share the work on its batches. */
   private static final int CROWD = 8;
 
   final Storage storage;
   final Logs logs;
-  final StateLimits limits = new StateLimits();
+  final StateLimits limits = new StateLimits(MemoryBudget.RULES.bytes());
 
   private final Map<String, byte[]> storedSnapshots;
   private final Map<StreamLog, Job> byOutput = new ConcurrentHashMap<>();
   private final Map<StreamLog, Followers> bySource = new ConcurrentHashMap<>();
-  private final ThreadPoolExecutor pool;
 
   /** The jobs on one log. However many they are, an append costs its writer one call. */
-  private final class Followers implements Runnable {
+  private static final class Followers implements Runnable {
     final List<Job> jobs = new CopyOnWriteArrayList<>();
     private final AtomicBoolean scheduled = new AtomicBoolean();
 
@@ -56,7 +47,7 @@ public final class Jobs {
       if (jobs.size() <= 2) {
         jobs.forEach(Job::wake);
       } else if (scheduled.compareAndSet(false, true)) {
-        execute(
+        Workers.forRules(
             () -> {
               scheduled.set(false);
               jobs.forEach(Job::wake);
@@ -69,21 +60,6 @@ public final class Jobs {
     this.storage = storage;
     this.logs = logs;
     storedSnapshots = new HashMap<>(storage.takeRecords(SnapshotWriter.RECORD));
-    int threads = Math.max(2, Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors()));
-    pool =
-        new ThreadPoolExecutor(
-            threads,
-            threads,
-            1,
-            TimeUnit.MINUTES,
-            new LinkedBlockingQueue<>(),
-            Daemons.named("tufa-job"),
-            new ThreadPoolExecutor.DiscardPolicy());
-    pool.allowCoreThreadTimeOut(true);
-  }
-
-  void execute(Runnable task) {
-    pool.execute(task);
   }
 
   /** Adds a job, which waits to be started. */
@@ -133,7 +109,7 @@ public final class Jobs {
     return followers == null ? List.of() : List.copyOf(followers.jobs);
   }
 
-  /** Drives the jobs that lead to a log, sources first. Returns a warning if one has stopped. */
+  /** Waits for the jobs that lead to a log, sources first. Returns a warning if one has stopped. */
   public Optional<String> catchUp(StreamLog log, BooleanSupplier cancelled) {
     Deque<Job> chain = new ArrayDeque<>();
     for (Job job = byOutput.get(log); job != null; job = byOutput.get(job.source())) {
@@ -141,7 +117,7 @@ public final class Jobs {
     }
     // A timer that is due counts as input, and may set off one in the next job.
     for (int round = 0; round <= chain.size(); round++) {
-      chain.forEach(job -> job.driveTo(job.source().end(), cancelled));
+      chain.forEach(job -> job.await(job.source().end(), cancelled));
       boolean ticked = chain.stream().filter(job -> tickIfDue(job.source())).count() > 0;
       if (!ticked && round > 0) {
         break;
@@ -169,18 +145,7 @@ public final class Jobs {
 
   /** One sentence for each job on this log to which some of an append's rows came late. */
   public List<String> lateWarnings(StreamLog log, Appended rows, BooleanSupplier cancelled) {
-    List<String> warnings = new ArrayList<>();
-    for (Job job : readersOf(log)) {
-      int late = job.lateAmong(rows, MAX_LAG_ROWS, cancelled);
-      if (late > 0) {
-        String count =
-            late == 1 ? "1 row" : late + (late < ProblemList.KEPT ? "" : " or more") + " rows";
-        warnings.add(
-            "%s came too late for the windows of '%s'. See sys.late_rows."
-                .formatted(count, job.output().name()));
-      }
-    }
-    return warnings.stream().distinct().toList(); // Groups of patterns share a name.
+    return new LateRows(rows, cancelled).warnings(readersOf(log));
   }
 
   /** Lets each job take the snapshot that is due, in the background. */
@@ -194,7 +159,6 @@ public final class Jobs {
   }
 
   public void close() {
-    pool.shutdown();
     byOutput.values().forEach(job -> job.close(storage.isDurable()));
   }
 }

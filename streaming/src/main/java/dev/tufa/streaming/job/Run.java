@@ -1,6 +1,7 @@
 package dev.tufa.streaming.job;
 
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.LogEntry;
 import dev.tufa.streaming.log.LogReader;
 import dev.tufa.streaming.log.Position;
@@ -8,6 +9,7 @@ import dev.tufa.streaming.log.Signal;
 import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.WarmUp;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +19,14 @@ import org.jspecify.annotations.Nullable;
  * already reflects, which is how both a replay and a replaced rule's warm-up repeat nothing.
  */
 final class Run {
+  /** The command of a tick that is only there to serve more keys. */
+  private static final String GO_ON = "";
+
   final JobPlan plan;
   final Map<String, String> facts;
   final ProblemRecorder problems;
   final Vitals vitals;
+  final RunMemory memory;
 
   /** Takes the output instead of the job's own log, for a pipeline that several jobs share. */
   @Nullable Fanout fanout;
@@ -30,8 +36,15 @@ final class Run {
   private final Feeder feeder;
   private final Position silentThrough;
   private @Nullable Signal signal;
+  private long continuedClock = Long.MIN_VALUE;
 
-  Run(Wiring wiring, JobPlan plan, Map<String, String> facts, Position position) {
+  Run(
+      Wiring wiring,
+      JobPlan plan,
+      Map<String, String> facts,
+      Position position,
+      @Nullable Path folder) {
+    memory = new RunMemory(plan.pipeline(), folder);
     this.plan = plan;
     this.facts = facts;
     output = wiring.output();
@@ -52,7 +65,9 @@ final class Run {
       signal = received;
     } else if (received.isFor(output)) {
       signal = received;
-      if (received.onward() == null && received.command() != null) {
+      if (received.onward() == null
+          && received.command() != null
+          && !received.command().equals(GO_ON)) {
         plan.commands().accept(received.command());
       }
     }
@@ -62,7 +77,8 @@ final class Run {
   boolean step() {
     Position before = position();
     boolean silent = before.isBefore(silentThrough);
-    reader.stopAt(fanout != null ? fanout.limit(before) : silent ? silentThrough : Position.LAST);
+    Position limit = fanout != null ? fanout.limit(before) : silent ? silentThrough : Position.LAST;
+    reader.stopAt(limit.min(Position.before(before.offset() + memory.stepRows())));
     signal = null;
     Batch rows = feeder.step();
     if (rows == null) {
@@ -92,18 +108,25 @@ final class Run {
     feeder.requestTick();
   }
 
+  /** If the last tick left keys that are due, writes another at once, and says so. */
+  boolean continueTick() {
+    if (!memory.hasOverdueKeys() || continuedClock == position().clock()) {
+      return false;
+    }
+    continuedClock = position().clock();
+    try {
+      output.command(GO_ON);
+      return true;
+    } catch (TufaException e) {
+      return false; // The keys stay due, and an ordinary tick serves them.
+    }
+  }
+
   List<KeyedState<?>> states() {
     return plan.pipeline().states();
   }
 
-  long keyCount() {
-    long keys = 0;
-    for (KeyedState<?> state : states()) {
-      keys = Math.max(keys, state.keyCount());
-    }
-    return keys;
-  }
-
+  /** Of the keys that are on the heap. */
   @Nullable WarmUp warmUp() {
     WarmUp slowest = null;
     for (KeyedState<?> state : states()) {
@@ -112,13 +135,5 @@ final class Run {
       }
     }
     return slowest;
-  }
-
-  long memoryBytes() {
-    long bytes = 0;
-    for (KeyedState<?> state : states()) {
-      bytes += state.memoryBytes();
-    }
-    return bytes;
   }
 }

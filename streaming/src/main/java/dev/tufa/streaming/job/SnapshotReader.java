@@ -11,11 +11,9 @@ import dev.tufa.streaming.storage.Storage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,17 +22,25 @@ final class SnapshotReader {
   /** A run, with the snapshot that it came from, if any. */
   record Start(Run run, @Nullable Manifest snapshot) {}
 
-  private record Target(Run run, List<@Nullable KeyedState<?>> states, int format) {}
-
-  private record StateKey(int state, ByteBuffer key) {}
+  /**
+   * Where a chain of snapshots goes.
+   *
+   * @param singles by place, the newest bytes of what has no keys, and may be read only once
+   */
+  private record Target(
+      Run run, List<@Nullable KeyedState<?>> states, int format, Map<Integer, byte[]> singles) {}
 
   private final Storage storage;
   private final Wiring wiring;
   private final PipelineFactory factory;
+  private final Consumer<Run> afterChunk;
   private final long series;
   private long examining;
 
-  SnapshotReader(Storage storage, Wiring wiring, PipelineFactory factory) {
+  /** {@code afterChunk} may move keys to disk, so that a snapshot need not fit the heap. */
+  SnapshotReader(
+      Storage storage, Wiring wiring, PipelineFactory factory, Consumer<Run> afterChunk) {
+    this.afterChunk = afterChunk;
     this.storage = storage;
     this.wiring = wiring;
     this.factory = factory;
@@ -81,7 +87,8 @@ final class SnapshotReader {
     if (trouble != null) {
       troubles.accept(trouble + " It went back to the first row.");
     }
-    return new Start(new Run(wiring, plan, facts, wiring.origin().max(oldest)), null);
+    return new Start(
+        new Run(wiring, plan, facts, wiring.origin().max(oldest), storage.folder()), null);
   }
 
   private @Nullable Start restore(long number) throws UnusableSnapshot {
@@ -95,22 +102,34 @@ final class SnapshotReader {
       return null;
     }
     List<@Nullable KeyedState<?>> states = statesOf(newest, plan);
-    Run run = new Run(wiring, plan, facts, newest.position());
-    Set<StateKey> settled = new HashSet<>();
-    for (long part = number; part >= newest.base(); part--) {
-      Manifest manifest = manifest(part);
-      List<StateKey> mentioned = new ArrayList<>();
-      Consumer<StateKey> mention = part == newest.base() ? key -> {} : mentioned::add;
-      for (int chunk = 1; chunk <= manifest.chunks(); chunk++) {
-        restoreChunk(
-            new Target(run, states, newest.format()),
-            ByteBuffer.wrap(blob(part, chunk).body()),
-            settled,
-            mention);
+    Run run = new Run(wiring, plan, facts, newest.position(), storage.folder());
+    boolean isWhole = false;
+    try {
+      restoreChain(
+          newest.base(), number, new Target(run, states, newest.format(), new HashMap<>()));
+      isWhole = true;
+      return new Start(run, newest);
+    } finally {
+      if (!isWhole) {
+        run.memory.close();
       }
-      settled.addAll(mentioned);
     }
-    return new Start(run, newest);
+  }
+
+  /** Oldest first, so that the last mention of a key settles it. */
+  private void restoreChain(long base, long newest, Target target) throws UnusableSnapshot {
+    if (base < 1 || base > newest) {
+      throw new UnusableSnapshot("is damaged", true);
+    }
+    for (long part = base; part <= newest; part++) {
+      int chunks = manifest(part).chunks();
+      for (int chunk = 1; chunk <= chunks; chunk++) {
+        ByteBuffer bytes = ByteBuffer.wrap(blob(part, chunk).body());
+        fit(() -> restoreChunk(target, bytes));
+        afterChunk.accept(target.run);
+      }
+    }
+    fit(() -> target.singles.forEach((place, bytes) -> restoreSingle(target, place, bytes)));
   }
 
   /** By their places in a snapshot, the plan's states; null for one that is no longer kept. */
@@ -130,30 +149,38 @@ final class SnapshotReader {
     return states;
   }
 
-  /** Snapshots are read from the newest back, so the first mention of a key settles it. */
-  private static void restoreChunk(
-      Target target, ByteBuffer chunk, Set<StateKey> settled, Consumer<StateKey> mention)
-      throws UnusableSnapshot {
-    try {
-      while (chunk.hasRemaining()) {
-        int state = chunk.getInt();
-        byte[] key = take(chunk, chunk.getInt());
-        int length = chunk.getInt();
-        byte[] value = take(chunk, Math.max(length, 0));
-        StateKey stateKey = new StateKey(state, ByteBuffer.wrap(key));
-        mention.accept(stateKey);
-        if (length < 0 || settled.contains(stateKey)) {
-          continue;
-        }
-        if (state == Manifest.PROBLEMS) {
-          Records.parse(value, target.run.problems::read);
-        } else {
-          KeyedState<?> kept = target.states.get(state);
-          if (kept != null) {
-            kept.restore(key, value, target.format);
-          }
-        }
+  private static void restoreChunk(Target target, ByteBuffer chunk) {
+    while (chunk.hasRemaining()) {
+      int place = chunk.getInt();
+      byte[] key = take(chunk, chunk.getInt());
+      int length = chunk.getInt();
+      byte[] value = length < 0 ? null : take(chunk, length);
+      if (key.length == 0) {
+        target.singles.compute(place, (same, older) -> value);
+      } else {
+        restoreKey(target, place, key, value);
       }
+    }
+  }
+
+  private static void restoreSingle(Target target, int place, byte[] value) {
+    if (place == Manifest.PROBLEMS) {
+      Records.parse(value, target.run.problems::read);
+    } else {
+      restoreKey(target, place, new byte[0], value);
+    }
+  }
+
+  private static void restoreKey(Target target, int place, byte[] key, byte @Nullable [] value) {
+    KeyedState<?> kept = target.states.get(place);
+    if (kept != null) {
+      kept.restore(key, value, target.format);
+    }
+  }
+
+  private static void fit(Runnable reading) throws UnusableSnapshot {
+    try {
+      reading.run();
     } catch (RuntimeException e) {
       throw new UnusableSnapshot("does not fit: " + Problem.causeOf(e), true);
     }

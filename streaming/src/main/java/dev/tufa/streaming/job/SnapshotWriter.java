@@ -44,7 +44,7 @@ final class SnapshotWriter {
 
   private volatile long latestNumber;
   private volatile @Nullable Manifest latest;
-  private CompletableFuture<Void> pending = CompletableFuture.completedFuture(null);
+  private volatile CompletableFuture<Void> pending = CompletableFuture.completedFuture(null);
   private boolean mustBeFull = true;
   private Position takenAt;
   private long takenAtClock;
@@ -68,8 +68,9 @@ final class SnapshotWriter {
     return latestNumber;
   }
 
+  /** From any thread. */
   @Nullable Manifest latest() {
-    settle();
+    pending.exceptionally(failure -> null).join();
     return latest;
   }
 
@@ -135,7 +136,11 @@ final class SnapshotWriter {
     long began = System.nanoTime();
     Manifest previous = latest;
     boolean full =
-        wantFull || mustBeFull || previous == null || previous.chainBytes() >= previous.baseBytes();
+        wantFull
+            || mustBeFull
+            || !run.states().stream().allMatch(KeyedState::knowsItsChanges)
+            || previous == null
+            || previous.chainBytes() >= previous.baseBytes();
     mustBeFull = true;
     Chunks chunks = new Chunks(previous == null ? 1 : previous.number() + 1);
     drain(run, full, chunks);
@@ -153,15 +158,13 @@ final class SnapshotWriter {
     List<KeyedState<?>> states = run.states();
     for (int i = 0; i < states.size(); i++) {
       int index = i;
-      KeyedState<?> state = states.get(i);
-      if (full) {
-        state.slots().intStream().forEach(state::changed);
-      }
-      state.drainChanges((key, bytes) -> chunks.add(index, key, bytes));
+      states.get(i).drain(full, (key, bytes) -> chunks.add(index, key, bytes));
     }
   }
 
-  void holdUnlessHeld(Position position) {
+  /** Keeps the source's rows from here on, unless older ones are kept. */
+  void holdUnlessHeld(Position from) {
+    Position position = from.max(wiring.source().start());
     settle();
     if (wiring.source().position(wiring.owner()).isEmpty()) {
       pending = storage.submit(transaction -> hold(transaction, position));

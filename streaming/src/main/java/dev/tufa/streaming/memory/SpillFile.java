@@ -13,6 +13,7 @@ import dev.tufa.streaming.error.TufaException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,27 +21,59 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A temporary file of encoded batches. The operating system removes it when it is closed, or when
- * the process dies. All such files together take at most half of their disk's free space.
+ * A temporary file of what does not fit in memory. The operating system removes it when it is
+ * closed, or when the process dies. All such files together take at most half of their disk's free
+ * space.
  */
 public final class SpillFile implements AutoCloseable {
   private static final long CHECK_EVERY_BYTES = 16 << 20;
   private static final AtomicLong ALL_BYTES = new AtomicLong();
+  private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(1 << 18);
 
   record Block(long position, int length) {}
 
   private final Path folder;
+  private final String complaint;
   private @Nullable FileChannel channel;
   private long length;
   private long nextCheck;
 
   /** Without a data folder, it lies in the system's temporary one. */
   public SpillFile(@Nullable Path dataFolder) {
-    folder = dataFolder != null ? dataFolder : Path.of(System.getProperty("java.io.tmpdir"));
+    this(
+        dataFolder,
+        "Rows that do not fit in memory cannot be kept in %s: %s. The statement changed nothing.");
   }
 
-  synchronized Block write(Schema schema, Batch rows) {
-    ByteBuffer bytes = ByteBuffer.wrap(BatchCodec.encode(schema, rows));
+  private SpillFile(@Nullable Path dataFolder, String complaint) {
+    folder = dataFolder != null ? dataFolder : Path.of(System.getProperty("java.io.tmpdir"));
+    this.complaint = complaint;
+  }
+
+  public static SpillFile forKeys(@Nullable Path dataFolder) {
+    return new SpillFile(dataFolder, "Keys that do not fit in memory cannot be kept in %s: %s.");
+  }
+
+  Block write(Schema schema, Batch rows) {
+    return append(ByteBuffer.wrap(BatchCodec.encode(schema, rows)));
+  }
+
+  /** Adds zeros and maps them. They are written, so that a full disk shows here and not later. */
+  synchronized ByteBuffer mapMore(int bytes) {
+    long start = length;
+    while (length < start + bytes) {
+      append(ZEROS.slice(0, (int) Math.min(ZEROS.capacity(), start + bytes - length)));
+    }
+    try {
+      return requireNonNull(channel)
+          .map(FileChannel.MapMode.READ_WRITE, start, bytes)
+          .order(ByteOrder.nativeOrder());
+    } catch (IOException e) {
+      throw failed(e);
+    }
+  }
+
+  private synchronized Block append(ByteBuffer bytes) {
     try {
       if (channel == null) {
         channel =
@@ -50,7 +83,7 @@ public final class SpillFile implements AutoCloseable {
       if (length >= nextCheck) {
         nextCheck = length + CHECK_EVERY_BYTES;
         if (Files.getFileStore(folder).getUsableSpace() < ALL_BYTES.get() + CHECK_EVERY_BYTES) {
-          throw new IOException("such rows may take half of the free space, and have");
+          throw new IOException("such files may take half of the free space, and have");
         }
       }
       Block block = new Block(length, bytes.remaining());
@@ -81,19 +114,16 @@ public final class SpillFile implements AutoCloseable {
 
   private TufaException failed(IOException cause) {
     return new TufaException(
-        ErrorCode.STORAGE,
-        "Rows that do not fit in memory cannot be kept in %s: %s. The statement changed nothing."
-            .formatted(folder, cause.getMessage()),
-        cause);
+        ErrorCode.STORAGE, complaint.formatted(folder, cause.getMessage()), cause);
   }
 
   @Override
   public synchronized void close() {
     ALL_BYTES.addAndGet(-length);
     length = 0;
-    try {
-      if (channel != null) {
-        channel.close();
+    try (FileChannel open = channel) {
+      if (open != null) {
+        open.truncate(0); // A mapping would keep the space until it is collected.
       }
     } catch (IOException e) {
       // The file has served its purpose, and its statement stands or falls without it.

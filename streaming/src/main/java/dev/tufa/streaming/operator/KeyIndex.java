@@ -31,6 +31,7 @@ final class KeyIndex {
   private final List<DataType> types;
   private KeySlots slots;
   private final Vector[] key;
+  private final ByteWriter writer = new ByteWriter();
   private final KeyCoder coder = new KeyCoder();
   private final IntArrayList knownCodes = new IntArrayList();
   private final Grouping grouping = new Grouping();
@@ -214,11 +215,10 @@ final class KeyIndex {
   }
 
   byte[] encode(int slot) {
-    List<@Nullable Object> values = slots.values(slot);
-    return ValueCodec.toBytes(
+    return writer.toBytes(
         out -> {
           for (int i = 0; i < types.size(); i++) {
-            ValueCodec.write(out, types.get(i), values.get(i));
+            ValueCodec.write(out, types.get(i), slots.value(slot, i));
           }
         });
   }

@@ -195,9 +195,24 @@ final class KeySlots {
         + Arrays.stream(stored).mapToLong(column -> Footprint.of(column, limit)).sum();
   }
 
+  /** The characters of a slot's text. */
+  long textLength(int slot) {
+    long length = 0;
+    for (Vector column : stored) {
+      if (column instanceof ObjectVector objects && objects.values[slot] instanceof String text) {
+        length += column.isNull(slot) ? 0 : text.length();
+      }
+    }
+    return length;
+  }
+
   /** The keys by slot. Text is held as objects. */
   Batch all() {
     return new Batch(stored, limit);
+  }
+
+  @Nullable Object value(int slot, int column) {
+    return stored[column].get(slot);
   }
 
   List<@Nullable Object> values(int slot) {

@@ -2,16 +2,19 @@ package dev.tufa.streaming.operator;
 
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.batch.ValueCodec;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import it.unimi.dsi.fastutil.io.FastByteArrayInputStream;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +23,18 @@ import org.jspecify.annotations.Nullable;
  * removed. Slots differ after a restore, so no result may depend on their order.
  *
  * <p>An operator calls {@link #group}, takes each run's state by {@link #get}, and calls {@link
- * #changed} or {@link #remove} when done with it.
+ * #changed} or {@link #remove} when done with it. A key that is in the {@link ColdTier} has no slot
+ * until one is asked for, and {@link #get} brings its state back.
  */
 public final class KeyedState<S extends KeyState> {
   private static final int SLOT_OVERHEAD_BYTES = 120;
 
-  private static final int SHARED_SLOT_BYTES = 24;
+  private static final int SHARED_SLOT_BYTES = 32;
+
+  /** A power of two. From this size on, a state would cost more to move than it frees. */
+  private static final long LARGE_BYTES = 1 << 21;
+
+  private static final int MAX_LISTED_REMOVALS = 100_000;
 
   /** Receives the keys that changed. */
   public interface ChangeSink {
@@ -33,18 +42,20 @@ public final class KeyedState<S extends KeyState> {
     void accept(byte[] key, byte @Nullable [] state);
   }
 
+  final KeyChanges changes = new KeyChanges();
+
   private final KeyIndex keys;
   private final KeyRuns runs;
+  private final ByteWriter writer = new ByteWriter();
   private final Supplier<S> factory;
-  private final IntArrayList changedSlots = new IntArrayList();
-  private final List<byte[]> removedKeys = new ArrayList<>();
   private @Nullable KeyState[] states = new KeyState[0];
   private long[] deadlines = new long[0];
   private long[] sizes = new long[0];
-  private boolean[] listed = new boolean[0];
-  private boolean[] saved = new boolean[0];
   private long nextDeadline = Long.MAX_VALUE;
   private long memoryBytes;
+  private long largeBytes;
+  private @Nullable Runnable afterMove;
+  private @Nullable ColdTier cold;
 
   /** The states that have the same slots, with this one. */
   private List<KeyedState<?>> sharers = List.of(this);
@@ -72,6 +83,40 @@ public final class KeyedState<S extends KeyState> {
     all.add(this);
     all.forEach(each -> each.sharers = all);
     return true;
+  }
+
+  /**
+   * For an operator that keeps no slot from step to step, and finds all its keys by {@link #visit}.
+   */
+  public void allowColdKeys() {
+    allowColdKeys(() -> {});
+  }
+
+  /** The same, for one that has something to tidy after keys have left. */
+  public void allowColdKeys(Runnable tidy) {
+    afterMove = tidy;
+  }
+
+  /** Null if keys may not go to disk. The state must still be empty. */
+  public @Nullable ColdTier openColdTier(@Nullable Path folder) {
+    if (afterMove != null && keys.columns().length > 0) {
+      cold = new ColdTier(this, folder, afterMove);
+      changes.limitRemovals(MAX_LISTED_REMOVALS);
+    }
+    return cold;
+  }
+
+  public @Nullable ColdTier coldTier() {
+    return cold;
+  }
+
+  /** Brings back at once the states of all the rows' keys, if any are on disk. */
+  public void fetch(Batch rows) {
+    if (cold != null && cold.keyCount() > 0) {
+      int[] slots = new int[rows.size()];
+      slotsOf(rows, slots);
+      Arrays.stream(slots).forEach(this::get);
+    }
   }
 
   /** Sorts a batch's rows into one run per key. The result is valid until the next call. */
@@ -109,15 +154,55 @@ public final class KeyedState<S extends KeyState> {
   /** The state in a slot, made on first use. */
   @SuppressWarnings("unchecked")
   public S get(int slot) {
+    KeyState state = slot < states.length ? states[slot] : null;
+    return (S) (state != null ? state : make(slot));
+  }
+
+  private KeyState make(int slot) {
+    ColdKeys.Entry entry = takeFromDisk(slot);
+    return entry == null ? renew(slot) : load(slot, entry);
+  }
+
+  private ColdKeys.@Nullable Entry takeFromDisk(int slot) {
+    return cold == null || cold.keyCount() == 0 ? null : cold.take(keys.encode(slot));
+  }
+
+  private boolean holds(int slot) {
+    return slot < states.length && states[slot] != null;
+  }
+
+  /** Puts a blank state in a slot, in place of any other. */
+  private KeyState renew(int slot) {
     if (slot >= states.length) {
       grow(slot + 1);
     }
-    KeyState state = states[slot];
-    if (state == null) {
-      state = factory.get();
-      states[slot] = state;
+    if (cold != null && states[slot] == null) {
+      cold.noteHeld(1, ownKeyBytes(slot));
     }
-    return (S) state;
+    KeyState state = factory.get();
+    states[slot] = state;
+    return state;
+  }
+
+  private long ownKeyBytes(int slot) {
+    return seen == null ? keys.slots().textLength(slot) : 0;
+  }
+
+  private KeyState load(int slot, ColdKeys.Entry entry) {
+    KeyState state = read(slot, entry.state(), SavedBytes.FORMAT);
+    changes.setSaved(slot, entry.isSaved());
+    if (entry.isChanged()) {
+      changes.noteChange(slot);
+    }
+    measure(slot);
+    return state;
+  }
+
+  /** Gives a slot to a key that has been taken from the disk. */
+  int bringBack(ColdKeys.Entry entry) {
+    int slot = keys.decode(entry.key());
+    load(slot, entry);
+    return slot;
   }
 
   /** After this, and until a key is added, several threads may {@link #get} different slots. */
@@ -132,8 +217,7 @@ public final class KeyedState<S extends KeyState> {
     int capacity = Math.max(needed, old * 2);
     states = Arrays.copyOf(states, capacity);
     sizes = Arrays.copyOf(sizes, capacity);
-    listed = Arrays.copyOf(listed, capacity);
-    saved = Arrays.copyOf(saved, capacity);
+    changes.grow(capacity);
     deadlines = Arrays.copyOf(deadlines, capacity);
     Arrays.fill(deadlines, old, capacity, Long.MAX_VALUE);
   }
@@ -146,42 +230,67 @@ public final class KeyedState<S extends KeyState> {
   /** Notes that a key's state was written to: it is measured, timed and due for a snapshot. */
   public void changed(int slot) {
     measure(slot);
-    if (!listed[slot]) {
-      listed[slot] = true;
-      changedSlots.add(slot);
-    }
+    changes.noteChange(slot);
   }
 
   private void measure(int slot) {
     S state = get(slot);
     long size = (seen == null ? SLOT_OVERHEAD_BYTES : SHARED_SLOT_BYTES) + state.memoryBytes();
-    memoryBytes += size - sizes[slot];
-    sizes[slot] = size;
+    resize(slot, size);
     deadlines[slot] = state.deadline();
     nextDeadline = Math.min(nextDeadline, deadlines[slot]);
   }
 
-  /** Forgets a key. */
-  public void remove(int slot) {
-    if (slot < states.length) {
-      if (saved[slot]) {
-        removedKeys.add(keys.encode(slot));
-      }
-      saved[slot] = false;
-      states[slot] = null;
-      memoryBytes -= sizes[slot];
-      sizes[slot] = 0;
-      deadlines[slot] = Long.MAX_VALUE;
+  private void resize(int slot, long size) {
+    long old = sizes[slot];
+    if ((size | old) >= LARGE_BYTES) {
+      largeBytes += (size >= LARGE_BYTES ? size : 0) - (old >= LARGE_BYTES ? old : 0);
     }
-    if (sharers.stream()
-        .noneMatch(each -> slot < each.states.length && each.states[slot] != null)) {
-      keys.slots().remove(slot);
-      sharers.forEach(each -> each.keys.forget(slot));
-    }
+    memoryBytes += size - old;
+    sizes[slot] = size;
   }
 
-  /** The slots whose deadline has come, in the order of their keys. */
+  /** Forgets a key. */
+  public void remove(int slot) {
+    ColdKeys.Entry entry = holds(slot) ? null : takeFromDisk(slot);
+    if (entry != null ? entry.isSaved() : holds(slot) && changes.isSaved(slot)) {
+      changes.noteRemoval(keys.encode(slot));
+    }
+    release(slot);
+  }
+
+  /** Frees a slot, and says nothing of it to snapshots. */
+  void release(int slot) {
+    if (holds(slot)) {
+      if (cold != null) {
+        cold.noteHeld(-1, -ownKeyBytes(slot));
+      }
+      changes.setSaved(slot, false);
+      states[slot] = null;
+      resize(slot, 0);
+      deadlines[slot] = Long.MAX_VALUE;
+    }
+    for (KeyedState<?> each : sharers) {
+      if (each.holds(slot)) {
+        return;
+      }
+    }
+    keys.slots().remove(slot);
+    sharers.forEach(each -> each.keys.forget(slot));
+  }
+
+  /**
+   * The slots whose deadline has come, in the order of their keys. In a job, at most {@link
+   * ColdTier#KEYS_PER_TICK}.
+   */
   public IntList due(long clock) {
+    IntList due = cold == null ? dueOnHeap(clock) : cold.due(clock);
+    due.sort(this::compareKeys);
+    return due;
+  }
+
+  /** The caller must change or remove each of them, or say that it is {@link #stillDue}. */
+  IntList dueOnHeap(long clock) {
     IntArrayList due = new IntArrayList();
     if (clock >= nextDeadline) {
       nextDeadline = Long.MAX_VALUE;
@@ -192,17 +301,24 @@ public final class KeyedState<S extends KeyState> {
           nextDeadline = Math.min(nextDeadline, deadlines[slot]);
         }
       }
-      due.sort(this::compareKeys);
     }
     return due;
   }
 
-  /** No key's deadline is earlier than this. */
-  public long nextDeadline() {
-    return nextDeadline;
+  void stillDue(long clock) {
+    nextDeadline = Math.min(nextDeadline, clock);
   }
 
-  /** The slots in use, lowest first. */
+  long deadlineOf(int slot) {
+    return deadlines[slot];
+  }
+
+  /** No key's deadline is earlier than this. */
+  public long nextDeadline() {
+    return cold == null ? nextDeadline : Math.min(nextDeadline, cold.nextDeadline());
+  }
+
+  /** The slots in use, lowest first. Keys on disk have none. */
   public IntList slots() {
     IntArrayList slots = new IntArrayList();
     for (int slot = 0; slot < states.length; slot++) {
@@ -211,6 +327,33 @@ public final class KeyedState<S extends KeyState> {
       }
     }
     return slots;
+  }
+
+  /**
+   * Between steps, and in no order, acts on the slot of each key whose deadline is at most {@code
+   * clock}. With Long.MAX_VALUE that is every key.
+   */
+  public void visit(long clock, IntConsumer action) {
+    slots().intStream().filter(slot -> deadlines[slot] <= clock).forEach(action);
+    if (cold != null) {
+      cold.visit(clock, action);
+    }
+  }
+
+  /** Between steps, and in no order, hands over each key's stored values. */
+  public void forEachKey(Consumer<List<@Nullable Object>> visitor) {
+    slots().forEach((int slot) -> visitor.accept(key(slot)));
+    if (cold != null) {
+      cold.forEachKey(key -> visitor.accept(valuesOf(key)));
+    }
+  }
+
+  /** Between steps, forgets the keys whose stored values are picked. */
+  public void removeIf(Predicate<List<@Nullable Object>> picked) {
+    slots().intStream().filter(slot -> picked.test(key(slot))).forEach(this::remove);
+    if (cold != null) {
+      cold.removeIf(key -> picked.test(valuesOf(key)));
+    }
   }
 
   /** One more than the highest slot. */
@@ -228,28 +371,62 @@ public final class KeyedState<S extends KeyState> {
     return keys.slots().all();
   }
 
+  /** How many keys have slots. */
   public int keyCount() {
     return keys.slots().size();
   }
 
+  /** With those on disk. */
+  public long knownKeyCount() {
+    return cold == null ? keyCount() : cold.heldCount() + cold.keyCount();
+  }
+
   public long memoryBytes() {
-    return memoryBytes;
+    return memoryBytes + (cold == null ? 0 : cold.heldKeyBytes());
+  }
+
+  long movableBytes() {
+    return memoryBytes() - largeBytes;
+  }
+
+  boolean isMovable(int slot) {
+    return holds(slot) && sizes[slot] < LARGE_BYTES;
   }
 
   /** Hands over the keys that were removed, and then those that changed, since the last call. */
   public void drainChanges(ChangeSink sink) {
-    removedKeys.forEach(key -> sink.accept(key, null));
-    removedKeys.clear();
-    for (int i = 0; i < changedSlots.size(); i++) {
-      int slot = changedSlots.getInt(i);
-      listed[slot] = false;
-      KeyState state = states[slot];
-      if (state != null) {
-        saved[slot] = true;
-        sink.accept(keys.encode(slot), ValueCodec.toBytes(state::write));
-      }
+    drain(false, sink);
+  }
+
+  /** If not, {@link #drainChanges} would miss keys that were removed. */
+  public boolean knowsItsChanges() {
+    return !changes.hasLostRemovals();
+  }
+
+  /** The same as {@link #drainChanges}, or else every key. */
+  public void drain(boolean all, ChangeSink sink) {
+    changes.drainRemovals(all ? (key, none) -> {} : sink);
+    if (cold != null) {
+      cold.drain(all, sink);
     }
-    changedSlots.clear();
+    if (all) {
+      slots()
+          .intStream()
+          .filter(slot -> !changes.isChanged(slot))
+          .forEach(slot -> save(slot, sink));
+    }
+    changes.drainSlots(slot -> save(slot, sink));
+  }
+
+  private void save(int slot, ChangeSink sink) {
+    if (holds(slot)) {
+      changes.setSaved(slot, true);
+      sink.accept(keys.encode(slot), bytesOf(slot));
+    }
+  }
+
+  byte[] encodeKey(int slot) {
+    return keys.encode(slot);
   }
 
   /** The columns of the operator's input that make a key. */
@@ -267,35 +444,48 @@ public final class KeyedState<S extends KeyState> {
     restore(key, state, SavedBytes.FORMAT);
   }
 
-  /** The same, from a snapshot that may be of an earlier format. */
-  public void restore(byte[] key, byte[] state, int format) {
+  /**
+   * The same, from a snapshot that may be of an earlier format, and in place of what an older one
+   * had. A null state takes the key away.
+   */
+  public void restore(byte[] key, byte @Nullable [] state, int format) {
     int slot = keys.decode(key);
-    read(slot, state, format);
-    saved[slot] = true;
-    measure(slot);
+    if (cold != null && !holds(slot)) {
+      cold.take(key);
+    }
+    if (state == null) {
+      release(slot);
+    } else {
+      read(slot, state, format);
+      changes.setSaved(slot, true);
+      measure(slot);
+    }
   }
 
-  private void read(int slot, byte[] state, int format) {
+  private KeyState read(int slot, byte[] state, int format) {
     FastByteArrayInputStream bytes = new FastByteArrayInputStream(state);
+    KeyState filled = renew(slot);
     try {
-      get(slot).read(new SavedBytes(bytes, format));
+      filled.read(new SavedBytes(bytes, format));
     } catch (IOException e) {
       throw new TufaException(ErrorCode.DAMAGED_DATA, "A key's saved state is cut short.", e);
     }
     if (bytes.available() > 0) {
       throw new TufaException(ErrorCode.DAMAGED_DATA, "A key's saved state has another layout.");
     }
+    return filled;
   }
 
   /** A copy of one key's state, for {@link #replace}. */
   public byte[] bytesOf(int slot) {
-    return ValueCodec.toBytes(get(slot)::write);
+    return writer.toBytes(get(slot)::write);
   }
 
   /** Gives a key that has a state a new one: made from a copy, or blank. */
   public void replace(int slot, byte @Nullable [] state) {
-    states[slot] = null;
-    if (state != null) {
+    if (state == null) {
+      renew(slot);
+    } else {
       read(slot, state, SavedBytes.FORMAT);
     }
   }

@@ -3,6 +3,7 @@ package dev.tufa.streaming.pattern;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Step;
+import dev.tufa.streaming.work.Workers;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -95,8 +96,11 @@ final class Lanes {
   }
 
   private void run(boolean parallel, IntConsumer work) {
-    IntStream numbers = IntStream.range(0, lanes.size());
-    (parallel ? numbers.parallel() : numbers).forEach(work);
+    if (parallel) {
+      Workers.shareOut(lanes.size(), work);
+    } else {
+      IntStream.range(0, lanes.size()).forEach(work);
+    }
     for (Lane lane : lanes) {
       lane.touched.forEach(key -> state.changed(key.slot));
     }

@@ -92,13 +92,15 @@ public final class KeyClock implements KeyState {
   public static <S extends KeyState> void holdAll(
       KeyedState<S> state, Function<S, KeyClock> clockOf, Outage outage, long idleTimeoutMillis) {
     long until = outage.backlogBy(idleTimeoutMillis);
-    for (int slot : state.due(until).toIntArray()) {
-      KeyClock clock = clockOf.apply(state.get(slot));
-      if (outage.cutOff(clock.arrival)) {
-        clock.idleFrom = Math.max(clock.idleFrom, until);
-      }
-      state.changed(slot);
-    }
+    state.visit(
+        until,
+        slot -> {
+          KeyClock clock = clockOf.apply(state.get(slot));
+          if (outage.cutOff(clock.arrival)) {
+            clock.idleFrom = Math.max(clock.idleFrom, until);
+            state.changed(slot);
+          }
+        });
   }
 
   /** The same, for a key whose newest row's date and arrival are kept elsewhere. */

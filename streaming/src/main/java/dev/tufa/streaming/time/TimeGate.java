@@ -97,6 +97,7 @@ public final class TimeGate implements Operator {
     isKeyless = keys.isEmpty();
     shared = new GateKey.Shared(new RowPool(input), timing);
     state = new KeyedState<>(input, keys, () -> new GateKey(shared));
+    state.allowColdKeys(this::sweep);
     output = new GateOutput(input, shared.pool);
     waitingKeys = new WaitingKeys(shared.pool, output, listeners);
     waits = new Waits(state, shared.pool, output, listeners, timing);
@@ -157,10 +158,8 @@ public final class TimeGate implements Operator {
     clock = step.clock();
     turns.clear();
     seen.clear();
-    shared.pool.sweep(
-        state.keyCount(),
-        state.memoryBytes(),
-        (move, old) -> state.slots().forEach(each -> state.get(each).movePlaces(move, old)));
+    sweep();
+    state.fetch(rows); // Now, because a key's rows take the places in the pool that come next.
     if (step.kind() == Step.Kind.ROWS && rows.size() > 0 && takeInOrder(rows)) {
       return rows;
     }
@@ -296,6 +295,13 @@ public final class TimeGate implements Operator {
       }
     }
     waits.releaseIdle(idle, cause);
+  }
+
+  private void sweep() {
+    shared.pool.sweep(
+        state.keyCount(),
+        state.memoryBytes(),
+        (move, old) -> state.slots().forEach(each -> state.get(each).movePlaces(move, old)));
   }
 
   @Override

@@ -89,6 +89,7 @@ public final class WindowOperator implements Operator, Rewinder.Aware {
     checksOrder = mode == Mode.LIVE && !order.isEmpty();
     needsOrder = Arrays.stream(groups).anyMatch(CallGroup::readsOrder);
     state = new KeyedState<>(input, keys, () -> new WindowState(kernels));
+    state.allowColdKeys();
     outputs = this.calls.results().stream().map(Vector::blank).toArray(Vector[]::new);
     kept = new BatchBuilder(input);
     current = Batch.empty(input);
