@@ -174,6 +174,17 @@ class IncidentsEndTest {
   }
 
   @Test
+  void aMissingLimitUnderIsTrueLetsTheOtherClear() {
+    sql.run("UPDATE limits SET site = NULL");
+    alert(
+        "SELECT time, k, v, high, site FROM s JOIN limits USING (k)",
+        "PARTITION BY k WHEN v > high OR (site = 'west') IS TRUE");
+    send(60);
+    send(40);
+    assertThat(sql.run("SELECT k FROM hot WHERE state = 'CLEARED'")).containsExactly("a", "b");
+  }
+
+  @Test
   void aKeyMayComeFromTheTableOrBeNone() {
     alert(
         "SELECT time, site AS k, v, high FROM s JOIN limits USING (k)",
