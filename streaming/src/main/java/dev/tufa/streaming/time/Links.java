@@ -1,7 +1,7 @@
 package dev.tufa.streaming.time;
 
-import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.Arrays;
 
 /**
  * The sorted lists of all keys' waiting rows, by the rows' places in the {@link RowPool}. The rows
@@ -20,9 +20,11 @@ final class Links {
   int[] previous = {};
 
   void reserve(int places) {
-    times = LongArrays.grow(times, places);
-    next = IntArrays.grow(next, places);
-    previous = IntArrays.grow(previous, places);
+    if (places > times.length) {
+      times = LongArrays.grow(times, places);
+      next = Arrays.copyOf(next, times.length);
+      previous = Arrays.copyOf(previous, times.length);
+    }
   }
 
   /**

@@ -30,16 +30,24 @@ final class Recoder {
     if (to.nulls != null) {
       Arrays.fill(to.nulls, at, at + count, false);
     }
+    int row = 0;
+    while ((row = copyKnown(from.codes, row, count, to.codes, at)) < count) {
+      int code = to.dictionary.intern(from.text(row));
+      codes[from.codes[row]] = code;
+      to.codes[at + row++] = code;
+    }
+  }
+
+  /** Returns the first row whose code is not known, or {@code to}. */
+  private int copyKnown(int[] given, int from, int to, int[] made, int at) {
     int[] known = codes;
-    int[] given = from.codes;
-    int[] made = to.codes;
-    for (int row = 0; row < count; row++) {
+    for (int row = from; row < to; row++) {
       int code = known[given[row]];
       if (code == 0) {
-        code = to.dictionary.intern(from.text(row));
-        known[given[row]] = code;
+        return row;
       }
       made[at + row] = code;
     }
+    return to;
   }
 }

@@ -43,7 +43,6 @@ final class RowQueue implements KeyState {
 
   void add(long time, int place) {
     Links links = pool.links;
-    links.reserve(place + 1);
     if (listed > 0 && time < links.times[tail]) {
       int successor = links.successor(head, tail, time);
       if (successor == Links.NONE) {
@@ -51,18 +50,24 @@ final class RowQueue implements KeyState {
         stragglers.add(time, place);
         return;
       }
+      links.reserve(place + 1);
       head = links.insertBefore(head, successor, place, time);
     } else {
-      links.times[place] = time;
-      links.previous[place] = tail;
-      if (listed == 0) {
-        head = place;
-      } else {
-        links.next[tail] = place;
-      }
-      tail = place;
+      append(links, time, place, listed == 0);
     }
     listed++;
+  }
+
+  private void append(Links links, long time, int place, boolean isFirst) {
+    links.reserve(place + 1);
+    links.times[place] = time;
+    links.previous[place] = tail;
+    if (isFirst) {
+      head = place;
+    } else {
+      links.next[tail] = place;
+    }
+    tail = place;
   }
 
   /** Long.MAX_VALUE if there is no row. */
@@ -89,10 +94,9 @@ final class RowQueue implements KeyState {
 
   /** The rows are linked afresh in the pool's links, having been in {@code old}. */
   void movePlaces(IntUnaryOperator move, Links old) {
-    int count = listed;
-    listed = 0;
-    for (int at = head; listed < count; at = old.next[at]) {
-      add(old.times[at], move.applyAsInt(at));
+    Links links = pool.links;
+    for (int i = 0, at = head; i < listed; i++, at = old.next[at]) {
+      append(links, old.times[at], move.applyAsInt(at), i == 0);
     }
     if (stragglers != null) {
       stragglers.movePlaces(move);

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.operator.Step;
-import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.Arrays;
 
 /**
  * Follows, through one batch, the keys that have rows waiting. It takes the rows that change
@@ -55,7 +55,9 @@ final class WaitingKeys {
   }
 
   void watch(int slot, int slotLimit, GateKey key, long latenessMillis) {
-    cells = LongArrays.grow(cells, slotLimit * CELLS);
+    if (cells.length < slotLimit * CELLS) {
+      cells = Arrays.copyOf(cells, (slotLimit + slotLimit / 2) * CELLS);
+    }
     RowQueue queue = requireNonNull(key.waiting);
     int at = slot * CELLS;
     cells[at + NEWEST] = key.clock.newest();
@@ -84,53 +86,80 @@ final class WaitingKeys {
       return from;
     }
     int to = times.nulls == null ? rows.size() : from + 1;
-    int row = from;
-    if (isWatched(slots[row])) {
-      output.makeRoom();
-      pool.links.reserve(output.placeOf(rows.size()));
+    if (!isWatched(slots[from])) {
+      return from;
     }
-    for (; row < to && isWatched(slots[row]); row++) {
+    output.makeRoom();
+    pool.links.reserve(output.placeOf(rows.size()));
+    int row = from;
+    while (row < to && isWatched(slots[row])) {
       int at = slots[row] * CELLS;
       long time = times.values[row] * millisPerUnit;
-      boolean taken =
-          time >= cells[at + NEWEST]
-              ? takeNewest(at, time, output.placeOf(row), rows.cause(row))
-              : takeEarlier(at, time, output.placeOf(row), rows.cause(row));
-      if (!taken) {
+      if (time < cells[at + NEWEST]) {
+        if (!takeEarlier(at, time, output.placeOf(row), rows.cause(row))) {
+          break;
+        }
+        row++;
+      } else if (time - cells[at + NEWEST] > DateCheck.LEAP_MILLIS || time >= cells[at + REVIEW]) {
         break;
+      } else if (time >= cells[at + STOP]) {
+        cells[at + STOP] = Long.MAX_VALUE;
+        takeNewest(rows, slots, times.values, millisPerUnit, row, row + 1);
+        listeners.tell(rows.cause(row), slots[row], time, time - cells[at + WAIT], Step.NO_CLOCK);
+        setStop(at);
+        row++;
+      } else {
+        row = takeNewest(rows, slots, times.values, millisPerUnit, row, to);
       }
     }
     return row;
   }
 
-  private boolean takeNewest(int at, long time, int place, int cause) {
+  /**
+   * Returns the first row that does not follow closely on its key's newest, before its stop. The
+   * loop calls nothing, so that its arrays stay in registers.
+   */
+  private int takeNewest(
+      Batch rows, int[] slots, long[] values, long millisPerUnit, int from, int to) {
     long[] all = cells;
-    boolean stops = time >= all[at + STOP];
-    if (time - all[at + NEWEST] > DateCheck.LEAP_MILLIS || (stops && time >= all[at + REVIEW])) {
-      return false;
-    }
-    Links links = pool.links;
-    int tail = (int) all[at + TAIL];
-    links.times[place] = time;
-    links.previous[place] = tail;
-    links.next[tail] = place;
-    all[at + TAIL] = place;
-    all[at + NEWEST] = time;
-    long passed = time - all[at + WAIT];
-    int head = (int) all[at + HEAD];
+    long[] times = pool.links.times;
+    int[] previous = pool.links.previous;
+    int[] next = pool.links.next;
+    int[] places = output.places;
+    int[] causes = output.causes;
+    int firstPlace = output.placeOf(0);
     int count = output.count;
-    for (; links.times[head] <= passed; head = links.next[head]) {
-      output.places[count] = head;
-      output.causes[count++] = cause;
+    int row = from;
+    for (; row < to; row++) {
+      int at = slots[row] * CELLS;
+      long time = values[row] * millisPerUnit;
+      if (at >= all.length || time >= all[at + STOP]) {
+        break;
+      }
+      long gap = time - all[at + NEWEST];
+      if ((gap | (DateCheck.LEAP_MILLIS - gap) | (all[at + WAIT] - 1)) < 0) {
+        break;
+      }
+      int place = firstPlace + row;
+      int tail = (int) all[at + TAIL];
+      times[place] = time;
+      previous[place] = tail;
+      next[tail] = place;
+      all[at + TAIL] = place;
+      all[at + NEWEST] = time;
+      long passed = time - all[at + WAIT];
+      int head = (int) all[at + HEAD];
+      int before = count;
+      while (times[head] <= passed) {
+        places[count] = head;
+        causes[count++] = rows.cause(row);
+        head = next[head];
+      }
+      all[at + HEAD] = head;
+      all[at + COUNTS] += (1L << 32) + (count - before);
     }
-    all[at + HEAD] = head;
-    all[at + COUNTS] += (1L << 32) + (count - output.count);
     output.count = count;
-    if (stops) {
-      listeners.tell(cause, at / CELLS, time, passed, Step.NO_CLOCK);
-      setStop(at);
-    }
-    return true;
+    return row;
   }
 
   private boolean takeEarlier(int at, long time, int place, int cause) {
