@@ -233,6 +233,11 @@ public final class KeyedState<S extends KeyState> {
     changes.noteChange(slot);
   }
 
+  /** The same, where the state's size and deadline are what they were. */
+  public void changedInPlace(int slot) {
+    changes.noteChange(slot);
+  }
+
   private void measure(int slot) {
     S state = get(slot);
     long size = (seen == null ? SLOT_OVERHEAD_BYTES : SHARED_SLOT_BYTES) + state.memoryBytes();

@@ -111,6 +111,11 @@ final class GateKey implements KeyState {
         && isBeyondDoubt();
   }
 
+  /** Whether rows in order leave both as they are, in a key that is steady. */
+  boolean keepsSizeAndDeadline() {
+    return doubts == null && !shared.forgetsIdleKeys;
+  }
+
   /** Whether the key has lately had to take a leap back. */
   boolean isWary() {
     return doubts != null && rows < doubts.waryUntilRow;

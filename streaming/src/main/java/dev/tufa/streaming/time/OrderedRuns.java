@@ -105,7 +105,11 @@ final class OrderedRuns {
     GateKey key = state.get(slot);
     key.clock.advance(newest, clock);
     key.rows += rows;
-    state.changed(slot);
+    if (key.keepsSizeAndDeadline()) {
+      state.changedInPlace(slot);
+    } else {
+      state.changed(slot);
+    }
   }
 
   /** The same for ascending rows that are sorted by key, by each key's first and last row. */

@@ -3,24 +3,27 @@ package dev.tufa.streaming.time;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.Dictionary;
 import dev.tufa.streaming.batch.RowSelector;
+import dev.tufa.streaming.batch.TextVector;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.operator.KeyState;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Outage;
 import dev.tufa.streaming.operator.Step;
+import dev.tufa.streaming.time.Turns.Turn;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an operator behind a {@link TimeGate} with the same keys. It saves a key's state when the
- * key's dates leap, and puts it back when they turn out to be wrong. The batch is cut at those
- * rows, so batching changes nothing.
+ * key's dates leap, and puts it back when they turn out to be wrong. The batch is cut between such
+ * a row and the key's previous one, so batching changes nothing.
  */
 public final class Rewinder implements Operator {
   /** An operator that needs more than to have its state put back. */
@@ -35,9 +38,6 @@ public final class Rewinder implements Operator {
      */
     default void carryOver(KeyState undone, KeyState restored, long time) {}
   }
-
-  /** Before the rows of a cause, a key's state is saved in a checkpoint, or restored from it. */
-  record Turn(int cause, int slot, @Nullable Checkpoint checkpoint, boolean restores, long time) {}
 
   private final Operator operator;
   private final Aware aware;
@@ -66,7 +66,7 @@ public final class Rewinder implements Operator {
     this.isOutputRead = isOutputRead;
     aware = operator instanceof Aware itself ? itself : new Aware() {};
     state = requireNonNull(operator.state());
-    turns = gate.turns;
+    turns = gate.turns.all;
     number = gate.addFollower();
     ownSlots = gate.slotsIn(state, gateKeys);
     slicer = new RowSelector(isInputRead);
@@ -80,8 +80,12 @@ public final class Rewinder implements Operator {
     columns = new Vector[0];
     causes.clear();
     int from = 0;
+    int cut = 0;
     for (Turn turn : turns) {
-      from = run(rows, from, turn.cause, step);
+      if (!turn.isLoose || turn.earliestCause > cut) {
+        from = run(rows, from, turn.cause, step);
+        cut = turn.cause;
+      }
       take(turn);
     }
     run(rows, from, Integer.MAX_VALUE, step);
@@ -105,7 +109,7 @@ public final class Rewinder implements Operator {
     }
     for (int i = 0; i < columns.length; i++) {
       if (isOutputRead.test(i)) {
-        columns[i].copy(result.column(i), 0, causes.size(), result.size());
+        columns[i] = append(columns[i], result.column(i), result.size(), rows);
       } else {
         columns[i].ensureCapacity(causes.size() + result.size());
       }
@@ -114,6 +118,29 @@ public final class Rewinder implements Operator {
       causes.add(result.cause(row));
     }
     return to;
+  }
+
+  /** Text that still has a dictionary of the input keeps it, so that no string is hashed. */
+  private Vector append(Vector joined, Vector part, int count, Batch input) {
+    Vector target = joined;
+    if (count > 0
+        && joined instanceof TextVector own
+        && part instanceof TextVector text
+        && own.dictionary != text.dictionary) {
+      if (causes.isEmpty() && hasDictionary(input, text.dictionary)) {
+        own.borrow(text.dictionary);
+      } else if (hasDictionary(input, own.dictionary)) {
+        target = own.blank();
+        target.copy(own, 0, 0, causes.size());
+      }
+    }
+    target.copy(part, 0, causes.size(), count);
+    return target;
+  }
+
+  private static boolean hasDictionary(Batch rows, Dictionary dictionary) {
+    return Arrays.stream(rows.columns())
+        .anyMatch(column -> column instanceof TextVector text && text.dictionary == dictionary);
   }
 
   private void take(Turn turn) {

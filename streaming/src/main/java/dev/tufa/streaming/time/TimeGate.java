@@ -15,7 +15,6 @@ import dev.tufa.streaming.operator.Step;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntList;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,8 +57,7 @@ public final class TimeGate implements Operator {
     void moved(int cause, int slot, long newest, long passed, long arrival);
   }
 
-  /** What the followers are to do in the current step, in order. */
-  final List<Rewinder.Turn> turns = new ArrayList<>();
+  final Turns turns = new Turns();
 
   private final int timeColumn;
   private final long millisPerUnit;
@@ -156,7 +154,7 @@ public final class TimeGate implements Operator {
   public Batch process(Batch rows, Step step) {
     problems = step.problems();
     clock = step.clock();
-    turns.clear();
+    turns.all.clear();
     seen.clear();
     sweep();
     state.fetch(rows); // Now, because a key's rows take the places in the pool that come next.
@@ -166,7 +164,9 @@ public final class TimeGate implements Operator {
     output.begin(rows);
     boolean keepsInput = rows.size() > 0 && takeAll(rows);
     cause = rows.size() == 0 ? 0 : rows.cause(rows.size() - 1);
-    if (step.kind() == Step.Kind.TICK) {
+    if (step.kind() == Step.Kind.ROWS) {
+      turns.loosen(rows, slots, state.slotLimit());
+    } else if (step.kind() == Step.Kind.TICK) {
       wake(state.due(clock));
     } else if (step.kind() == Step.Kind.END) {
       IntList all = state.slots();
@@ -331,7 +331,7 @@ public final class TimeGate implements Operator {
       if (!stays && followerCount > 0) {
         Checkpoint before = new Checkpoint(shared.pool);
         save(before);
-        turns.add(new Rewinder.Turn(cause + 1, slot, before, true, 0));
+        turns.restore(cause + 1, slot, before, 0);
       }
     }
 
@@ -344,12 +344,12 @@ public final class TimeGate implements Operator {
 
     @Override
     public void save(Checkpoint checkpoint) {
-      turns.add(new Rewinder.Turn(cause, slot, checkpoint, false, 0));
+      turns.save(cause, slot, checkpoint);
     }
 
     @Override
     public void restore(@Nullable Checkpoint checkpoint, long time) {
-      turns.add(new Rewinder.Turn(cause, slot, checkpoint, true, time));
+      turns.restore(cause, slot, checkpoint, time);
     }
   }
 }
