@@ -114,7 +114,8 @@ public final class DataFile {
         dialects, i -> fields[i] < 0 ? dialect : survey.dialect(fields[i], schema.type(i)));
     try {
       OpenFile open = file.open();
-      Records records = records(open, layout, survey.names());
+      Records split = records(open, layout, survey.names());
+      Records records = layout == null ? split : new RecordsAhead(split);
       ColumnDecoder[] columns = new ColumnDecoder[fields.length];
       for (int i = 0; i < fields.length; i++) {
         Column column = schema.column(i);

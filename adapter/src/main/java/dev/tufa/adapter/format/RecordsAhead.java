@@ -1,13 +1,13 @@
 package dev.tufa.adapter.format;
 
 import com.google.common.base.Throwables;
-import dev.tufa.streaming.storage.Daemons;
+import com.google.common.util.concurrent.Futures;
+import dev.tufa.streaming.work.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
+import java.util.Objects;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,12 +17,11 @@ import org.jspecify.annotations.Nullable;
 final class RecordsAhead implements Records {
   private static final int BLOCK_RECORDS = 2048;
   private static final int BLOCK_BYTES = 4 << 20;
-  private static final Executor THREADS = Executors.newCachedThreadPool(Daemons.named("tufa-csv"));
 
   private final Records source;
   private final List<String> names;
   private Block block = new Block();
-  private @Nullable CompletableFuture<Block> coming;
+  private FutureTask<Block> coming = new FutureTask<>(new Block()::fill);
   private Cells current = new Cells();
   private int next;
   private long line;
@@ -72,8 +71,12 @@ final class RecordsAhead implements Records {
   public @Nullable Cells next() throws IOException {
     if (next == block.records.size() && !block.isLast) {
       Block used = block;
-      block = coming == null ? new Block().fill() : coming.join(); // A short file needs no thread.
-      coming = block.isLast ? null : CompletableFuture.supplyAsync(used::fill, THREADS);
+      coming.run(); // Here, unless a worker has begun it: a busy machine may have none to spare.
+      block = Objects.requireNonNull(Futures.getUnchecked(coming));
+      if (!block.isLast) {
+        coming = new FutureTask<>(used::fill);
+        Workers.forQueries(coming);
+      }
       next = 0;
     }
     line = block.lines[next];
