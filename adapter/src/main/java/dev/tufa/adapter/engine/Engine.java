@@ -18,6 +18,7 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.store.Store;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -97,6 +98,11 @@ public final class Engine implements AutoCloseable {
   /** Adds a table to {@code sys}, whose rows are asked for at each query. */
   public void addSystemTable(String name, Schema schema, Supplier<Batch> rows) {
     catalog.addSystemTable(new RowsRelation(name, schema, () -> Feed.of(rows.get())));
+  }
+
+  /** Says who carries out KILL, given the user and the statement's id. */
+  public void onKill(ObjLongConsumer<Access> killer) {
+    statements.killer = killer;
   }
 
   /** The names of Tufa's own functions and the user's. */

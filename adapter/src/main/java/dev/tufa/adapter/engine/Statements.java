@@ -15,13 +15,16 @@ import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.adapter.session.Role;
 import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDelete;
 import org.apache.calcite.sql.SqlInsert;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlUpdate;
 
 /** Tells statements apart by their first words, plans them, and keeps recent plans. */
@@ -39,6 +42,12 @@ final class Statements {
           .maximumWeight(MAX_CACHED_CHARACTERS)
           .<String, Planned>weigher((sql, plan) -> sql.length() + CHARACTERS_PER_PLAN)
           .build();
+
+  /** Stops a running statement, by its id, for a user. */
+  volatile ObjLongConsumer<Access> killer =
+      (user, id) -> {
+        throw new TufaException(ErrorCode.UNSUPPORTED, "KILL works through JDBC and the server.");
+      };
 
   record Planned(CatalogScope scope, Statement statement) {}
 
@@ -77,6 +86,12 @@ final class Statements {
           : new Statement.Command(session -> alter(after("ALTER", sql), access));
     } else if (reader.isAt("COPY")) {
       return new Statement.Command(session -> Copy.run(after("COPY", sql), session, loads));
+    } else if (reader.accept("KILL")) {
+      if (!(reader.expression().node() instanceof SqlNumericLiteral id) || !id.isInteger()) {
+        throw new TufaException(ErrorCode.SYNTAX, "KILL takes a statement's id, from sys.queries.");
+      }
+      reader.end();
+      return command(() -> killer.accept(access, id.longValue(true)));
     } else if (reader.accept("EXPLAIN")) {
       return explain(reader, scope, access);
     } else if (reader.accept("SHOW")) {
@@ -86,7 +101,7 @@ final class Statements {
     }
     if (STARTS.stream().noneMatch(reader::isAt)) {
       throw reader.expected(
-          "SELECT, INSERT, UPDATE, DELETE, COPY, CREATE, ALTER, DROP, EXPLAIN, SHOW or DESCRIBE");
+          "SELECT, INSERT, UPDATE, DELETE, COPY, CREATE, ALTER, DROP, KILL, EXPLAIN, SHOW or DESCRIBE");
     }
     SqlNode node = reader.statement().node();
     reader.end();

@@ -423,6 +423,7 @@ final class Translator {
             : JsonObject.of(call)
                 .or(() -> Casts.of(call))
                 .or(() -> Intervals.of(call))
+                .or(() -> LikePattern.of(call))
                 .orElseGet(() -> CalciteCall.of(builder, call));
     String arguments =
         boxed.arguments().stream().map(node -> translate(node).boxed()).collect(joining(", "));

@@ -1,7 +1,9 @@
 package dev.tufa.adapter.jdbc;
 
 import dev.tufa.adapter.engine.Engine;
+import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Prepared;
+import dev.tufa.adapter.session.Role;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;
@@ -9,6 +11,7 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Map;
@@ -18,6 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The statements that are running in one engine, shown as {@code sys.queries}, and their totals.
@@ -48,8 +52,11 @@ public final class Activity {
   private final Map<LocalExecution, Entry> running = new ConcurrentHashMap<>();
   private volatile int maxRunning = Integer.MAX_VALUE;
 
+  private volatile @Nullable Duration queryTime;
+
   private Activity(Engine engine) {
     engine.addSystemTable("queries", COLUMNS, this::rows);
+    engine.onKill(this::kill);
   }
 
   public static Activity of(Engine engine) {
@@ -59,6 +66,27 @@ public final class Activity {
   /** From now on, refuses a statement while this many are running. */
   public void limitRunning(int limit) {
     maxRunning = limit;
+  }
+
+  /** From now on, stops a query on history that has not ended after this long. */
+  public void limitQueryTime(Duration limit) {
+    queryTime = limit;
+  }
+
+  private void kill(Access user, long id) {
+    Map.Entry<LocalExecution, Entry> found =
+        running.entrySet().stream()
+            .filter(each -> each.getValue().id() == id)
+            .findAny()
+            .orElseThrow(
+                () ->
+                    new TufaException(
+                        ErrorCode.UNKNOWN_OBJECT,
+                        "No statement has the id " + id + ". See sys.queries."));
+    if (!found.getValue().user().equals(user.user())) {
+      user.require(Role.ADMIN, "KILL of another user's statement");
+    }
+    found.getKey().stop("The statement was stopped by KILL.");
   }
 
   void add(LocalExecution execution, LocalBackend backend, Prepared.Kind kind, String sql) {
@@ -77,6 +105,13 @@ public final class Activity {
             kind,
             System.currentTimeMillis(),
             sql));
+    Duration limit = queryTime;
+    if (limit != null && kind == Prepared.Kind.QUERY) {
+      execution.stopAfter(
+          limit,
+          "The query was stopped after %d ms, which is the server's --query-timeout."
+              .formatted(limit.toMillis()));
+    }
   }
 
   void remove(LocalExecution execution) {

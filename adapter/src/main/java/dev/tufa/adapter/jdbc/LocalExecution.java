@@ -6,6 +6,7 @@ import dev.tufa.adapter.session.Cursor;
 import dev.tufa.adapter.session.Prepared;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.adapter.session.Session;
+import dev.tufa.jdbc.backend.Alarms;
 import dev.tufa.jdbc.backend.Command;
 import dev.tufa.jdbc.backend.Command.Expectation;
 import dev.tufa.jdbc.backend.Errors;
@@ -17,8 +18,10 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a statement, in a session of its own, so that closing the session stops it alone. */
@@ -30,6 +33,8 @@ public final class LocalExecution implements Execution {
   private final Session session;
   private volatile @Nullable Cursor cursor;
   private volatile boolean cancelled;
+  private volatile @Nullable String reason;
+  private volatile @Nullable Future<?> deadline;
   private volatile boolean ended;
   private volatile long rowCount;
 
@@ -181,7 +186,7 @@ public final class LocalExecution implements Execution {
 
   private void requireNotCancelled() {
     if (cancelled) {
-      throw Errors.cancelled();
+      throw cancellation();
     }
   }
 
@@ -189,10 +194,25 @@ public final class LocalExecution implements Execution {
     boolean wasCancelled = cancelled;
     close();
     if (wasCancelled) {
-      return Errors.cancelled();
+      return cancellation();
     }
     backend.activity.failures.increment();
     return Errors.forUser(failure);
+  }
+
+  private TufaException cancellation() {
+    String why = reason;
+    return why == null ? Errors.cancelled() : new TufaException(ErrorCode.CANCELLED, why);
+  }
+
+  /** Cancels it for someone other than its client, who is told why. */
+  void stop(String why) {
+    reason = why;
+    cancel();
+  }
+
+  void stopAfter(Duration limit, String why) {
+    deadline = Alarms.after(limit.toNanos(), () -> stop(why));
   }
 
   @Override
@@ -213,6 +233,10 @@ public final class LocalExecution implements Execution {
       open.close();
     }
     session.close();
+    Future<?> alarm = deadline;
+    if (alarm != null) {
+      alarm.cancel(false);
+    }
     backend.activity.remove(this);
   }
 }

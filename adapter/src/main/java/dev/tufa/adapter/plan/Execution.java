@@ -9,6 +9,8 @@ import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.memory.MemoryPool;
 import dev.tufa.streaming.memory.Spool;
+import dev.tufa.streaming.operator.RowProblems;
+import dev.tufa.streaming.operator.Step;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -86,6 +88,11 @@ public final class Execution {
   /** A table's rows, which are fixed at the first call. */
   Batch rowsOf(RowsRelation.Versions table, Supplier<Batch> now) {
     return tables.computeIfAbsent(table, key -> now.get());
+  }
+
+  /** The last step, in which sorted windows do all their work. */
+  Step end() {
+    return new Step(Step.Kind.END, Step.NO_CLOCK, RowProblems.strict(this::checkCancelled));
   }
 
   public void checkCancelled() {

@@ -174,7 +174,7 @@ final class HistoryRun implements Feed {
       if (source == assembly.sources().size() || pipeline.isDone()) {
         hasEnded = true;
         closeSource();
-        return pipeline.end(RowProblems.STRICT);
+        return pipeline.end(execution.end().problems());
       }
       if (feed == null) {
         feed = open(assembly.sources().get(source), pipeline);

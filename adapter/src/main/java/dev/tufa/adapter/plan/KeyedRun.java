@@ -115,7 +115,7 @@ final class KeyedRun {
       return Feeds.inTurn(
           1, i -> share.isSmallerThan(parent) ? split(share, rowsRead[0]) : runOneKey(share));
     }
-    Batch results = operator.process(Batch.empty(stage.input().schema()), Step.BOUNDED_END);
+    Batch results = operator.process(Batch.empty(stage.input().schema()), execution.end());
     return Feeds.of(
         Pieces.of(
             keepsOrder ? outputs.narrow(results).plus(new LongVector(places.elements())) : results),

@@ -2,6 +2,7 @@ package dev.tufa.server.cli;
 
 import dev.tufa.adapter.catalog.Pauses;
 import dev.tufa.adapter.engine.Engine;
+import dev.tufa.adapter.jdbc.Activity;
 import dev.tufa.jdbc.metadata.Product;
 import dev.tufa.server.endpoint.ServerConfig;
 import dev.tufa.server.endpoint.TufaServer;
@@ -9,6 +10,7 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.PrintStream;
 import java.net.URI;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,6 +46,12 @@ final class ServeCommand extends Subcommand {
       description = "Where people reach the console. Sinks' messages then link to their charts.")
   private @Nullable URI externalUrl;
 
+  @Option(
+      names = "--query-timeout",
+      paramLabel = "SECONDS",
+      description = "Stops a query on history after this long. Live queries go on.")
+  private @Nullable Double queryTimeoutSeconds;
+
   @Override
   public Integer call() throws InterruptedException {
     if (externalUrl != null && !externalUrl.toString().matches("(?i)https?://[^/?#@]+(/[^?#]*)?")) {
@@ -51,9 +59,17 @@ final class ServeCommand extends Subcommand {
           ErrorCode.INVALID_PARAMETER,
           "--external-url must start with http:// or https://, and have no login, ? or #.");
     }
+    if (queryTimeoutSeconds != null
+        && !(queryTimeoutSeconds >= 0.001 && queryTimeoutSeconds < 1e9)) {
+      throw new TufaException(
+          ErrorCode.INVALID_PARAMETER, "--query-timeout takes a number of seconds above 0.");
+    }
     ServerConfig config = new ServerConfig(data.folder, host, port.number(this));
     Engine engine =
         Engine.open(engineOptions.config().withData(data.folder).withExternalUrl(externalUrl));
+    if (queryTimeoutSeconds != null) {
+      Activity.of(engine).limitQueryTime(Duration.ofMillis(Math.round(queryTimeoutSeconds * 1000)));
+    }
     if (resume) {
       Pauses.resumeAll(engine.catalog());
     }

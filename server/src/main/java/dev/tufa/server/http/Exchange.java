@@ -177,7 +177,8 @@ public final class Exchange {
     reservedBytes += bytes;
   }
 
-  private void requireWithinLimit(long bytes) {
+  /** Refuses a request of so many bytes, if they are too many. */
+  public void requireWithinLimit(long bytes) {
     if (bytes > site.limits().requestBytes()) {
       throw refusal(
           413,

@@ -2,6 +2,7 @@ package dev.tufa.server.json;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.io.ByteStreams;
 import dev.tufa.adapter.jdbc.LocalBackend;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.session.Access;
@@ -9,12 +10,16 @@ import dev.tufa.jdbc.backend.Command;
 import dev.tufa.jdbc.backend.Execution;
 import dev.tufa.server.http.Exchange;
 import dev.tufa.server.http.Route;
+import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
 
 /**
  * {@code POST /api/insert/STREAM}: loads the body, JSON or CSV, as COPY loads a file. The URL's
@@ -29,6 +34,9 @@ public final class InsertRoute implements Route {
     Access user = exchange.logIn().access();
     byte[] body = exchange.body();
     String name = fileName(exchange, body);
+    if (name.endsWith(".gz")) {
+      exchange.requireWithinLimit(unpackedBytes(body, exchange.site().limits().requestBytes()));
+    }
     String options =
         exchange.parameters().entrySet().stream()
             .map(
@@ -60,6 +68,16 @@ public final class InsertRoute implements Route {
           e);
     } finally {
       Files.delete(file);
+    }
+  }
+
+  /** Counts no further than just past the limit. */
+  private static long unpackedBytes(byte[] zipped, long limit) {
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(zipped))) {
+      return ByteStreams.exhaust(ByteStreams.limit(in, limit + 1));
+    } catch (IOException e) {
+      throw new TufaException(
+          ErrorCode.FILE, "The request is not whole gzip, so nothing was stored.", e);
     }
   }
 

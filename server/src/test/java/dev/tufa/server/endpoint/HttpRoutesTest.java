@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tufa.server.fixture.Shared;
 import dev.tufa.server.fixture.TestServer;
+import dev.tufa.server.http.Limits;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.net.http.HttpResponse;
@@ -73,6 +74,16 @@ class HttpRoutesTest {
                 "Content-Encoding",
                 "gzip"))
         .contains("\"count\":1");
+  }
+
+  @Test
+  void theLimitOfARequestCountsItsUnpackedBytes() throws Exception {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream zip = new GZIPOutputStream(bytes)) {
+      zip.write(new byte[Limits.DEFAULT.requestBytes() + 1]);
+    }
+    assertThat(server.post("/api/insert/sensor", bytes.toByteArray(), "Content-Encoding", "gzip"))
+        .startsWith("413");
   }
 
   @Test

@@ -8,19 +8,7 @@ public interface RowProblems {
   long UNKNOWN_TIME = Long.MIN_VALUE;
 
   /** For queries: a failure ends the query, and late rows go unreported. */
-  RowProblems STRICT =
-      new RowProblems() {
-        @Override
-        public void failed(int cause, RuntimeException failure) {
-          throw failure;
-        }
-
-        @Override
-        public void late(int cause) {}
-
-        @Override
-        public void stray(int cause, List<@Nullable Object> key, long time) {}
-      };
+  RowProblems STRICT = strict(() -> {});
 
   /** For work whose problems are reported elsewhere. */
   RowProblems IGNORED =
@@ -34,6 +22,30 @@ public interface RowProblems {
         @Override
         public void stray(int cause, List<@Nullable Object> key, long time) {}
       };
+
+  /** Like {@link #STRICT}, for a query that {@code cancellation} ends by throwing. */
+  static RowProblems strict(Runnable cancellation) {
+    return new RowProblems() {
+      @Override
+      public void failed(int cause, RuntimeException failure) {
+        throw failure;
+      }
+
+      @Override
+      public void late(int cause) {}
+
+      @Override
+      public void stray(int cause, List<@Nullable Object> key, long time) {}
+
+      @Override
+      public void checkCancelled() {
+        cancellation.run();
+      }
+    };
+  }
+
+  /** An operator calls it now and then in a step that may take long. */
+  default void checkCancelled() {}
 
   /** A value could not be computed for the input row {@code cause}. If this returns, it is NULL. */
   void failed(int cause, RuntimeException failure);

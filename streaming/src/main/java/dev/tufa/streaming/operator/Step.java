@@ -9,10 +9,8 @@ package dev.tufa.streaming.operator;
 public record Step(Kind kind, long clock, RowProblems problems) {
   public static final long NO_CLOCK = Long.MIN_VALUE;
 
-  /** The steps of a query on history, which any failure ends. */
+  /** A step of a query on history, which any failure ends. */
   public static final Step BOUNDED_ROWS = new Step(Kind.ROWS, NO_CLOCK, RowProblems.STRICT);
-
-  public static final Step BOUNDED_END = new Step(Kind.END, NO_CLOCK, RowProblems.STRICT);
 
   /** Why the pipeline runs. */
   public enum Kind {

@@ -54,7 +54,7 @@ public final class PartitionWindow implements Operator {
     List<Partition> partitions = sort(rows, byKey);
     Vector[] outputs = new Vector[calls.size()];
     for (int i = 0; i < outputs.length; i++) {
-      Vector sorted = compute(calls.get(i), rows, byKey.positions(), partitions);
+      Vector sorted = compute(calls.get(i), rows, byKey.positions(), partitions, step.problems());
       outputs[i] = sorted.blank();
       outputs[i].gather(sorted, byKey.positions(), rows.size());
     }
@@ -95,7 +95,12 @@ public final class PartitionWindow implements Operator {
   }
 
   private static Vector compute(
-      PartitionCall call, Batch rows, int[] positions, List<Partition> partitions) {
+      PartitionCall call,
+      Batch rows,
+      int[] positions,
+      List<Partition> partitions,
+      RowProblems problems) {
+    problems.checkCancelled();
     int[] starts = new int[rows.size()];
     int[] ends = new int[rows.size()];
     partitions.forEach(partition -> call.extent().locate(partition, starts, ends));
@@ -121,15 +126,22 @@ public final class PartitionWindow implements Operator {
       Supplier<Slider> sliders = group.sliders();
       partitions.forEach(part -> run.follow(sliders.get(), part.from(), part.to(), starts, ends));
     } else {
-      partitions.forEach(part -> sumUpEachFrame(group, call.extent(), part, starts, ends));
+      partitions.forEach(
+          part -> sumUpEachFrame(group, call.extent(), part, starts, ends, problems));
     }
     return one.results().get(0);
   }
 
   private static void sumUpEachFrame(
-      CallGroup<?> group, Extent extent, Partition partition, int[] starts, int[] ends) {
+      CallGroup<?> group,
+      Extent extent,
+      Partition partition,
+      int[] starts,
+      int[] ends,
+      RowProblems problems) {
     Summary summary = group.newSummary();
     for (int at = partition.from(); at < partition.to(); at++) {
+      problems.checkCancelled();
       summary.clear();
       extent.remaining(
           partition, at, starts[at], ends[at], (from, to) -> summary.add(group.inputs(), from, to));
