@@ -271,7 +271,9 @@ public final class Job {
     runner.requestUpkeep();
   }
 
+  /** However long the last snapshot took. */
   void upkeepNow() {
+    locked(runner.snapshots::endRest);
     requestUpkeep();
     turns.await(() -> !runner.wantsUpkeep() || !state().isRunning(), () -> false);
     locked(runner.snapshots::settle);

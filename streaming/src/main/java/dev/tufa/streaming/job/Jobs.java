@@ -145,7 +145,7 @@ public final class Jobs {
 
   /** One sentence for each job on this log to which some of an append's rows came late. */
   public List<String> lateWarnings(StreamLog log, Appended rows, BooleanSupplier cancelled) {
-    return new LateRows(rows, cancelled).warnings(readersOf(log));
+    return new LateRows(limits, rows, cancelled).warnings(readersOf(log));
   }
 
   /** Lets each job take the snapshot that is due, in the background. */

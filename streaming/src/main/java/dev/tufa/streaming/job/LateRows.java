@@ -18,18 +18,23 @@ final class LateRows {
   private static final long MAX_LAG_ROWS = 1_000_000;
 
   private static final long BUSY_LAG_ROWS = 10_000;
-  private static final long BUSY_STATE_BYTES = 1 << 20;
+
+  /** Of all jobs, because a small one may be waiting for a worker. */
+  private static final long BUSY_STATE_BYTES = 8 << 20;
+
   private static final long BRIEF_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final long NANOS_PER_ROW = 5_000;
 
   /** Enough for a new rule to be compiled on a crowded machine. */
   private static final long PATIENT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+  private final StateLimits limits;
   private final Appended rows;
   private final BooleanSupplier cancelled;
   private final long startNanos = System.nanoTime();
 
-  LateRows(Appended rows, BooleanSupplier cancelled) {
+  LateRows(StateLimits limits, Appended rows, BooleanSupplier cancelled) {
+    this.limits = limits;
     this.rows = rows;
     this.cancelled = cancelled;
   }
@@ -62,15 +67,15 @@ final class LateRows {
     }
     try {
       job.awaitOwnRun(
-          Position.before(rows.endOffset()), () -> cancelled.getAsBoolean() || isOverdue(job, lag));
+          Position.before(rows.endOffset()), () -> cancelled.getAsBoolean() || isOverdue(lag));
     } catch (TufaException interrupted) {
       // The thread keeps its flag, and sys.late_rows will have the rows.
     }
     return job.figures().problems().late.lateBetween(rows.firstOffset(), rows.endOffset());
   }
 
-  private boolean isOverdue(Job job, long lag) {
-    boolean isBusy = lag > BUSY_LAG_ROWS || job.figures().memoryBytes() > BUSY_STATE_BYTES;
+  private boolean isOverdue(long lag) {
+    boolean isBusy = lag > BUSY_LAG_ROWS || limits.totalBytes() > BUSY_STATE_BYTES;
     long ownRowsNanos = (rows.endOffset() - rows.firstOffset()) * NANOS_PER_ROW;
     return System.nanoTime() - startNanos > (isBusy ? BRIEF_NANOS : PATIENT_NANOS) + ownRowsNanos;
   }

@@ -1,5 +1,7 @@
 package dev.tufa.streaming.job;
 
+import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.memory.MemoryBudget;
 import dev.tufa.streaming.operator.ColdTier;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Pipeline;
@@ -12,9 +14,13 @@ import org.jspecify.annotations.Nullable;
 final class RunMemory implements StateLimits.Usage, AutoCloseable {
   private static final int MIN_STEP_ROWS = 16;
 
+  /** If each row has a new key of about a kilobyte, a step takes an eighth of the rules' budget. */
+  private static final long MAX_STEP_ROWS =
+      Math.max(Batch.PREFERRED_ROWS, MemoryBudget.RULES.bytes() / 8 / 1024);
+
   private final Pipeline pipeline;
   private final List<ColdTier> tiers;
-  private long stepRows = Integer.MAX_VALUE;
+  private long stepRows = MAX_STEP_ROWS;
 
   RunMemory(Pipeline pipeline, @Nullable Path folder) {
     this.pipeline = pipeline;
@@ -55,7 +61,8 @@ final class RunMemory implements StateLimits.Usage, AutoCloseable {
       return false;
     }
     long bytesPerKey = tiers.stream().mapToLong(ColdTier::bytesPerKey).sum();
-    stepRows = Math.max(MIN_STEP_ROWS, allowance / 4 / Math.max(1, bytesPerKey));
+    stepRows =
+        Math.min(MAX_STEP_ROWS, Math.max(MIN_STEP_ROWS, allowance / 4 / Math.max(1, bytesPerKey)));
     long before = Long.MAX_VALUE;
     for (long bytes = movableBytes();
         bytes > allowance / 8 * 7 && bytes < before;
@@ -67,7 +74,7 @@ final class RunMemory implements StateLimits.Usage, AutoCloseable {
     return true;
   }
 
-  /** Each row of a step may bring a key back from disk, so this is how many it may have. */
+  /** Each row of a step may add a key, or bring one back, so this is how many it may have. */
   long stepRows() {
     return stepRows;
   }

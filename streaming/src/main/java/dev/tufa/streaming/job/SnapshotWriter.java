@@ -112,6 +112,10 @@ final class SnapshotWriter {
     return System.nanoTime() - restUntilNanos >= 0;
   }
 
+  void endRest() {
+    restUntilNanos = System.nanoTime();
+  }
+
   /** Waits for the last snapshot's commit. */
   void settle() {
     try {

@@ -37,6 +37,10 @@ final class StateLimits {
     return new Account(callToAccount);
   }
 
+  long totalBytes() {
+    return totalBytes.get();
+  }
+
   /** The rest is left for the keys that a step adds, or brings back. */
   private long comfortableBytes() {
     return capacity - Math.max(capacity / 8, Math.min(capacity / 4 * 3, STEP_BYTES));
