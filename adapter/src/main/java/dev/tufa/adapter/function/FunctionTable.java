@@ -97,6 +97,7 @@ public final class FunctionTable implements SqlOperatorTable {
             RuleFunctions.NAN_TO_NULL,
             RuleFunctions.NONZERO,
             LeadingCauses.INSTANCE,
+            SegmentNumber.INSTANCE,
             StepNumber.INSTANCE)
         .forEach(this::add);
   }

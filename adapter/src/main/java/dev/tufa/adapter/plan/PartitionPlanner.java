@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Enums;
 import com.google.common.primitives.Ints;
 import dev.tufa.adapter.function.FunctionTable;
+import dev.tufa.adapter.function.SegmentNumber;
 import dev.tufa.adapter.function.UserAggregate;
 import dev.tufa.adapter.parse.Position;
 import dev.tufa.adapter.type.SqlTypes;
@@ -47,6 +48,11 @@ final class PartitionPlanner {
             edge(over, window.getUpperBound()),
             Extent.Exclusion.valueOf(window.getExclude().name().replace("EXCLUDE_", "")));
     boolean excludes = extent.exclusion() != Extent.Exclusion.NO_OTHER;
+    if (over.getAggOperator() instanceof SegmentNumber) {
+      List<Integer> series = List.of(columnAs(over.getOperands().get(0), DataType.DOUBLE));
+      return new PartitionCall.Placed(
+          Placing.SEGMENT_NUMBER, series, false, extent, DataType.BIGINT);
+    }
     Placing placing = Enums.getIfPresent(Placing.class, over.getKind().name()).orNull();
     if (placing != null) {
       return new PartitionCall.Placed(

@@ -6,6 +6,7 @@ import dev.tufa.adapter.function.LeadingCauses;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.function.AnomalyReading;
+import dev.tufa.streaming.function.RatioReading;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -23,13 +24,23 @@ final class ScoreCalls {
   private ScoreCalls() {}
 
   static Optional<AnomalyReading> readingOf(MetricCall call) {
-    return Stream.of(AnomalyReading.values())
-        .filter(reading -> reading.name().equalsIgnoreCase(call.function()))
-        .findFirst();
+    return Stream.of(AnomalyReading.values()).filter(reading -> reads(call, reading)).findFirst();
+  }
+
+  /** Which argument of a score may be its time, or -1 if the call is no score. */
+  static int timeArgument(MetricCall call) {
+    if (Stream.of(RatioReading.values()).anyMatch(reading -> reads(call, reading))) {
+      return 2;
+    }
+    return readingOf(call).isPresent() ? 1 : -1;
+  }
+
+  private static boolean reads(MetricCall call, Enum<?> reading) {
+    return reading.name().equalsIgnoreCase(call.function());
   }
 
   /** Another reading of the same model. */
-  static MetricCall as(AnomalyReading reading, MetricCall call) {
+  static MetricCall as(Enum<?> reading, MetricCall call) {
     return new MetricCall(
         call.kind(),
         reading.name().toLowerCase(Locale.ROOT),
@@ -39,11 +50,14 @@ final class ScoreCalls {
         call.window());
   }
 
-  /** {@code in_incident} for {@code is_anomaly}, and any other call as it is. */
+  /**
+   * {@code in_incident} for {@code is_anomaly}, likewise for ratios, and any other call as it is.
+   */
   static MetricCall held(MetricCall call) {
-    return readingOf(call).equals(Optional.of(AnomalyReading.IS_ANOMALY))
-        ? as(AnomalyReading.IN_INCIDENT, call)
-        : call;
+    if (reads(call, RatioReading.IS_RATIO_ANOMALY)) {
+      return as(RatioReading.IN_RATIO_INCIDENT, call);
+    }
+    return reads(call, AnomalyReading.IS_ANOMALY) ? as(AnomalyReading.IN_INCIDENT, call) : call;
   }
 
   static boolean scoresArray(MetricCall call, ExpressionTypes types) {

@@ -43,10 +43,11 @@ public final class Seasons {
   /** The argument to add to a call, if it has seasons and names no zone of its own. */
   Optional<String> argumentFor(MetricCall call, ExpressionTypes types) {
     List<SqlNode> arguments = call.arguments();
+    int time = ScoreCalls.timeArgument(call);
     if (zone == null
-        || ScoreCalls.readingOf(call).isEmpty()
-        || arguments.size() < 2
-        || types.of(arguments.get(1)).filter(DataType::isTime).isEmpty()
+        || time < 0
+        || arguments.size() <= time
+        || types.of(arguments.get(time)).filter(DataType::isTime).isEmpty()
         || namesZone(arguments.get(arguments.size() - 1))) {
       return Optional.empty();
     }

@@ -9,6 +9,7 @@ import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,21 +19,28 @@ record AnomalyScores(List<Argument> inputs, long millisPerTimeUnit, AnomalyOptio
     implements Model<AnomalyReading> {
 
   static AnomalyScores of(AnomalyReading reading, Arguments arguments) {
-    Argument value = value(reading, arguments);
-    boolean givesTime = arguments.count() > 1 && arguments.get(1).type().isTime();
-    boolean inDays = givesTime && arguments.get(1).type().kind() == DataType.Kind.DATE;
-    int first = givesTime ? 2 : 1;
+    return of(List.of(value(reading, arguments)), arguments);
+  }
+
+  /** Reads the time and the options, which follow the {@code values}. */
+  static AnomalyScores of(List<Argument> values, Arguments arguments) {
+    int time = values.size();
+    boolean givesTime = arguments.count() > time && arguments.get(time).type().isTime();
+    boolean inDays = givesTime && arguments.get(time).type().kind() == DataType.Kind.DATE;
+    int first = givesTime ? time + 1 : time;
     ZoneId zone = zone(arguments, first);
     int given = arguments.count() - first - (zone == null ? 0 : 1);
     if (!givesTime && (zone != null || given > 3)) {
       throw arguments.invalid(
-          1,
+          time,
           "a TIMESTAMP or DATE when there "
               + (zone == null ? "are so many arguments" : "is a zone"));
     }
-    AnomalyOptions options = options(arguments, first, given);
+    AnomalyOptions options = options(arguments, first, given, givesTime);
     return new AnomalyScores(
-        givesTime ? List.of(value, arguments.get(1)) : List.of(value),
+        givesTime
+            ? Stream.concat(values.stream(), Stream.of(arguments.get(time))).toList()
+            : values,
         inDays ? Values.MILLIS_PER_DAY : 1,
         // A DATE is the same day in every zone.
         zone == null || inDays ? options : options.inZone(zone));
@@ -73,12 +81,13 @@ record AnomalyScores(List<Argument> inputs, long millisPerTimeUnit, AnomalyOptio
     }
   }
 
-  private static AnomalyOptions options(Arguments arguments, int first, int given) {
+  private static AnomalyOptions options(
+      Arguments arguments, int first, int given, boolean givesTime) {
     if (given > 3) {
       throw arguments.invalid(first + 3, "a zone such as 'Europe/Berlin'");
     }
     double any = Double.POSITIVE_INFINITY;
-    String expected = (first == 1 ? "a TIMESTAMP, a DATE or " : "") + "a constant sensitivity";
+    String expected = (givesTime ? "" : "a TIMESTAMP, a DATE or ") + "a constant sensitivity";
     double sensitivity = given > 0 ? arguments.constant(first, -any, any, expected) : 1;
     if (!((given > 1 ? arguments.get(first + 1).value() : "both") instanceof String direction)) {
       throw arguments.invalid(first + 1, "a direction: 'both', 'up' or 'down'");

@@ -8,6 +8,10 @@ import java.util.Locale;
 interface ScoreFunction {
   String name();
 
+  default int minArguments() {
+    return 1;
+  }
+
   int maxArguments();
 
   DataType type();
@@ -24,7 +28,7 @@ interface ScoreFunction {
       implements FunctionDefinition {
     @Override
     public int minArguments() {
-      return 1;
+      return function.minArguments();
     }
 
     @Override

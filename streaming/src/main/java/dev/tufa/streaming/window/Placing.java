@@ -2,6 +2,7 @@ package dev.tufa.streaming.window;
 
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.udf.score.Segmentation;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.Arrays;
@@ -17,7 +18,8 @@ public enum Placing {
   NTH_VALUE,
   NTILE,
   PERCENT_RANK,
-  CUME_DIST;
+  CUME_DIST,
+  SEGMENT_NUMBER;
 
   /** The result at each position, given the frames and the columns of the arguments. */
   IntFunction<@Nullable Object> over(
@@ -29,6 +31,15 @@ public enum Placing {
       return at -> size == 1 ? 0.0 : (partition.firstPeer()[at] - first) / (size - 1);
     } else if (this == CUME_DIST) {
       return at -> (partition.peersEnd()[at] - first) / size;
+    } else if (this == SEGMENT_NUMBER) {
+      int[] numbers =
+          Segmentation.numbers(
+              IntStream.range(first, partition.to())
+                  .mapToDouble(
+                      at ->
+                          partition.get(arguments.get(0), at) instanceof Double x ? x : Double.NaN)
+                  .toArray());
+      return at -> (long) numbers[at - first];
     } else if (this == NTILE) {
       return at ->
           tile(at - first, partition.size(), positive(partition.get(arguments.get(0), at)));

@@ -121,6 +121,10 @@ public final class AnomalyDetector implements Detector {
     return rows;
   }
 
+  long time() {
+    return time;
+  }
+
   /** The forecast for the last row, made before it was seen. So are the bounds. */
   public double expectedValue() {
     return judge.habit().value(judge.model().expected());

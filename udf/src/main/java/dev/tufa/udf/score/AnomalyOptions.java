@@ -45,17 +45,21 @@ public final class AnomalyOptions {
     this.zone = ZoneOffset.UTC;
   }
 
-  private AnomalyOptions(AnomalyOptions others, ZoneId zone) {
+  private AnomalyOptions(AnomalyOptions others, double minDeviation, ZoneId zone) {
     this.limitFactor = others.limitFactor;
     this.up = others.up;
     this.down = others.down;
-    this.minDeviation = others.minDeviation;
+    this.minDeviation = minDeviation;
     this.zone = zone;
   }
 
   /** The same options, with seasons that follow this zone's clock and not UTC. */
   public AnomalyOptions inZone(ZoneId zone) {
-    return new AnomalyOptions(this, zone.normalized());
+    return new AnomalyOptions(this, minDeviation, zone.normalized());
+  }
+
+  AnomalyOptions withAnyDeviation() {
+    return new AnomalyOptions(this, 0, zone);
   }
 
   @Override
