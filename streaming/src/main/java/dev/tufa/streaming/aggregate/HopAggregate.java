@@ -233,6 +233,13 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
     }
   }
 
+  @Override
+  public long memoryBytes() {
+    return mode == Mode.UNORDERED
+        ? state.keyBytes() + loosePanes.memoryBytes()
+        : state.memoryBytes();
+  }
+
   private void closeAll() {
     boolean loose = mode == Mode.UNORDERED;
     int[] slots =
