@@ -83,7 +83,7 @@ class HttpRoutesTest {
       zip.write(new byte[Limits.DEFAULT.requestBytes() + 1]);
     }
     assertThat(server.post("/api/insert/sensor", bytes.toByteArray(), "Content-Encoding", "gzip"))
-        .startsWith("413");
+        .contains("The request is over the limit of 67108864 bytes");
   }
 
   @Test
