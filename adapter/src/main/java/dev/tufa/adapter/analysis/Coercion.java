@@ -50,6 +50,10 @@ final class Coercion extends TypeCoercionImpl {
   @Override
   public @Nullable RelDataType commonTypeForBinaryComparison(
       @Nullable RelDataType first, @Nullable RelDataType second) {
+    if (first != null && second != null && (couldCut(first, second) || couldCut(second, first))) {
+      return SqlTypes.toCalcite(
+          factory, DataType.TIMESTAMP, first.isNullable() || second.isNullable());
+    }
     if (first == null
         || second == null
         || !(isTextAndExact(first, second) || isTextAndExact(second, first))) {
@@ -77,6 +81,22 @@ final class Coercion extends TypeCoercionImpl {
         SqlStdOperatorTable.IN.createCall(call.getParserPosition(), call.getOperandList());
     validator.deriveType(scope, asIn);
     call.setOperand(0, asIn.operand(0));
+  }
+
+  @Override
+  protected boolean dateTimeStringEquality(
+      SqlCallBinding binding, RelDataType left, RelDataType right) {
+    return !couldCut(left, right)
+        && !couldCut(right, left)
+        && super.dateTimeStringEquality(binding, left, right);
+  }
+
+  /** Whether text may say more of a moment than the type beside it holds. */
+  private static boolean couldCut(RelDataType text, RelDataType time) {
+    boolean isShort = text.getPrecision() >= 0 && text.getPrecision() <= "2024-01-01".length();
+    return SqlTypeUtil.isCharacter(text)
+        && !isShort
+        && (SqlTypeUtil.isDate(time) || (SqlTypeUtil.isTimestamp(time) && time.getPrecision() < 3));
   }
 
   private static boolean isTextAndExact(RelDataType text, RelDataType number) {

@@ -102,7 +102,11 @@ final class CsvRecords implements Records {
     boolean row = layout.looksLikeRow(line);
     Matcher summary = SUMMARY.matcher(line.field(line.first()));
     boolean sums = summary.matches() && lead >= 0 && !(timed && row);
-    boolean units = line.values() == 0 && layout.strays(line) >= Math.min(2, line.words());
+    // Without times, a lone word at the start may as well be a row's id.
+    boolean units =
+        line.values() == 0
+            && layout.strays(line) >= Math.min(2, line.words())
+            && (timed || line.width() > 1);
     if (line.isFrame()
         || (sums && summary.group(1) != null && layout.rulesOut(line))
         || (fits ? labelled && line.isRemark() : line.isComment())
