@@ -118,6 +118,11 @@ final class Rewriter extends SqlShuttle {
       files.put(name, FileFunction.open(function, access));
       return new SqlIdentifier(List.of(FILES, name), call.getParserPosition());
     }
+    if (call.getKind() == SqlKind.COLLECTION_TABLE
+        && call.operand(0) instanceof SqlCall function
+        && function.getOperator().isName("DRIVERS", false)) {
+      return requireNonNull(DriversQuery.of(function).accept(this));
+    }
     if (call.getKind() == SqlKind.OVER) {
       return over(call.operand(0), call.operand(1), call.getParserPosition());
     }

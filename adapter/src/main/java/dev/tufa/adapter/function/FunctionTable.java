@@ -90,6 +90,7 @@ public final class FunctionTable implements SqlOperatorTable {
     Functions.all().stream()
         .filter(function -> !STANDARD.contains(function.name()))
         .forEach(function -> add(new CatalogFunction(function.name(), function)));
+    add(new CatalogFunction(DriversAggregate.NAME, new DriversAggregate.Definition()));
     List.of(
             WindowTableFunction.HOP,
             WindowTableFunction.TUMBLE,

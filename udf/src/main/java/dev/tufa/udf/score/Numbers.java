@@ -33,6 +33,15 @@ final class Numbers {
     return Math.max(0, Math.min(a, b)) + Math.min(0, Math.max(a, b));
   }
 
+  /** Twice the binomial log likelihood ratio of the counts' own rate against the one given. */
+  static double deviance(double part, double whole, double rate) {
+    return 2 * Math.max(0, excess(part, whole * rate) + excess(whole - part, whole * (1 - rate)));
+  }
+
+  private static double excess(double seen, double expected) {
+    return seen > 0 ? seen * StrictMath.log(seen / expected) : 0;
+  }
+
   static double geometricMean(double a, double b) {
     return Math.sqrt(a) * Math.sqrt(b);
   }

@@ -150,12 +150,7 @@ public final class RatioDetector {
 
   /** The binomial deviance residual, which is close to a standard normal even for small counts. */
   private static double surprise(double part, double whole, double rate) {
-    double deviance = term(part, whole * rate) + term(whole - part, whole * (1 - rate));
-    return Math.copySign(Math.sqrt(2 * Math.max(0, deviance)), part - whole * rate);
-  }
-
-  private static double term(double seen, double expected) {
-    return seen > 0 ? seen * StrictMath.log(seen / expected) : 0;
+    return Math.copySign(Math.sqrt(Numbers.deviance(part, whole, rate)), part - whole * rate);
   }
 
   /** In [0, 1], as {@link Detector#score} is. */
