@@ -94,19 +94,19 @@ public final class ColdTier implements AutoCloseable {
   }
 
   public long movableBytes() {
-    return state.movableBytes();
+    return state.memoryBytes() - state.cells.largeBytes();
   }
 
   /** The mean of the keys that are on the heap. */
   public long bytesPerKey() {
-    return state.movableBytes() / Math.max(1, heldCount);
+    return movableBytes() / Math.max(1, heldCount);
   }
 
   /** Moves about this share of the keys on the heap to disk; at least one, if any can move. */
   public void moveOut(double share) {
     keys = keys.compacted();
     IntList slots = state.slots();
-    slots.removeIf((int slot) -> !state.isMovable(slot));
+    slots.removeIf((int slot) -> !state.cells.isMovable(slot));
     if (slots.isEmpty()) {
       return;
     }
@@ -142,7 +142,7 @@ public final class ColdTier implements AutoCloseable {
     List<Warm> others = new ArrayList<>();
     for (int slot : slots.toIntArray()) {
       byte[] key = state.encodeKey(slot);
-      Warm warm = new Warm(slot, key, state.deadlineOf(slot), ColdKeys.hash(key));
+      Warm warm = new Warm(slot, key, state.cells.deadlineOf(slot), ColdKeys.hash(key));
       (warm.deadline == Long.MAX_VALUE ? others : timed).add(warm);
     }
     timed.sort(ColdKeys.DUE_ORDER);
@@ -159,20 +159,20 @@ public final class ColdTier implements AutoCloseable {
       }
       state.bringBack(entry);
     }
-    IntList due = state.dueOnHeap(clock);
+    IntList due = state.cells.due(clock);
     hasOverdueKeys = due.size() > KEYS_PER_TICK || keys.nextDeadline() <= clock;
     if (due.size() <= KEYS_PER_TICK) {
       return due;
     }
-    state.stillDue(clock);
+    state.cells.stillDue(clock);
     return IntArrayList.toList(
         inDueOrder(earliestOf(due)).stream().limit(KEYS_PER_TICK).mapToInt(Warm::slot));
   }
 
   /** Spares the later ones the cost of a hash. */
   private IntList earliestOf(IntList due) {
-    long[] deadlines = due.intStream().mapToLong(state::deadlineOf).sorted().toArray();
-    due.removeIf((int slot) -> state.deadlineOf(slot) > deadlines[KEYS_PER_TICK - 1]);
+    long[] deadlines = due.intStream().mapToLong(state.cells::deadlineOf).sorted().toArray();
+    due.removeIf((int slot) -> state.cells.deadlineOf(slot) > deadlines[KEYS_PER_TICK - 1]);
     return due;
   }
 
@@ -197,7 +197,7 @@ public final class ColdTier implements AutoCloseable {
             keys.take(entry.key());
             int slot = state.bringBack(entry);
             action.accept(slot);
-            if (state.isMovable(slot)) {
+            if (state.cells.isMovable(slot)) {
               visiting.add(slot);
             }
             if (!visiting.isEmpty() && state.memoryBytes() > limit) {

@@ -4,7 +4,6 @@ import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import it.unimi.dsi.fastutil.io.FastByteArrayInputStream;
 import java.io.IOException;
@@ -31,9 +30,6 @@ public final class KeyedState<S extends KeyState> {
 
   private static final int SHARED_SLOT_BYTES = 32;
 
-  /** A power of two. From this size on, a state would cost more to move than it frees. */
-  private static final long LARGE_BYTES = 1 << 21;
-
   private static final int MAX_LISTED_REMOVALS = 100_000;
 
   /** Receives the keys that changed. */
@@ -42,18 +38,13 @@ public final class KeyedState<S extends KeyState> {
     void accept(byte[] key, byte @Nullable [] state);
   }
 
+  final StateCells cells = new StateCells();
   final KeyChanges changes = new KeyChanges();
 
   private final KeyIndex keys;
   private final KeyRuns runs;
   private final ByteWriter writer = new ByteWriter();
   private final Supplier<S> factory;
-  private @Nullable KeyState[] states = new KeyState[0];
-  private long[] deadlines = new long[0];
-  private long[] sizes = new long[0];
-  private long nextDeadline = Long.MAX_VALUE;
-  private long memoryBytes;
-  private long largeBytes;
   private @Nullable Runnable afterMove;
   private @Nullable ColdTier cold;
 
@@ -154,7 +145,7 @@ public final class KeyedState<S extends KeyState> {
   /** The state in a slot, made on first use. */
   @SuppressWarnings("unchecked")
   public S get(int slot) {
-    KeyState state = slot < states.length ? states[slot] : null;
+    KeyState state = cells.get(slot);
     return (S) (state != null ? state : make(slot));
   }
 
@@ -167,20 +158,14 @@ public final class KeyedState<S extends KeyState> {
     return cold == null || cold.keyCount() == 0 ? null : cold.take(keys.encode(slot));
   }
 
-  private boolean holds(int slot) {
-    return slot < states.length && states[slot] != null;
-  }
-
   /** Puts a blank state in a slot, in place of any other. */
   private KeyState renew(int slot) {
-    if (slot >= states.length) {
-      grow(slot + 1);
-    }
-    if (cold != null && states[slot] == null) {
+    reserve(slot + 1);
+    if (cold != null && !cells.holds(slot)) {
       cold.noteHeld(1, ownKeyBytes(slot));
     }
     KeyState state = factory.get();
-    states[slot] = state;
+    cells.put(slot, state);
     return state;
   }
 
@@ -207,19 +192,14 @@ public final class KeyedState<S extends KeyState> {
 
   /** After this, and until a key is added, several threads may {@link #get} different slots. */
   public void reserveSlots() {
-    if (slotLimit() > states.length) {
-      grow(slotLimit());
-    }
+    reserve(slotLimit());
   }
 
-  private void grow(int needed) {
-    int old = states.length;
-    int capacity = Math.max(needed, old * 2);
-    states = Arrays.copyOf(states, capacity);
-    sizes = Arrays.copyOf(sizes, capacity);
-    changes.grow(capacity);
-    deadlines = Arrays.copyOf(deadlines, capacity);
-    Arrays.fill(deadlines, old, capacity, Long.MAX_VALUE);
+  private void reserve(int slots) {
+    if (slots > cells.capacity()) {
+      cells.grow(Math.max(slots, 2 * cells.capacity()));
+      changes.grow(cells.capacity());
+    }
   }
 
   /** The stored values of a slot's key columns. */
@@ -241,24 +221,13 @@ public final class KeyedState<S extends KeyState> {
   private void measure(int slot) {
     S state = get(slot);
     long size = (seen == null ? SLOT_OVERHEAD_BYTES : SHARED_SLOT_BYTES) + state.memoryBytes();
-    resize(slot, size);
-    deadlines[slot] = state.deadline();
-    nextDeadline = Math.min(nextDeadline, deadlines[slot]);
-  }
-
-  private void resize(int slot, long size) {
-    long old = sizes[slot];
-    if ((size | old) >= LARGE_BYTES) {
-      largeBytes += (size >= LARGE_BYTES ? size : 0) - (old >= LARGE_BYTES ? old : 0);
-    }
-    memoryBytes += size - old;
-    sizes[slot] = size;
+    cells.measure(slot, size, state.deadline());
   }
 
   /** Forgets a key. */
   public void remove(int slot) {
-    ColdKeys.Entry entry = holds(slot) ? null : takeFromDisk(slot);
-    if (entry != null ? entry.isSaved() : holds(slot) && changes.isSaved(slot)) {
+    ColdKeys.Entry entry = cells.holds(slot) ? null : takeFromDisk(slot);
+    if (entry != null ? entry.isSaved() : cells.holds(slot) && changes.isSaved(slot)) {
       changes.noteRemoval(keys.encode(slot));
     }
     release(slot);
@@ -266,17 +235,15 @@ public final class KeyedState<S extends KeyState> {
 
   /** Frees a slot, and says nothing of it to snapshots. */
   void release(int slot) {
-    if (holds(slot)) {
+    if (cells.holds(slot)) {
       if (cold != null) {
         cold.noteHeld(-1, -ownKeyBytes(slot));
       }
       changes.setSaved(slot, false);
-      states[slot] = null;
-      resize(slot, 0);
-      deadlines[slot] = Long.MAX_VALUE;
+      cells.clear(slot);
     }
     for (KeyedState<?> each : sharers) {
-      if (each.holds(slot)) {
+      if (each.cells.holds(slot)) {
         return;
       }
     }
@@ -289,49 +256,19 @@ public final class KeyedState<S extends KeyState> {
    * ColdTier#KEYS_PER_TICK}.
    */
   public IntList due(long clock) {
-    IntList due = cold == null ? dueOnHeap(clock) : cold.due(clock);
+    IntList due = cold == null ? cells.due(clock) : cold.due(clock);
     due.sort(this::compareKeys);
     return due;
   }
 
-  /** The caller must change or remove each of them, or say that it is {@link #stillDue}. */
-  IntList dueOnHeap(long clock) {
-    IntArrayList due = new IntArrayList();
-    if (clock >= nextDeadline) {
-      nextDeadline = Long.MAX_VALUE;
-      for (int slot = 0; slot < deadlines.length; slot++) {
-        if (deadlines[slot] <= clock) {
-          due.add(slot);
-        } else {
-          nextDeadline = Math.min(nextDeadline, deadlines[slot]);
-        }
-      }
-    }
-    return due;
-  }
-
-  void stillDue(long clock) {
-    nextDeadline = Math.min(nextDeadline, clock);
-  }
-
-  long deadlineOf(int slot) {
-    return deadlines[slot];
-  }
-
   /** No key's deadline is earlier than this. */
   public long nextDeadline() {
-    return cold == null ? nextDeadline : Math.min(nextDeadline, cold.nextDeadline());
+    return Math.min(cells.nextDeadline(), cold == null ? Long.MAX_VALUE : cold.nextDeadline());
   }
 
   /** The slots in use, lowest first. Keys on disk have none. */
   public IntList slots() {
-    IntArrayList slots = new IntArrayList();
-    for (int slot = 0; slot < states.length; slot++) {
-      if (states[slot] != null) {
-        slots.add(slot);
-      }
-    }
-    return slots;
+    return cells.slots();
   }
 
   /**
@@ -339,7 +276,7 @@ public final class KeyedState<S extends KeyState> {
    * clock}. With Long.MAX_VALUE that is every key.
    */
   public void visit(long clock, IntConsumer action) {
-    slots().intStream().filter(slot -> deadlines[slot] <= clock).forEach(action);
+    slots().intStream().filter(slot -> cells.deadlineOf(slot) <= clock).forEach(action);
     if (cold != null) {
       cold.visit(clock, action);
     }
@@ -387,15 +324,7 @@ public final class KeyedState<S extends KeyState> {
   }
 
   public long memoryBytes() {
-    return memoryBytes + (cold == null ? 0 : cold.heldKeyBytes());
-  }
-
-  long movableBytes() {
-    return memoryBytes() - largeBytes;
-  }
-
-  boolean isMovable(int slot) {
-    return holds(slot) && sizes[slot] < LARGE_BYTES;
+    return cells.bytes() + (cold == null ? 0 : cold.heldKeyBytes());
   }
 
   /** Hands over the keys that were removed, and then those that changed, since the last call. */
@@ -424,7 +353,7 @@ public final class KeyedState<S extends KeyState> {
   }
 
   private void save(int slot, ChangeSink sink) {
-    if (holds(slot)) {
+    if (cells.holds(slot)) {
       changes.setSaved(slot, true);
       sink.accept(keys.encode(slot), bytesOf(slot));
     }
@@ -455,7 +384,7 @@ public final class KeyedState<S extends KeyState> {
    */
   public void restore(byte[] key, byte @Nullable [] state, int format) {
     int slot = keys.decode(key);
-    if (cold != null && !holds(slot)) {
+    if (cold != null && !cells.holds(slot)) {
       cold.take(key);
     }
     if (state == null) {
