@@ -1,9 +1,11 @@
 package dev.tufa.streaming.log;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.log.CompactionPolicy.Urge;
 import dev.tufa.streaming.storage.DataFiles;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,11 +22,14 @@ import org.slf4j.LoggerFactory;
  */
 public final class Compactor {
   private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
-  private static final long LULL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final long LULL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final long LAST_WORK_NANOS = TimeUnit.SECONDS.toNanos(15);
 
-  /** While others are busy, it rests this many times as long as it works. */
+  /**
+   * While others are busy and no core is spare, it rests this many turns for each that it works.
+   */
   private static final int REST = 50;
 
   /** Past this backlog, the rests shorten in proportion. */
@@ -43,7 +48,7 @@ public final class Compactor {
 
   private volatile long othersWorkedNanos = System.nanoTime() - LULL_NANOS;
   private volatile boolean isStopping;
-  private long restedNanos;
+  private long turnEndsNanos = System.nanoTime();
 
   Compactor(Logs logs) {
     this.logs = logs;
@@ -150,7 +155,6 @@ public final class Compactor {
   }
 
   private void run(Compaction compaction, DataFiles folder, boolean givesWay) {
-    restedNanos = System.nanoTime();
     Runnable pause = givesWay ? () -> giveWay(compaction.log()) : () -> {};
     LogFile made;
     try {
@@ -172,21 +176,34 @@ public final class Compactor {
 
   private void giveWay(StreamLog log) {
     long now = System.nanoTime();
-    if (now - restedNanos < LULL_NANOS / 10) {
+    if (now - turnEndsNanos < 0
+        || !areOthersBusy()
+        || log.policy.isPressing()
+        || !hasAmpleSpace()) {
       return;
     }
-    if (areOthersBusy() && !log.policy.isPressing() && hasAmpleSpace()) {
-      long backlog = logs.all().stream().mapToLong(each -> each.policy.backlog()).sum();
-      double share = (double) PATIENT_ROWS / Math.max(PATIENT_ROWS, backlog);
-      long until = now + (long) (Math.min(now - restedNanos, 4 * LULL_NANOS) * REST * share);
-      while (areOthersBusy()
-          && !isStopping
-          && !working.hasQueuedThreads()
-          && until - System.nanoTime() > 0) {
-        LockSupport.parkNanos(Math.min(LULL_NANOS / 2, until - System.nanoTime()));
+    long backlog = logs.all().stream().mapToLong(each -> each.policy.backlog()).sum();
+    double share = (double) PATIENT_ROWS / Math.max(PATIENT_ROWS, backlog);
+    long until = now + (long) (TURN_NANOS * REST * share);
+    // The load is that since the last reading, so the first one includes this thread's own work.
+    hasSpareCore();
+    while (areOthersBusy()
+        && !isStopping
+        && !working.hasQueuedThreads()
+        && until - System.nanoTime() > 0) {
+      LockSupport.parkNanos(Math.min(TURN_NANOS, until - System.nanoTime()));
+      if (hasSpareCore()) {
+        break;
       }
     }
-    restedNanos = System.nanoTime();
+    turnEndsNanos = System.nanoTime() + TURN_NANOS;
+  }
+
+  /** Whether the machine would still have half a core idle, or a single one is mostly idle. */
+  private static boolean hasSpareCore() {
+    double load =
+        ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getCpuLoad();
+    return load >= 0 && load < Math.max(0.25, 1 - 1.5 / Runtime.getRuntime().availableProcessors());
   }
 
   private boolean hasAmpleSpace() {

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Kills a process that does nothing but append, compact and trim. Every fifth kill begins anew, on
  * a folder of format 1. {@code -Dtufa.kills=200} makes a long run of it.
  */
-class CompactionKillIT {
+class CompactionKillTest {
   private static final int KILLS = Integer.getInteger("tufa.kills", 5);
   private static final int OLD_ROWS = 30_000;
   private static final int KEPT_BYTES = 20_000;
@@ -137,7 +137,7 @@ class CompactionKillIT {
                 "-Djava.io.tmpdir=" + root,
                 "-cp",
                 System.getProperty("java.class.path"),
-                CompactionKillIT.class.getName(),
+                CompactionKillTest.class.getName(),
                 data.toString())
             .redirectError(errors.toFile())
             .start();
