@@ -1,12 +1,12 @@
 package dev.tufa.streaming.time;
 
 import dev.tufa.streaming.operator.KeyState;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +17,8 @@ final class Checkpoint implements KeyState {
   /** The most dates of the rows since that are remembered, to list them by. */
   private static final int MAX_DATES = 64;
 
+  private static final byte[][] NO_STATES = {};
+
   long newest = Long.MIN_VALUE;
   long arrival;
   long takenAt;
@@ -24,29 +26,52 @@ final class Checkpoint implements KeyState {
   /** The key's count of rows at which the leap is taken for real, and this is dropped. */
   long lastRow;
 
-  HeldRows waiting;
-  final LongArrayList dates = new LongArrayList(0);
-  private final List<byte[]> states = new ArrayList<>(1);
+  /** Null if no row waited. */
+  @Nullable HeldRows waiting;
+
+  // Plain arrays and counts, because each further row of the key looks at these.
+  private long[] dates = LongArrays.EMPTY_ARRAY;
+  private int dateCount;
+  private byte[][] states = NO_STATES;
+  private long stateBytes;
+
+  private final RowPool pool;
 
   Checkpoint(RowPool pool) {
-    waiting = new HeldRows(pool);
+    this.pool = pool;
   }
 
   boolean wantsDates() {
-    return dates.size() < MAX_DATES;
+    return dateCount < MAX_DATES;
+  }
+
+  void addDate(long time) {
+    if (dateCount == dates.length) {
+      dates = Arrays.copyOf(dates, Math.max(4, 2 * dateCount));
+    }
+    dates[dateCount++] = time;
+  }
+
+  int dateCount() {
+    return dateCount;
+  }
+
+  long date(int row) {
+    return dates[row];
   }
 
   void keep(int follower, byte[] state) {
-    while (states.size() <= follower) {
-      states.add(new byte[0]);
+    int known = states.length;
+    if (follower >= known) {
+      states = Arrays.copyOf(states, follower + 1);
+      Arrays.fill(states, known, states.length, ByteArrays.EMPTY_ARRAY);
     }
-    states.set(follower, state);
+    stateBytes += state.length - states[follower].length;
+    states[follower] = state;
   }
 
   byte @Nullable [] stateOf(int follower) {
-    return follower < states.size() && states.get(follower).length > 0
-        ? states.get(follower)
-        : null;
+    return follower < states.length && states[follower].length > 0 ? states[follower] : null;
   }
 
   @Override
@@ -55,12 +80,12 @@ final class Checkpoint implements KeyState {
     out.writeLong(arrival);
     out.writeLong(takenAt);
     out.writeLong(lastRow);
-    waiting.write(out);
-    out.writeInt(dates.size());
-    for (int i = 0; i < dates.size(); i++) {
-      out.writeLong(dates.getLong(i));
+    (waiting != null ? waiting : new HeldRows(pool)).write(out);
+    out.writeInt(dateCount);
+    for (int i = 0; i < dateCount; i++) {
+      out.writeLong(dates[i]);
     }
-    out.writeInt(states.size());
+    out.writeInt(states.length);
     for (byte[] state : states) {
       out.writeInt(state.length);
       out.write(state);
@@ -73,23 +98,21 @@ final class Checkpoint implements KeyState {
     arrival = in.readLong();
     takenAt = in.readLong();
     lastRow = in.readLong();
-    waiting.read(in);
+    HeldRows rows = new HeldRows(pool);
+    rows.read(in);
+    waiting = rows.size() > 0 ? rows : null;
     for (int left = in.readInt(); left > 0; left--) {
-      dates.add(in.readLong());
+      addDate(in.readLong());
     }
     for (int left = in.readInt(); left > 0; left--) {
       byte[] state = new byte[in.readInt()];
       in.readFully(state);
-      states.add(state);
+      keep(states.length, state);
     }
   }
 
   @Override
   public long memoryBytes() {
-    long bytes = 140 + 8L * dates.size() + waiting.memoryBytes();
-    for (byte[] state : states) {
-      bytes += state.length;
-    }
-    return bytes;
+    return 140 + 8L * dateCount + Parts.bytes(waiting) + stateBytes;
   }
 }

@@ -250,7 +250,7 @@ final class DateCheck {
     key.rows++;
     Checkpoint start = key.checkpoint();
     if (start != null && start.wantsDates()) {
-      start.dates.add(time);
+      start.addDate(time);
     }
     if (place == SHOWN) {
       key.clock.advance(time, now);
@@ -266,7 +266,7 @@ final class DateCheck {
     start.arrival = key.clock.arrival();
     start.takenAt = now;
     start.lastRow = PROBATION_ROWS + (doubts.suspects == null ? 0L : doubts.suspects.size());
-    if (key.waiting != null && holdsSuspects) {
+    if (key.waiting != null && !key.waiting.isEmpty() && holdsSuspects) {
       start.waiting = key.waiting.toList();
     }
     doubts.checkpoint = start;
@@ -350,8 +350,7 @@ final class DateCheck {
     doubts.returning = null;
     doubts.leaptAhead = false;
     key.clock.setBack(start == null ? Long.MIN_VALUE : start.newest, now);
-    key.waiting =
-        start == null || start.waiting.size() == 0 ? null : RowQueue.of(start.waiting, pool);
+    key.waiting = start == null || start.waiting == null ? null : RowQueue.of(start.waiting, pool);
     if (key.disorder != null) {
       key.disorder.goBackTo(key.clock.newest(), time);
     }
@@ -369,8 +368,8 @@ final class DateCheck {
     Checkpoint start = key.checkpoint();
     long count = start != null || key.rows <= PROBATION_ROWS ? key.rows : 1;
     for (int row = 0; row < count; row++) {
-      if (start != null && row < start.dates.size()) {
-        gate.stray(start.dates.getLong(row));
+      if (start != null && row < start.dateCount()) {
+        gate.stray(start.date(row));
       } else if (row == count - 1) {
         gate.stray(key.clock.newest());
       } else {

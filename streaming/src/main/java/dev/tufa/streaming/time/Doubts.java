@@ -39,7 +39,7 @@ final class Doubts implements KeyState {
     if (returning != null) {
       returning.movePlaces(move);
     }
-    if (checkpoint != null) {
+    if (checkpoint != null && checkpoint.waiting != null) {
       checkpoint.waiting.movePlaces(move);
     }
   }
@@ -47,7 +47,7 @@ final class Doubts implements KeyState {
   boolean holdsRows() {
     return suspects != null
         || returning != null
-        || (checkpoint != null && checkpoint.waiting.size() > 0);
+        || (checkpoint != null && checkpoint.waiting != null);
   }
 
   @Override

@@ -14,8 +14,8 @@ final class HeldRows implements KeyState {
   long since = Long.MAX_VALUE;
 
   private final RowPool pool;
-  private final LongArrayList times = new LongArrayList(0);
-  private final IntArrayList places = new IntArrayList(0);
+  private final LongArrayList times = new LongArrayList(2);
+  private final IntArrayList places = new IntArrayList(2);
 
   HeldRows(RowPool pool) {
     this.pool = pool;

@@ -42,6 +42,8 @@ public final class TimeGate implements Operator {
   /** No real gap is as long: it is a clock that was reset to 1970 or 2000, or that overflowed. */
   public static final long ERA_MILLIS = 15 * 365 * 86_400_000L;
 
+  private static final int FEW_ROWS_A_KEY = 4;
+
   /** Hears of what the rows that leave do not show while others wait. */
   public interface Listener {
     /** The first date after this one at which it wants to hear that a key's rows have left. */
@@ -213,6 +215,12 @@ public final class TimeGate implements Operator {
     int size = rows.size();
     findSlots(rows);
     steady.begin(state.slotLimit());
+    if (state.keyCount() > size / FEW_ROWS_A_KEY) {
+      // In a loop of its own, many keys are fetched from memory at once.
+      for (int row = 0; row < size; row++) {
+        beginWatching(slots[row]);
+      }
+    }
     LongVector times = rows.longs(timeColumn);
     for (int row = 0; row < size; ) {
       int end = steady.count(slots, times, millisPerUnit, row, size);
