@@ -20,6 +20,8 @@
     <module>testing</module>
     <module>udf</module>
     <module>streaming</module>
+    <module>storage</module>
+    <module>formats</module>
     <module>jdbc</module>
     <module>parser</module>
     <module>adapter</module>
@@ -62,6 +64,16 @@
       <dependency>
         <groupId>dev.tufa</groupId>
         <artifactId>tufa-streaming</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tufa</groupId>
+        <artifactId>tufa-storage</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tufa</groupId>
+        <artifactId>tufa-formats</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

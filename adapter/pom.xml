@@ -13,7 +13,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.tufa</groupId>
-      <artifactId>tufa-streaming</artifactId>
+      <artifactId>tufa-storage</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tufa</groupId>
+      <artifactId>tufa-formats</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.tufa</groupId>
@@ -41,11 +45,6 @@
       <groupId>org.codehaus.janino</groupId>
       <artifactId>commons-compiler</artifactId>
       <version>3.1.12</version>
-    </dependency>
-    <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-      <version>4.4.0</version>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>tufa-streaming</artifactId>
-  <description>Column batches, the stream log, keyed state and the operators.</description>
+  <description>Column batches, keyed state and the operators.</description>
 
   <dependencies>
     <dependency>
@@ -18,10 +18,6 @@
     <dependency>
       <groupId>it.unimi.dsi</groupId>
       <artifactId>fastutil-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -8,7 +8,7 @@ import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.parse.Fragment;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.RowsRelation;
@@ -19,12 +19,12 @@ import dev.tufa.adapter.rule.RuleFactory;
 import dev.tufa.adapter.rule.RuleSource;
 import dev.tufa.adapter.rule.Seasons;
 import dev.tufa.adapter.rule.Windowing;
+import dev.tufa.storage.job.JobOptions;
+import dev.tufa.storage.store.LogSpec;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.job.JobOptions;
-import dev.tufa.streaming.store.LogSpec;
 import dev.tufa.streaming.time.Span;
 import java.util.List;
 import java.util.Objects;
@@ -96,7 +96,7 @@ public final class AlertKind implements ObjectKind {
   }
 
   private static Span readSilence(SqlReader reader, boolean hasWindow) {
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     reader.expect("SILENT", "FOR");
     Span limit = Condition.positiveDuration(reader, "SILENT FOR");
     if (hasWindow || reader.isAt("CLEAR")) {

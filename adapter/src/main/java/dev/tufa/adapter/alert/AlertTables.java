@@ -8,11 +8,11 @@ import dev.tufa.adapter.catalog.SystemTables;
 import dev.tufa.adapter.notice.Incidents;
 import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.storage.job.JobStats;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.job.JobStats;
 import java.util.List;
 
 /** {@code sys.alerts} and {@code sys.open_alerts}. */

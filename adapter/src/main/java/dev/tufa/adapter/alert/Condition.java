@@ -3,7 +3,7 @@ package dev.tufa.adapter.alert;
 import static java.util.stream.Collectors.joining;
 
 import dev.tufa.adapter.parse.Fragment;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.streaming.breach.AlertClause;
@@ -21,7 +21,7 @@ import java.util.List;
 record Condition(Fragment metric, List<Span> durations) {
   static Condition read(SqlReader reader) {
     Fragment metric = reader.expression();
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     List<Span> durations = new ArrayList<>();
     if (reader.accept("FOR")) {
       durations.add(duration(reader));
@@ -41,7 +41,7 @@ record Condition(Fragment metric, List<Span> durations) {
 
   /** A duration of fixed length. */
   static Span duration(SqlReader reader) {
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     Span span = reader.duration();
     if (span.unit() == Span.Unit.MONTHS) {
       throw position.error(
@@ -51,7 +51,7 @@ record Condition(Fragment metric, List<Span> durations) {
   }
 
   static Span positiveDuration(SqlReader reader, String clause) {
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     Span span = duration(reader);
     if (span.amount() == 0) {
       throw position.error(ErrorCode.INVALID_PARAMETER, clause + " must be above zero.");

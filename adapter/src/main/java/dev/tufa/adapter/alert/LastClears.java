@@ -1,14 +1,14 @@
 package dev.tufa.adapter.alert;
 
 import dev.tufa.adapter.catalog.SystemTables;
+import dev.tufa.storage.job.Job;
+import dev.tufa.storage.log.StreamLog;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.alert.OpenIncidents;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.job.Job;
-import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
-import dev.tufa.streaming.store.Store;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,9 +1,9 @@
 package dev.tufa.adapter.alert;
 
+import dev.tufa.storage.job.JobPlan;
 import dev.tufa.streaming.alert.Deliveries;
 import dev.tufa.streaming.alert.Shelves;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.job.JobPlan;
 import dev.tufa.streaming.operator.Pipeline;
 import java.util.List;
 import java.util.function.Consumer;

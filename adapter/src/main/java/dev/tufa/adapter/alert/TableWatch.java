@@ -1,10 +1,10 @@
 package dev.tufa.adapter.alert;
 
+import dev.tufa.adapter.objects.StoredTable;
 import dev.tufa.adapter.plan.Plan;
 import dev.tufa.adapter.plan.Program;
-import dev.tufa.adapter.storage.StoredTable;
+import dev.tufa.storage.job.Job;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.job.Job;
 import dev.tufa.streaming.join.JoinKind;
 import java.util.List;
 import java.util.stream.Stream;

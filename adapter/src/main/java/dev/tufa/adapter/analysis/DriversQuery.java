@@ -3,7 +3,7 @@ package dev.tufa.adapter.analysis;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.function.DriversAggregate;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.streaming.batch.Column;
@@ -41,7 +41,7 @@ final class DriversQuery {
     }
     List<String> columns = names(call, 2);
     if (columns.size() > DriversAggregate.MOST_COLUMNS) {
-      throw Position.of(call)
+      throw SourceLocation.of(call)
           .error(
               ErrorCode.INVALID_QUERY,
               "DRIVERS takes up to "
@@ -55,7 +55,7 @@ final class DriversQuery {
     taken.addAll(measures);
     for (String column : columns) {
       if (!taken.add(column)) {
-        throw Position.of(call)
+        throw SourceLocation.of(call)
             .error(
                 ErrorCode.INVALID_QUERY,
                 "DRIVERS would have two columns named '" + column + "'. Rename or remove one.");
@@ -97,7 +97,7 @@ final class DriversQuery {
   }
 
   private static TufaException misuse(SqlCall call) {
-    return Position.of(call)
+    return SourceLocation.of(call)
         .error(
             ErrorCode.INVALID_QUERY,
             "Write DRIVERS(TABLE name, DESCRIPTOR(flag), DESCRIPTOR(column, ...)).");

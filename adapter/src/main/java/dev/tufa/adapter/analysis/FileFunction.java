@@ -1,12 +1,12 @@
 package dev.tufa.adapter.analysis;
 
-import dev.tufa.adapter.format.DataFile;
-import dev.tufa.adapter.format.Format;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.FileAccess;
+import dev.tufa.formats.text.DataFile;
+import dev.tufa.formats.text.Format;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.List;
@@ -29,7 +29,7 @@ final class FileFunction {
     if (call.operandCount() < 1
         || call.operandCount() > 2
         || !call.getOperandList().stream().allMatch(SqlCharStringLiteral.class::isInstance)) {
-      throw Position.of(call)
+      throw SourceLocation.of(call)
           .error(
               ErrorCode.INVALID_PARAMETER,
               function + " takes a path and, optionally, options, each in single quotes.");

@@ -1,6 +1,6 @@
 package dev.tufa.adapter.analysis;
 
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ final class GroupingSets {
     }
     int count = call.operandCount();
     if (isCube && count > MAX_CUBE_KEYS) {
-      throw Position.of(call)
+      throw SourceLocation.of(call)
           .error(
               ErrorCode.LIMIT_EXCEEDED,
               "A CUBE may have " + MAX_CUBE_KEYS + " keys. List the GROUPING SETS that you need.");

@@ -1,7 +1,7 @@
 package dev.tufa.adapter.analysis;
 
 import dev.tufa.adapter.expression.ValueList;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,7 +73,7 @@ final class InLists {
       }
     }
     if (tests.size() > MAX_COMPARED) {
-      throw Position.of(call)
+      throw SourceLocation.of(call)
           .error(
               ErrorCode.LIMIT_EXCEEDED,
               "An IN list may have more than %d items only if they are literals or parameters. Put these in a table."

@@ -2,7 +2,7 @@ package dev.tufa.adapter.analysis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.Map;
 import java.util.TreeMap;
@@ -58,7 +58,7 @@ final class NamedWindows extends SqlShuttle {
   private void declare(SqlWindow window) {
     SqlIdentifier name = requireNonNull(window.getDeclName());
     if (declared.put(name.getSimple(), window) != null) {
-      throw Position.of(name)
+      throw SourceLocation.of(name)
           .error(ErrorCode.INVALID_QUERY, "There are two windows named " + name + ".");
     }
   }
@@ -82,7 +82,7 @@ final class NamedWindows extends SqlShuttle {
     if (written instanceof SqlIdentifier name) {
       SqlWindow window = declared.get(name.getSimple());
       if (window == null || depth > declared.size()) {
-        throw Position.of(name)
+        throw SourceLocation.of(name)
             .error(
                 ErrorCode.INVALID_QUERY,
                 "Window '" + name + (window == null ? "' not found." : "' builds on itself."));
@@ -97,7 +97,7 @@ final class NamedWindows extends SqlShuttle {
         && (!own.getPartitionList().isEmpty()
             || (ordered && !base.getOrderList().isEmpty())
             || ((framed || ordered) && base.getLowerBound() != null))) {
-      throw Position.of(own)
+      throw SourceLocation.of(own)
           .error(
               ErrorCode.INVALID_QUERY,
               "A window that builds on %s can add only the ORDER BY or the frame that would come next in it."

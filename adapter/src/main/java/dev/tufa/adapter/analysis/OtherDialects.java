@@ -3,7 +3,7 @@ package dev.tufa.adapter.analysis;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.expression.LocalTimes;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
@@ -184,7 +184,7 @@ final class OtherDialects {
     SqlNode time = call.operand(call.operandCount() - 2);
     SqlNode zone = call.operand(call.operandCount() - 1);
     if (zone instanceof SqlCharStringLiteral name) {
-      LocalTimes.zone(name.getValueAs(String.class), Position.of(name));
+      LocalTimes.zone(name.getValueAs(String.class), SourceLocation.of(name));
     }
     return function.createCall(
         call.getParserPosition(), typed(time, "TIMESTAMP"), typed(zone, "VARCHAR"));
@@ -225,7 +225,7 @@ final class OtherDialects {
         || !(function.operand(0) instanceof SqlNumericLiteral share)
         || order.size() != 1
         || share.getValueAs(BigDecimal.class).compareTo(BigDecimal.ONE) > 0) {
-      throw Position.of(function)
+      throw SourceLocation.of(function)
           .error(
               ErrorCode.INVALID_PARAMETER,
               "This function takes a constant from 0 to 1, and one value to order by.");
@@ -282,7 +282,7 @@ final class OtherDialects {
                 new SqlIntervalQualifier(TimeUnit.valueOf(unit), null, written.getParserPosition()))
         .orElseThrow(
             () ->
-                Position.of(written)
+                SourceLocation.of(written)
                     .error(
                         ErrorCode.INVALID_PARAMETER,
                         "Expected a unit from MILLISECOND to YEAR, not '" + name + "'."));

@@ -1,6 +1,6 @@
 package dev.tufa.adapter.analysis;
 
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.Set;
 import org.apache.calcite.sql.SqlAsofJoin;
@@ -22,7 +22,7 @@ final class Refusals {
   static void check(SqlCall call) {
     String reason = reason(call);
     if (reason != null) {
-      throw Position.of(call).error(ErrorCode.UNSUPPORTED, reason);
+      throw SourceLocation.of(call).error(ErrorCode.UNSUPPORTED, reason);
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.tufa.adapter.analysis;
 
 import dev.tufa.adapter.analysis.Subquery.Form;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -67,7 +67,7 @@ final class SubqueryLifter {
       case IN, NOT_IN, SOME, ALL ->
           call.operand(1) instanceof SqlNodeList ? null : quantified(call, site);
       case MAP_QUERY_CONSTRUCTOR ->
-          throw Position.of(call)
+          throw SourceLocation.of(call)
               .error(ErrorCode.UNSUPPORTED, "MAP of a query is not supported. Use ARRAY.");
       default -> null;
     };
@@ -94,7 +94,7 @@ final class SubqueryLifter {
       (tested.getKind() == SqlKind.ROW ? ((SqlCall) tested).getOperandList() : List.of(tested))
           .forEach(value -> operands.add(site.context.convertExpression(value)));
       if (operands.size() > 1 && comparison != SqlKind.EQUALS && comparison != SqlKind.NOT_EQUALS) {
-        throw Position.of(call)
+        throw SourceLocation.of(call)
             .error(
                 ErrorCode.UNSUPPORTED,
                 "ANY and ALL compare rows of several values only with = or <>.");
@@ -174,7 +174,7 @@ final class SubqueryLifter {
       if (scope != null && call.getOperator().isAggregator()) {
         List<SqlIdentifier> columns = columnsIn(call);
         if (!columns.isEmpty() && columns.stream().allMatch(name -> isOuter(name, scope))) {
-          throw Position.of(call)
+          throw SourceLocation.of(call)
               .error(
                   ErrorCode.UNSUPPORTED,
                   "This aggregate reads only columns of the outer query, and so belongs to that. Move it out of the subquery.");

@@ -1,7 +1,7 @@
 package dev.tufa.adapter.catalog;
 
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.LogSpec;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.LogSpec;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;

@@ -7,7 +7,7 @@ import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.analysis.Scope;
 import dev.tufa.adapter.expression.Bindings;
 import dev.tufa.adapter.function.FunctionTable;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.plan.Execution;
 import dev.tufa.adapter.plan.Planner;
@@ -18,16 +18,16 @@ import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.adapter.session.Role;
+import dev.tufa.storage.log.Interruption;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Definition;
+import dev.tufa.storage.store.LogSpec;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.log.Interruption;
 import dev.tufa.streaming.memory.MemoryPool;
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.Definition;
-import dev.tufa.streaming.store.LogSpec;
-import dev.tufa.streaming.store.Store;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -147,14 +147,18 @@ public final class Catalog implements AutoCloseable {
   }
 
   private record Header(
-      ObjectKind kind, String name, Position position, boolean orReplace, boolean ifNotExists) {}
+      ObjectKind kind,
+      String name,
+      SourceLocation position,
+      boolean orReplace,
+      boolean ifNotExists) {}
 
   private Header readHeader(SqlReader reader) {
     reader.expect("CREATE");
     boolean orReplace = reader.accept("OR", "REPLACE");
     ObjectKind kind = readKind(reader);
     boolean ifNotExists = reader.accept("IF", "NOT", "EXISTS");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     reader.refuseIf(
         orReplace && ifNotExists,
         () -> position.error(ErrorCode.SYNTAX, "Write OR REPLACE or IF NOT EXISTS, not both."));
@@ -330,7 +334,7 @@ public final class Catalog implements AutoCloseable {
   public synchronized void drop(SqlReader reader, Access access) {
     ObjectKind kind = readKind(reader);
     boolean ifExists = reader.accept("IF", "EXISTS");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     String name = reader.objectName();
     boolean cascade = reader.accept("CASCADE");
     reader.end();
@@ -371,7 +375,7 @@ public final class Catalog implements AutoCloseable {
   }
 
   /** The object that a statement names after its kind. */
-  public Listing get(ObjectKind kind, String name, Position position) {
+  public Listing get(ObjectKind kind, String name, SourceLocation position) {
     Listing listing = scope.get(name, position);
     if (!listing.kind().equals(kind.keyword())) {
       throw position.error(
@@ -399,7 +403,7 @@ public final class Catalog implements AutoCloseable {
 
   /** Starts a source or a sink that is paused. */
   public synchronized void resume(String name) {
-    Listing listing = scope.get(name, new Position(0, 0));
+    Listing listing = scope.get(name, new SourceLocation(0, 0));
     if (Pauses.isPaused(listing.entry().definition().properties())) {
       restore(Pauses.lift(store, listing.entry()));
       listing.object().close();

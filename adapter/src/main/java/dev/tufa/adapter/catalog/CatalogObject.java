@@ -4,9 +4,9 @@ import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Result;
+import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.log.StreamLog;
 import org.jspecify.annotations.Nullable;
 
 /** An object of the catalog, from its creation or the engine's start until it is closed. */

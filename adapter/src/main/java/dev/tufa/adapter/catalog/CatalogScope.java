@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableSortedMap;
 import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.analysis.Scope;
 import dev.tufa.adapter.function.FunctionTable;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.Collection;
@@ -58,7 +58,7 @@ public final class CatalogScope implements Scope {
   }
 
   /** The object with a name that the user wrote at {@code position}. */
-  public Listing get(String name, Position position) {
+  public Listing get(String name, SourceLocation position) {
     return find(name)
         .orElseThrow(
             () ->
@@ -84,10 +84,10 @@ public final class CatalogScope implements Scope {
 
   @Override
   public Relation relation(String name) {
-    return relation(name, new Position(0, 0));
+    return relation(name, new SourceLocation(0, 0));
   }
 
-  public Relation relation(String name, Position position) {
+  public Relation relation(String name, SourceLocation position) {
     Listing listing = get(name, position);
     Relation relation = listing.object().relation();
     if (relation == null) {

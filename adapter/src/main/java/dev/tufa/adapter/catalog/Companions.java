@@ -1,10 +1,10 @@
 package dev.tufa.adapter.catalog;
 
-import dev.tufa.streaming.log.StreamLog;
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.Definition;
-import dev.tufa.streaming.store.LogSpec;
-import dev.tufa.streaming.store.Store;
+import dev.tufa.storage.log.StreamLog;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Definition;
+import dev.tufa.storage.store.LogSpec;
+import dev.tufa.storage.store.Store;
 import java.util.Map;
 import java.util.Optional;
 

@@ -1,9 +1,9 @@
 package dev.tufa.adapter.catalog;
 
 import dev.tufa.adapter.relation.StreamRelation;
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.Definition;
-import dev.tufa.streaming.store.Store;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Definition;
+import dev.tufa.storage.store.Store;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package dev.tufa.adapter.catalog;
 
-import dev.tufa.streaming.store.CatalogEntry;
+import dev.tufa.storage.store.CatalogEntry;
 import java.util.Locale;
 import java.util.Set;
 

@@ -3,8 +3,8 @@ package dev.tufa.adapter.catalog;
 import static java.util.stream.Collectors.joining;
 
 import dev.tufa.adapter.parse.SqlText;
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.Store;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Store;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

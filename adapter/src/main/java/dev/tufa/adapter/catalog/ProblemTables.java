@@ -2,12 +2,12 @@ package dev.tufa.adapter.catalog;
 
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.storage.job.Problem;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.job.Problem;
-import dev.tufa.streaming.store.Store;
 import java.util.List;
 import java.util.Locale;
 

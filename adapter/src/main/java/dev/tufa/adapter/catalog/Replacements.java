@@ -1,8 +1,8 @@
 package dev.tufa.adapter.catalog;
 
-import dev.tufa.streaming.job.Job;
-import dev.tufa.streaming.job.JobStatus;
-import dev.tufa.streaming.store.Store;
+import dev.tufa.storage.job.Job;
+import dev.tufa.storage.job.JobStatus;
+import dev.tufa.storage.store.Store;
 import java.util.Map;
 
 /** What CREATE OR REPLACE does with a rule that runs already. */

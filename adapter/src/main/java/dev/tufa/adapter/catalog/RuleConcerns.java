@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.FormatMethod;
-import dev.tufa.streaming.job.Job;
-import dev.tufa.streaming.job.JobStatus;
-import dev.tufa.streaming.log.StreamLog;
-import dev.tufa.streaming.store.Store;
+import dev.tufa.storage.job.Job;
+import dev.tufa.storage.job.JobStatus;
+import dev.tufa.storage.log.StreamLog;
+import dev.tufa.storage.store.Store;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Supplier;

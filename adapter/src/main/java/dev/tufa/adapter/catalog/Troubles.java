@@ -4,12 +4,12 @@ import static dev.tufa.adapter.catalog.SystemTables.text;
 
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.storage.job.Job;
+import dev.tufa.storage.job.JobStatus;
+import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.job.Job;
-import dev.tufa.streaming.job.JobStatus;
-import dev.tufa.streaming.log.StreamLog;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package dev.tufa.adapter.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.rule.RuleSource;
@@ -76,15 +76,15 @@ final class Assignment {
     List<Integer> columns = new ArrayList<>();
     for (SqlIdentifier name : names) {
       if (!name.isSimple() && !Util.last(name.skipLast(1).names).equalsIgnoreCase(alias)) {
-        throw Position.of(name)
+        throw SourceLocation.of(name)
             .error(ErrorCode.INVALID_QUERY, name + " is not a column of " + alias + ".");
       }
       int column =
           schema
               .columns()
-              .indexOf(RuleSource.column(target, Util.last(name.names), Position.of(name)));
+              .indexOf(RuleSource.column(target, Util.last(name.names), SourceLocation.of(name)));
       if (columns.contains(column)) {
-        throw Position.of(name)
+        throw SourceLocation.of(name)
             .error(ErrorCode.INVALID_QUERY, "The column " + name + " is named twice.");
       }
       columns.add(column);

@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import dev.tufa.adapter.catalog.Writable;
-import dev.tufa.adapter.format.DataFile;
-import dev.tufa.adapter.format.FileBatches;
-import dev.tufa.adapter.format.FileExport;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.session.Cursor;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.adapter.session.Role;
+import dev.tufa.formats.text.DataFile;
+import dev.tufa.formats.text.FileBatches;
+import dev.tufa.formats.text.FileExport;
 import dev.tufa.streaming.error.ErrorCode;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,7 +35,7 @@ final class Copy {
       reader.expect(")");
       return export(query, reader, session);
     }
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     String name = reader.objectName();
     if (reader.isAt("TO")) {
       return export(
@@ -53,7 +53,7 @@ final class Copy {
             ? List.of()
             : reader.bracketed(
                 () -> {
-                  Position at = reader.position();
+                  SourceLocation at = reader.position();
                   return new SqlIdentifier(reader.name(), new SqlParserPos(at.line(), at.column()));
                 });
     List<Integer> columns = Assignment.columns(requireNonNull(target.relation()), names);
@@ -83,7 +83,7 @@ final class Copy {
     reader.end();
     Query query = Query.plan(node, session.catalog.scope(), session.access.files());
     if (query.live()) {
-      throw Position.of(node)
+      throw SourceLocation.of(node)
           .error(
               ErrorCode.UNSUPPORTED,
               "COPY cannot write a live query. Remove STREAM, or use CREATE SINK.");

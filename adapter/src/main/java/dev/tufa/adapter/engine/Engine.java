@@ -4,7 +4,7 @@ import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.function.UserFunctions;
 import dev.tufa.adapter.model.ModelFile;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.plan.Planner;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
@@ -12,11 +12,11 @@ import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Cursor;
 import dev.tufa.adapter.session.Session;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.store.Store;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
@@ -77,7 +77,7 @@ public final class Engine implements AutoCloseable {
 
   /** The fastest way to write rows to a stream. */
   public Appender appender(String stream) {
-    return new Appender(Insert.target(catalog.scope(), stream, new Position(0, 0)));
+    return new Appender(Insert.target(catalog.scope(), stream, new SourceLocation(0, 0)));
   }
 
   /** Follows a stream, or a rule's output, from an offset: first the stored rows, then new ones. */

@@ -8,14 +8,14 @@ import dev.tufa.adapter.catalog.CatalogScope;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.Writable;
 import dev.tufa.adapter.expression.Bindings;
+import dev.tufa.adapter.objects.StoredStream;
 import dev.tufa.adapter.parse.Literals;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Prepared;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.adapter.session.Role;
-import dev.tufa.adapter.storage.StoredStream;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;
@@ -68,7 +68,7 @@ final class Insert implements Statement {
     this.parameters = query == null ? new Schema(bound) : query.parameters();
   }
 
-  static Writable target(CatalogScope scope, String name, Position position) {
+  static Writable target(CatalogScope scope, String name, SourceLocation position) {
     Listing listing = scope.get(name, position);
     if (!(listing.object() instanceof Writable target)) {
       throw position.error(
@@ -83,7 +83,7 @@ final class Insert implements Statement {
     if (!(table instanceof SqlIdentifier name)
         || !(name.isSimple()
             || (name.names.size() == 2 && name.names.get(0).equalsIgnoreCase(Scope.PUBLIC)))) {
-      throw Position.of(table)
+      throw SourceLocation.of(table)
           .error(
               ErrorCode.INVALID_QUERY, "Only a stream or a table of the schema public takes rows.");
     }
@@ -92,7 +92,8 @@ final class Insert implements Statement {
 
   static Insert plan(SqlInsert insert, CatalogScope scope, Access access) {
     Writable target =
-        target(scope, targetName(insert.getTargetTable()), Position.of(insert.getTargetTable()));
+        target(
+            scope, targetName(insert.getTargetTable()), SourceLocation.of(insert.getTargetTable()));
     SqlNodeList names = insert.getTargetColumnList();
     List<Integer> columns =
         Assignment.columns(
@@ -120,7 +121,7 @@ final class Insert implements Statement {
     }
     Query query = Query.plan(source, scope, access.files());
     if (query.live()) {
-      throw Position.of(source)
+      throw SourceLocation.of(source)
           .error(
               ErrorCode.UNSUPPORTED,
               "INSERT cannot take a live query. Remove STREAM, or create a view or a detector.");
@@ -131,7 +132,7 @@ final class Insert implements Statement {
 
   private static void checkWidth(SqlNode source, int width, Schema written) {
     if (width != written.size()) {
-      throw Position.of(source)
+      throw SourceLocation.of(source)
           .error(
               ErrorCode.INVALID_QUERY,
               "There are %d values for %d columns: %s."
@@ -149,7 +150,7 @@ final class Insert implements Statement {
                 ? Assignment.store(written.column(i), Literals.toJava(literal))
                 : value;
       } catch (TufaException e) {
-        throw Position.of(value).error(e.code(), e.getMessage());
+        throw SourceLocation.of(value).error(e.code(), e.getMessage());
       }
     }
     return row;

@@ -3,9 +3,9 @@ package dev.tufa.adapter.engine;
 import static dev.tufa.adapter.catalog.SystemTables.number;
 import static dev.tufa.adapter.catalog.SystemTables.text;
 
-import dev.tufa.adapter.format.FileBatches;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.formats.text.FileBatches;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;
 import java.nio.file.Path;

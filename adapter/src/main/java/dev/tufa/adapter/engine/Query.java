@@ -5,7 +5,7 @@ import dev.tufa.adapter.analysis.Analysis;
 import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.analysis.Scope;
 import dev.tufa.adapter.catalog.SystemTables;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.plan.Planner;
 import dev.tufa.adapter.plan.Program;
 import dev.tufa.adapter.relation.Feed;
@@ -44,7 +44,7 @@ record Query(Program program, Schema parameters, boolean live, boolean isReusabl
     } catch (TufaException e) {
       throw e.getMessage().startsWith("Line ")
           ? e
-          : Position.of(node).error(e.code(), e.getMessage(), e);
+          : SourceLocation.of(node).error(e.code(), e.getMessage(), e);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.tufa.adapter.engine;
 
-import dev.tufa.adapter.parse.Position;
 import dev.tufa.adapter.parse.SqlErrors;
 import dev.tufa.adapter.plan.Execution;
 import dev.tufa.adapter.plan.LiveRun;

@@ -8,7 +8,7 @@ import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.CatalogScope;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.plan.PlanText;
 import dev.tufa.adapter.session.Access;
@@ -142,7 +142,7 @@ final class Statements {
   private CatalogObject altered(SqlReader reader, Access access) {
     ObjectKind kind = catalog.readKind(reader);
     access.require(kind.role(), "ALTER " + kind.keyword());
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     return catalog.get(kind, reader.objectName(), position).object();
   }
 
@@ -161,7 +161,7 @@ final class Statements {
     if (kind.role() == Role.ADMIN) {
       access.require(Role.ADMIN, "EXPLAIN " + kind.keyword());
     }
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     Listing listing = catalog.get(kind, reader.objectName(), position);
     reader.end();
     if (kind.role() == Role.ADMIN && listing.object() instanceof Broken broken) {

@@ -3,14 +3,14 @@ package dev.tufa.adapter.engine;
 import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.CatalogScope;
 import dev.tufa.adapter.catalog.Listing;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.objects.StoredTable;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.adapter.session.Prepared;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.adapter.session.Role;
-import dev.tufa.adapter.storage.StoredTable;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.ArrayList;
@@ -34,9 +34,9 @@ record TableChange(StoredTable table, Query chosen, boolean replaces) implements
   static TableChange plan(SqlCall statement, CatalogScope scope) {
     SqlUpdate update = statement instanceof SqlUpdate given ? given : null;
     SqlNode name = statement.operand(0);
-    Listing listing = scope.get(Insert.targetName(name), Position.of(name));
+    Listing listing = scope.get(Insert.targetName(name), SourceLocation.of(name));
     if (!(listing.object() instanceof StoredTable table)) {
-      throw Position.of(name)
+      throw SourceLocation.of(name)
           .error(
               ErrorCode.UNSUPPORTED,
               "The rows of the "

@@ -1,6 +1,6 @@
 package dev.tufa.adapter.expression;
 
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.error.ErrorCode;
@@ -74,7 +74,7 @@ public final class LocalTimes extends Scalar {
   }
 
   /** The zone of a name that the user wrote at {@code position}. */
-  public static ZoneId zone(String name, Position position) {
+  public static ZoneId zone(String name, SourceLocation position) {
     try {
       return ZoneId.of(name);
     } catch (DateTimeException e) {
@@ -86,7 +86,7 @@ public final class LocalTimes extends Scalar {
 
   @Override
   public BoxedCall bind(RexCall call) {
-    Position position = Position.of(call.getParserPosition());
+    SourceLocation position = SourceLocation.of(call.getParserPosition());
     ZoneId fixed =
         call.getOperands().get(1) instanceof RexLiteral literal
                 && SqlTypes.valueOf(literal) instanceof String name

@@ -1,7 +1,7 @@
 package dev.tufa.adapter.expression;
 
 import dev.tufa.adapter.parse.Durations;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.error.ErrorCode;
@@ -49,14 +49,15 @@ public final class StepNumber extends SqlFunction {
         SqlTypes.of(operands.get(0).getType()),
         operands.get(1),
         Util.skip(operands, 2),
-        Position.of(call.getParserPosition()));
+        SourceLocation.of(call.getParserPosition()));
   }
 
   /**
    * The grid of a step. {@code placing} may have an origin (a time, or an offset on the zone's
    * clock), and then a zone.
    */
-  public static Grid grid(DataType time, RexNode step, List<RexNode> placing, Position position) {
+  public static Grid grid(
+      DataType time, RexNode step, List<RexNode> placing, SourceLocation position) {
     Span span = span(step, position);
     Durations.stepsPerWindow(span, span, position);
     ZoneId named =
@@ -76,12 +77,12 @@ public final class StepNumber extends SqlFunction {
             : Grid.shifted(0, origin, span, zone);
   }
 
-  public static Span span(RexNode interval, Position position) {
+  public static Span span(RexNode interval, SourceLocation position) {
     return Durations.of(
         (Long) constant(interval, position), interval.getType().getSqlTypeName(), position);
   }
 
-  private static Object constant(RexNode node, Position position) {
+  private static Object constant(RexNode node, SourceLocation position) {
     Object value = node instanceof RexLiteral literal ? SqlTypes.valueOf(literal) : null;
     if (value == null) {
       throw position.error(

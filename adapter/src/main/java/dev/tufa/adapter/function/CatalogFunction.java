@@ -1,7 +1,7 @@
 package dev.tufa.adapter.function;
 
 import dev.tufa.adapter.parse.Literals;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Values;
@@ -53,7 +53,7 @@ final class CatalogFunction extends SqlUserDefinedAggFunction {
               : typeWithoutConstants(definition, arguments);
       return SqlTypes.toCalcite(binding.getTypeFactory(), result, true);
     } catch (TufaException e) {
-      throw Position.of(((SqlCallBinding) binding).getCall()).error(e.code(), e.getMessage());
+      throw SourceLocation.of(((SqlCallBinding) binding).getCall()).error(e.code(), e.getMessage());
     }
   }
 

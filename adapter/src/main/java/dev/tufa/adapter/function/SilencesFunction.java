@@ -1,6 +1,6 @@
 package dev.tufa.adapter.function;
 
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.alert.Silences;
 import dev.tufa.streaming.batch.Schema;
@@ -55,7 +55,7 @@ public final class SilencesFunction extends SqlWindowTableFunction {
     for (SqlNode name : ((SqlCall) binding.operand(operand)).getOperandList()) {
       RelDataTypeField column = TableOperands.column(binding, name);
       if (column == null) {
-        throw Position.of(name)
+        throw SourceLocation.of(name)
             .error(ErrorCode.INVALID_QUERY, "DESCRIPTOR must name columns of the table.");
       }
       columns.add(column.getIndex());

@@ -1,6 +1,6 @@
 package dev.tufa.adapter.function;
 
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.Collections;
 import java.util.List;
@@ -56,7 +56,7 @@ abstract class TableOperands implements SqlOperandMetadata {
     RelDataTypeField time = column(binding, name);
     if (time == null
         || !(SqlTypeUtil.isTimestamp(time.getType()) || SqlTypeUtil.isDate(time.getType()))) {
-      throw Position.of(name)
+      throw SourceLocation.of(name)
           .error(
               ErrorCode.INVALID_QUERY,
               "DESCRIPTOR must name a TIMESTAMP or DATE column of the table.");

@@ -5,7 +5,7 @@ import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Prepared;
 import dev.tufa.adapter.session.Session;
 import dev.tufa.jdbc.backend.Backend;
-import dev.tufa.jdbc.backend.Catalog;
+import dev.tufa.jdbc.backend.CatalogListing;
 import dev.tufa.jdbc.backend.Command;
 import dev.tufa.jdbc.backend.Signature;
 import dev.tufa.streaming.function.Functions;
@@ -46,13 +46,13 @@ public final class LocalBackend implements Backend {
   }
 
   @Override
-  public Catalog catalog() {
+  public CatalogListing catalog() {
     try (Session session = engine.session(access)) {
-      return new Catalog(
+      return new CatalogListing(
           session.tables().stream()
               .map(
                   table ->
-                      new Catalog.Table(
+                      new CatalogListing.Table(
                           table.schema(), table.name(), table.kind(), table.columns()))
               .toList(),
           engine.functions().stream().map(LocalBackend::function).toList());
@@ -60,10 +60,10 @@ public final class LocalBackend implements Backend {
   }
 
   /** A user's function may have many signatures, so its arguments are not listed. */
-  private static Catalog.Function function(String name) {
+  private static CatalogListing.Function function(String name) {
     return Functions.find(name)
-        .map(known -> new Catalog.Function(name, known.minArguments(), known.maxArguments()))
-        .orElse(new Catalog.Function(name, 0, 0));
+        .map(known -> new CatalogListing.Function(name, known.minArguments(), known.maxArguments()))
+        .orElse(new CatalogListing.Function(name, 0, 0));
   }
 
   @Override

@@ -14,14 +14,14 @@ import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Listing;
-import dev.tufa.adapter.format.DataFile;
-import dev.tufa.adapter.format.FileBatches;
 import dev.tufa.adapter.function.UserFunctions;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.objects.StoredStream;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Role;
-import dev.tufa.adapter.storage.StoredStream;
+import dev.tufa.formats.text.DataFile;
+import dev.tufa.formats.text.FileBatches;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
@@ -224,7 +224,8 @@ public record ModelFile(JsonNode operand, Path folder, List<UserFunctions.Entry>
     String name = required(stream, "name");
     create(catalog, "STREAM", stream, columns.collect(joining(", ", "(", ")")) + with(options));
     if (file != null
-        && catalog.scope().get(name, new Position(0, 0)).object() instanceof StoredStream target
+        && catalog.scope().get(name, new SourceLocation(0, 0)).object()
+            instanceof StoredStream target
         && target.relation().log().endOffset() == 0) {
       try (FileBatches batches =
           file.load(target.schema(), target.timeColumn(), FileBatches.Watcher.NONE)) {

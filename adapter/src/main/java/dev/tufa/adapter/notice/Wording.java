@@ -2,8 +2,8 @@ package dev.tufa.adapter.notice;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tufa.adapter.format.JsonRows;
 import dev.tufa.adapter.parse.WithClause;
+import dev.tufa.formats.text.JsonRows;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;

@@ -19,7 +19,7 @@ public final class Durations {
 
   private Durations() {}
 
-  static Span of(BigDecimal amount, String unit, Position position) {
+  static Span of(BigDecimal amount, String unit, SourceLocation position) {
     Span one =
         switch (unit.toUpperCase(Locale.ROOT).replaceFirst("S$", "")) {
           case "MILLISECOND" -> Span.ofMillis(1);
@@ -38,7 +38,7 @@ public final class Durations {
     return checked(amount.multiply(BigDecimal.valueOf(one.amount())), one.unit(), position);
   }
 
-  static Span of(SqlLiteral literal, Position position) {
+  static Span of(SqlLiteral literal, SourceLocation position) {
     SqlIntervalLiteral.IntervalValue value =
         literal.getValueAs(SqlIntervalLiteral.IntervalValue.class);
     SqlIntervalQualifier written = value.getIntervalQualifier();
@@ -61,7 +61,7 @@ public final class Durations {
   }
 
   /** The span of an interval's stored value. Whole days follow the calendar if written as days. */
-  public static Span of(long stored, SqlTypeName type, Position position) {
+  public static Span of(long stored, SqlTypeName type, SourceLocation position) {
     if (type.isYearMonth()) {
       return checked(BigDecimal.valueOf(stored), Span.Unit.MONTHS, position);
     }
@@ -75,7 +75,7 @@ public final class Durations {
    *
    * @throws TufaException unless that is a whole number, at least 1
    */
-  public static int stepsPerWindow(Span window, Span step, Position position) {
+  public static int stepsPerWindow(Span window, Span step, SourceLocation position) {
     boolean comparable = (window.unit() == Span.Unit.MONTHS) == (step.unit() == Span.Unit.MONTHS);
     boolean alike = window.unit() == step.unit();
     if (window.amount() == 0 || step.amount() == 0) {
@@ -99,7 +99,7 @@ public final class Durations {
         "The window must be a whole multiple of its step. Change one of them.");
   }
 
-  private static Span checked(BigDecimal amount, Span.Unit unit, Position position) {
+  private static Span checked(BigDecimal amount, Span.Unit unit, SourceLocation position) {
     long limit =
         unit == Span.Unit.MILLIS ? MAX_AMOUNT_MILLIS : MAX_AMOUNT_MILLIS / Values.MILLIS_PER_DAY;
     if (amount.signum() < 0 || amount.compareTo(BigDecimal.valueOf(limit)) > 0) {

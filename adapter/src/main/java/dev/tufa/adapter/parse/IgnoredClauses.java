@@ -34,7 +34,7 @@ final class IgnoredClauses {
     } else if (node instanceof SqlCall call) {
       String reason = reason(call);
       if (reason != null) {
-        throw Position.of(call).error(ErrorCode.UNSUPPORTED, reason);
+        throw SourceLocation.of(call).error(ErrorCode.UNSUPPORTED, reason);
       }
       call.getOperandList().forEach(IgnoredClauses::check);
     }

@@ -38,7 +38,7 @@ public final class Literals {
               literal.getValueAs(TimestampString.class).toString().replace(' ', 'T'));
       case DECIMAL, DOUBLE -> literal.getValueAs(BigDecimal.class);
       default ->
-          throw Position.of(literal)
+          throw SourceLocation.of(literal)
               .error(
                   ErrorCode.UNSUPPORTED,
                   "This kind of literal is not supported. Write the value as text.");

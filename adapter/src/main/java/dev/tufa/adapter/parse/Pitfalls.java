@@ -133,7 +133,7 @@ final class Pitfalls {
 
   private static void refuse(Token token, @Nullable String reason) {
     if (reason != null) {
-      throw Position.of(token).error(ErrorCode.SYNTAX, reason);
+      throw SourceLocation.of(token).error(ErrorCode.SYNTAX, reason);
     }
   }
 }

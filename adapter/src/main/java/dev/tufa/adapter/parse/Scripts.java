@@ -37,7 +37,7 @@ public final class Scripts {
    * @param start where in the script that text starts
    * @param codeLine the line of the statement's first word
    */
-  public record Located(String sql, Position start, int codeLine) {
+  public record Located(String sql, SourceLocation start, int codeLine) {
     public int line() {
       return start.line();
     }
@@ -50,7 +50,7 @@ public final class Scripts {
               found -> {
                 int line = Integer.parseInt(found.group(1));
                 int column = Integer.parseInt(found.group(2));
-                return new Position(
+                return new SourceLocation(
                         start.line() + line - 1, line == 1 ? start.column() + column - 1 : column)
                     .prefix();
               });
@@ -95,7 +95,7 @@ public final class Scripts {
       this.text = text;
     }
 
-    Position moveTo(int index) {
+    SourceLocation moveTo(int index) {
       for (; at < index; at++) {
         if (text.charAt(at) == '\n'
             || (text.charAt(at) == '\r' && !text.startsWith("\n", at + 1))) {
@@ -103,7 +103,7 @@ public final class Scripts {
           lineStart = at + 1;
         }
       }
-      return new Position(line, index - lineStart + 1);
+      return new SourceLocation(line, index - lineStart + 1);
     }
   }
 

@@ -30,7 +30,7 @@ public final class SqlErrors {
         String.valueOf(root.getMessage()).lines().map(String::strip).limit(3).collect(joining(" "));
     for (Throwable cause : chain) {
       if (cause instanceof CalciteContextException placed) {
-        return new Position(placed.getPosLine(), placed.getPosColumn())
+        return new SourceLocation(placed.getPosLine(), placed.getPosColumn())
             .error(
                 message.matches("(Object|Table) .* not found.*")
                     ? ErrorCode.UNKNOWN_OBJECT

@@ -178,7 +178,7 @@ public final class SqlReader {
 
   /** {@code 5 MINUTES}, or an INTERVAL literal. It is never negative. */
   public Span duration() {
-    Position position = position();
+    SourceLocation position = position();
     if (isAt("INTERVAL")) {
       return Durations.of(parse(grammar::IntervalLiteral, "an interval"), position);
     }
@@ -216,8 +216,8 @@ public final class SqlReader {
   }
 
   /** Where the next token starts. */
-  public Position position() {
-    return Position.of(peek(1));
+  public SourceLocation position() {
+    return SourceLocation.of(peek(1));
   }
 
   /** The error for something else than {@code what} coming next. */
@@ -258,7 +258,7 @@ public final class SqlReader {
     String text =
         sql.substring(
             index(first.beginLine, first.beginColumn), index(last.endLine, last.endColumn) + 1);
-    return new Fragment(node, text, Position.of(first));
+    return new Fragment(node, text, SourceLocation.of(first));
   }
 
   private int index(int line, int column) {

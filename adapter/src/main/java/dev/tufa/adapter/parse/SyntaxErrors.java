@@ -18,10 +18,10 @@ final class SyntaxErrors {
 
   static TufaException unreadable(TokenMgrError e, Token before) {
     Matcher place = LEXICAL_ERROR.matcher(String.valueOf(e.getMessage()));
-    Position position =
+    SourceLocation position =
         place.find()
-            ? new Position(Integer.parseInt(place.group(1)), Integer.parseInt(place.group(2)))
-            : Position.of(before);
+            ? new SourceLocation(Integer.parseInt(place.group(1)), Integer.parseInt(place.group(2)))
+            : SourceLocation.of(before);
     return position.error(
         ErrorCode.SYNTAX,
         "A comment is left open, or a character is out of place. Names go in double quotes, and text in single ones.",
@@ -47,7 +47,7 @@ final class SyntaxErrors {
     } else if (found.image.equals("'") || found.image.equals("\"")) {
       message += " Close the quotation.";
     }
-    return Position.of(found).error(ErrorCode.SYNTAX, message);
+    return SourceLocation.of(found).error(ErrorCode.SYNTAX, message);
   }
 
   private static boolean fitsFirst(ParseException failure, Token token) {

@@ -1,6 +1,6 @@
 package dev.tufa.adapter.pattern;
 
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.ErrorCode;
@@ -58,7 +58,7 @@ final class MatchReader {
   }
 
   private String step() {
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     if (++steps > MAX_STEPS) {
       throw tooLarge("made of more than %d steps".formatted(MAX_STEPS));
     }
@@ -77,7 +77,7 @@ final class MatchReader {
     reader.expect(",");
     PatternExpression second = expression();
     reader.expect(",");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     long least = span();
     reader.expect(",");
     long most = span();
@@ -96,7 +96,7 @@ final class MatchReader {
     if (!exceeds && !reader.accept(">=")) {
       throw reader.expected(">= and the least count");
     }
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     double least = reader.number().doubleValue() + (exceeds ? 1 : 0);
     if (least < 1 || least > MAX_COUNT || least != Math.rint(least)) {
       throw position.error(
@@ -107,7 +107,7 @@ final class MatchReader {
   }
 
   long span() {
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     long millis = reader.duration().millis();
     if (millis > MAX_SPAN_DAYS * Values.MILLIS_PER_DAY) {
       throw position.error(

@@ -3,10 +3,10 @@ package dev.tufa.adapter.pattern;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.rule.RuleProgram;
+import dev.tufa.storage.job.JobPlan;
+import dev.tufa.storage.job.SharedPipeline;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.job.JobPlan;
-import dev.tufa.streaming.job.SharedPipeline;
 import dev.tufa.streaming.pattern.MatcherSettings;
 import dev.tufa.streaming.pattern.PatternDefinition;
 import dev.tufa.streaming.pattern.PatternMatcher;

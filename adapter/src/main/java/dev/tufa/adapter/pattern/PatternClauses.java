@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.parse.Fragment;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.Relation;
@@ -29,7 +29,8 @@ final class PatternClauses {
   record Define(String name, Fragment condition) {}
 
   /** The TRANSITIONS clause. */
-  record Transitions(String table, Position position, Column area, @Nullable Fragment context) {}
+  record Transitions(
+      String table, SourceLocation position, Column area, @Nullable Fragment context) {}
 
   final RuleSource source;
   final PatternExpression expression;
@@ -62,7 +63,7 @@ final class PatternClauses {
     probability = reader.accept("PROBABILITY") ? reader.expression() : null;
     id = reader.accept("IDENTIFIED", "BY") ? readColumn(reader, source.relation()) : null;
     transitions = reader.isAt("TRANSITIONS") ? readTransitions(reader) : null;
-    Position least = reader.position();
+    SourceLocation least = reader.position();
     leastProbability = reader.accept("AT", "LEAST") ? readProbability(reader) : 0;
     reader.refuseIf(
         leastProbability > 0 && probability == null && transitions == null,
@@ -78,7 +79,7 @@ final class PatternClauses {
   }
 
   private void readDefine(SqlReader reader) {
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     String name = reader.name();
     if (defines.stream().anyMatch(define -> define.name.equalsIgnoreCase(name))) {
       throw position.error(ErrorCode.INVALID_QUERY, "The step '" + name + "' is defined twice.");
@@ -103,7 +104,7 @@ final class PatternClauses {
 
   private static long readTimeOfDay(SqlReader reader) {
     reader.expect("TIME");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     String text = reader.string();
     try {
       return text.matches("24:00(:00)?")
@@ -116,7 +117,7 @@ final class PatternClauses {
   }
 
   static Column readColumn(SqlReader reader, Relation relation) {
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     return RuleSource.column(relation, reader.name(), position);
   }
 
@@ -129,7 +130,7 @@ final class PatternClauses {
               "TRANSITIONS relates the readings of one thing. Name its column first, with IDENTIFIED BY.");
     }
     reader.expect("TRANSITIONS");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     String table = reader.objectName();
     reader.expect("ON");
     Column area = readColumn(reader, source.relation());
@@ -138,14 +139,14 @@ final class PatternClauses {
   }
 
   private static double readProbability(SqlReader reader) {
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     BigDecimal least = reader.number();
     requireProbability(least, "AT LEAST", position);
     return least.doubleValue();
   }
 
   static void checkProbability(Creation creation, Relation source, Fragment expression) {
-    Position position = expression.position();
+    SourceLocation position = expression.position();
     if (expression.node() instanceof SqlNumericLiteral number) {
       requireProbability(number.getValueAs(BigDecimal.class), "PROBABILITY", position);
     }
@@ -158,7 +159,8 @@ final class PatternClauses {
     }
   }
 
-  private static void requireProbability(BigDecimal number, String clause, Position position) {
+  private static void requireProbability(
+      BigDecimal number, String clause, SourceLocation position) {
     if (number.signum() < 0 || number.compareTo(BigDecimal.ONE) > 0) {
       throw position.error(
           ErrorCode.INVALID_PARAMETER,

@@ -8,7 +8,7 @@ import dev.tufa.adapter.analysis.Scope;
 import dev.tufa.adapter.expression.Bindings;
 import dev.tufa.adapter.expression.Expression;
 import dev.tufa.adapter.function.FunctionTable;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.plan.Planner;
@@ -142,14 +142,14 @@ final class StepCompiler {
         return name; // The validator knows whether it is a function or a unit of time.
       }
       if (column < 0 && !qualified) {
-        throw Position.of(name)
+        throw SourceLocation.of(name)
             .error(
                 ErrorCode.INVALID_QUERY,
                 "There is no step named '%s'. The steps are: %s."
                     .formatted(first, String.join(", ", stepNames)));
       }
       String spelt =
-          RuleSource.column(source, qualified ? name.names.get(1) : first, Position.of(name))
+          RuleSource.column(source, qualified ? name.names.get(1) : first, SourceLocation.of(name))
               .name();
       String earlier = ownStep.equals(step) ? null : step;
       String label = earlier == null ? spelt : earlier + "." + spelt;
@@ -236,7 +236,7 @@ final class StepCompiler {
     }
     RexNode outcome = project.getProjects().get(0);
     if (outcome.getType().getSqlTypeName() != SqlTypeName.BOOLEAN) {
-      throw Position.of(test)
+      throw SourceLocation.of(test)
           .error(
               ErrorCode.INVALID_QUERY,
               "A step is a condition, such as speed > 50, but " + text + " is not.");
@@ -247,7 +247,7 @@ final class StepCompiler {
   }
 
   private static TufaException notOfOneRow(SqlNode node) {
-    return Position.of(node)
+    return SourceLocation.of(node)
         .error(
             ErrorCode.UNSUPPORTED,
             "A step tests one row, and the rows of earlier steps. Compute aggregates, window"

@@ -7,7 +7,7 @@ import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.parse.Fragment;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.parse.WithClause;
@@ -66,7 +66,7 @@ public final class TransitionsKind implements ObjectKind {
   public Blueprint design(Creation creation) {
     SqlReader reader = creation.reader();
     reader.expect("FROM");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     Relation source = creation.scope().relation(reader.objectName(), position);
     int time = source.timeColumn();
     if (time < 0) {
@@ -117,7 +117,7 @@ public final class TransitionsKind implements ObjectKind {
   }
 
   private static String readGraph(Creation creation) {
-    Position position = creation.reader().position();
+    SourceLocation position = creation.reader().position();
     Relation graph = creation.scope().relation(creation.reader().objectName(), position);
     if (graph.schema().indexOf("from_node") < 0 || graph.schema().indexOf("to_node") < 0) {
       throw position.error(

@@ -3,7 +3,7 @@ package dev.tufa.adapter.plan;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.function.JsonAggregate;
 import dev.tufa.adapter.function.UserAggregate;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
@@ -112,7 +112,7 @@ final class AggregateCalls {
         .map(function -> function instanceof UserAggregate user ? user.inGroups() : function)
         .orElseThrow(
             () ->
-                Position.of(call.getParserPosition())
+                SourceLocation.of(call.getParserPosition())
                     .error(
                         ErrorCode.UNSUPPORTED,
                         "The aggregate "

@@ -1,14 +1,14 @@
 package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.relation.Feed;
+import dev.tufa.storage.column.ScanRequest.Condition;
+import dev.tufa.storage.column.ScanRequest.Kind;
+import dev.tufa.storage.column.ScanRequest.Reading;
 import dev.tufa.streaming.aggregate.GroupAggregate;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
-import dev.tufa.streaming.column.ScanRequest.Condition;
-import dev.tufa.streaming.column.ScanRequest.Kind;
-import dev.tufa.streaming.column.ScanRequest.Reading;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
 import dev.tufa.streaming.function.Functions;

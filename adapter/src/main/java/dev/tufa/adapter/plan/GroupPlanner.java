@@ -3,7 +3,7 @@ package dev.tufa.adapter.plan;
 import dev.tufa.adapter.expression.StepNumber;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.parse.Durations;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.aggregate.EmptyWindows;
 import dev.tufa.streaming.batch.Values;
@@ -50,11 +50,11 @@ final class GroupPlanner {
         ((RexInputRef) time).getIndex(),
         call.getOperator().isName("HOP", false),
         rest,
-        Position.of(call.getParserPosition()));
+        SourceLocation.of(call.getParserPosition()));
   }
 
   private static Plan.Hop hop(
-      Plan input, int timeColumn, boolean hops, List<RexNode> all, Position position) {
+      Plan input, int timeColumn, boolean hops, List<RexNode> all, SourceLocation position) {
     List<RexNode> operands =
         all.stream().takeWhile(operand -> !SqlTypeUtil.isIntType(operand.getType())).toList();
     Grid grid =
@@ -74,7 +74,7 @@ final class GroupPlanner {
         emptyWindows(Util.skip(all, operands.size()), position));
   }
 
-  private static EmptyWindows emptyWindows(List<RexNode> operands, Position position) {
+  private static EmptyWindows emptyWindows(List<RexNode> operands, SourceLocation position) {
     List<Integer> counts = new ArrayList<>();
     for (RexNode operand : operands) {
       if (!(operand instanceof RexLiteral literal
@@ -109,7 +109,7 @@ final class GroupPlanner {
                 time,
                 call.isA(SqlKind.HOP),
                 Util.skip(call.getOperands()),
-                Position.of(call.getParserPosition()));
+                SourceLocation.of(call.getParserPosition()));
         RexNode start =
             shapes.builder.ensureType(
                 item.getType(), shapes.column(hop, hop.input().schema().size()), true);

@@ -2,9 +2,9 @@ package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Cursor;
+import dev.tufa.storage.job.Feeder;
+import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Batch;
-import dev.tufa.streaming.job.Feeder;
-import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;

@@ -1,8 +1,8 @@
 package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.relation.Feed;
+import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Batch;
-import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.memory.MemoryPool;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Step;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import dev.tufa.adapter.relation.Feed;
-import dev.tufa.streaming.aggregate.UnionAll;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.RowSelector;
 import dev.tufa.streaming.batch.Schema;
@@ -14,6 +13,7 @@ import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
+import dev.tufa.streaming.operator.UnionAll;
 import dev.tufa.streaming.work.Workers;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -7,7 +7,7 @@ import com.google.common.primitives.Ints;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.function.SegmentNumber;
 import dev.tufa.adapter.function.UserAggregate;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.error.ErrorCode;
@@ -71,7 +71,7 @@ final class PartitionPlanner {
   }
 
   private static TufaException refusal(RexOver over, String reason) {
-    return Position.of(over.getParserPosition())
+    return SourceLocation.of(over.getParserPosition())
         .error(
             ErrorCode.UNSUPPORTED,
             over.getAggOperator().getName().toLowerCase(Locale.ROOT) + " " + reason);

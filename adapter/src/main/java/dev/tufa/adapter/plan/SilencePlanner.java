@@ -1,7 +1,7 @@
 package dev.tufa.adapter.plan;
 
 import dev.tufa.adapter.expression.StepNumber;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.time.Timing;
 import java.util.List;
@@ -17,7 +17,7 @@ final class SilencePlanner {
   static Plan plan(Plan input, TableFunctionScan scan, PlanShapes shapes) {
     RexCall call = (RexCall) scan.getCall();
     List<RexNode> operands = call.getOperands();
-    Position position = Position.of(call.getParserPosition());
+    SourceLocation position = SourceLocation.of(call.getParserPosition());
     int time = columns(scan, operands.get(0)).get(0);
     List<Integer> keys = operands.size() > 2 ? columns(scan, operands.get(2)) : List.of();
     long limit = StepNumber.span(operands.get(1), position).millis();

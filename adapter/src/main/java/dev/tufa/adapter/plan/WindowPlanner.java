@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.function.UserAggregate;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Values;
@@ -67,7 +67,7 @@ final class WindowPlanner {
         over -> {
           String obstacle = obstacle(over);
           if (obstacle != null && live) {
-            throw Position.of(over.getParserPosition())
+            throw SourceLocation.of(over.getParserPosition())
                 .error(
                     ErrorCode.UNSUPPORTED,
                     "A live query cannot run "
@@ -210,7 +210,7 @@ final class WindowPlanner {
     try {
       Assembly.keyed(window, live ? Mode.LIVE : Mode.UNORDERED);
     } catch (TufaException e) {
-      throw Position.of(first.getParserPosition()).error(e.code(), e.getMessage());
+      throw SourceLocation.of(first.getParserPosition()).error(e.code(), e.getMessage());
     }
     return window;
   }
@@ -234,7 +234,7 @@ final class WindowPlanner {
                 distance(window, window.getLowerBound()),
                 end);
     if (frame.end() > frame.start()) {
-      throw Position.of(over.getParserPosition())
+      throw SourceLocation.of(over.getParserPosition())
           .error(ErrorCode.INVALID_PARAMETER, "The frame ends before it starts. Swap its bounds.");
     }
     return frame;

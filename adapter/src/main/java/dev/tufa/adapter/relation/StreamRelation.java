@@ -1,9 +1,9 @@
 package dev.tufa.adapter.relation;
 
+import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.log.StreamLog;
 import dev.tufa.streaming.time.Timing;
 import java.util.List;
 

@@ -8,12 +8,12 @@ import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Result;
-import dev.tufa.streaming.job.Job;
-import dev.tufa.streaming.job.JobOptions;
-import dev.tufa.streaming.job.JobStats;
-import dev.tufa.streaming.job.PipelineFactory;
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.Store;
+import dev.tufa.storage.job.Job;
+import dev.tufa.storage.job.JobOptions;
+import dev.tufa.storage.job.JobStats;
+import dev.tufa.storage.job.PipelineFactory;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Store;
 import java.util.List;
 
 /** A stream that a job makes from another: the output of a detector, an alert or the like. */

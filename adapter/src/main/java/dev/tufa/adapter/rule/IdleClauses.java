@@ -3,7 +3,7 @@ package dev.tufa.adapter.rule;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.parse.Fragment;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.List;
 import org.apache.calcite.sql.SqlCall;
@@ -44,12 +44,12 @@ public final class IdleClauses {
     } else if (node instanceof SqlCall call) {
       MetricCall function = MetricCall.of(call, functions).orElse(null);
       if (call.getFunctionQuantifier() != null && (function == null || isMoving(call))) {
-        throw Position.of(call)
+        throw SourceLocation.of(call)
             .error(
                 ErrorCode.INVALID_QUERY,
                 call.getOperator().getName() + " takes no DISTINCT or ALL.");
       } else if (call.getKind() == SqlKind.OVER && isMoving(call.operand(0))) {
-        throw Position.of(call)
+        throw SourceLocation.of(call)
             .error(
                 ErrorCode.INVALID_QUERY,
                 "A moving function has its own frame. Leave out OVER, or use a plain aggregate.");

@@ -1,7 +1,7 @@
 package dev.tufa.adapter.rule;
 
 import dev.tufa.adapter.function.FunctionTable;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.function.FunctionDefinition;
 import java.util.EnumSet;
@@ -83,7 +83,7 @@ record MetricCall(
     if (node.getKind() == SqlKind.OVER) {
       SqlCall over = (SqlCall) node;
       if (!(over.operand(1) instanceof SqlWindow window) || window.getRefName() != null) {
-        throw Position.of(node)
+        throw SourceLocation.of(node)
             .error(
                 ErrorCode.INVALID_QUERY,
                 "A metric has no named windows. Write the window in brackets after OVER.");

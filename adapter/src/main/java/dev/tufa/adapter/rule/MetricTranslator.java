@@ -3,7 +3,7 @@ package dev.tufa.adapter.rule;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.StreamRelation;
@@ -139,7 +139,7 @@ final class MetricTranslator {
 
               @Override
               public SqlNode visit(SqlDynamicParam parameter) {
-                throw Position.of(parameter)
+                throw SourceLocation.of(parameter)
                     .error(
                         ErrorCode.INVALID_QUERY,
                         "A metric cannot have a parameter. Write its value.");
@@ -199,19 +199,19 @@ final class MetricTranslator {
   private static SqlNode scalar(
       SqlCall call, SqlShuttle shuttle, Supplier<SqlCall> withTranslatedOperands) {
     if (call.isA(SqlKind.QUERY)) {
-      throw Position.of(call)
+      throw SourceLocation.of(call)
           .error(
               ErrorCode.UNSUPPORTED,
               "A metric cannot hold a subquery. Join the stream to a table in a view, and put the rule on that view.");
     }
     if (call.getKind() == SqlKind.FILTER) {
-      throw Position.of(call)
+      throw SourceLocation.of(call)
           .error(
               ErrorCode.UNSUPPORTED,
               "A metric cannot use FILTER. Write sum(condition), or a CASE inside the aggregate.");
     }
     if (call.getKind() == SqlKind.WITHIN_GROUP) {
-      throw Position.of(call)
+      throw SourceLocation.of(call)
           .error(
               ErrorCode.UNSUPPORTED,
               "A metric cannot use WITHIN GROUP. Write percentile(x, 90), or percentile(x, 90, 'discrete').");
@@ -240,7 +240,7 @@ final class MetricTranslator {
                 : name.names);
     if (!(source instanceof StreamRelation
         && names.get(0).equalsIgnoreCase(StreamRelation.OFFSET))) {
-      names.set(0, RuleSource.column(source, names.get(0), Position.of(name)).name());
+      names.set(0, RuleSource.column(source, names.get(0), SourceLocation.of(name)).name());
     }
     return new SqlIdentifier(names, name.getParserPosition());
   }
@@ -248,7 +248,7 @@ final class MetricTranslator {
   private Term aggregate(SqlCall written, MetricCall call, Track track) {
     query.requireWindow(written, label(written));
     if (call.arguments().stream().anyMatch(this::hasAggregate)) {
-      throw Position.of(written)
+      throw SourceLocation.of(written)
           .error(
               ErrorCode.INVALID_QUERY,
               "An aggregate cannot hold another. Put a second detector on this one's output, or on a view.");
@@ -321,7 +321,7 @@ final class MetricTranslator {
 
   private Term previousWindow(SqlCall written, MetricCall call) {
     if (oneWindowBack || !call.function().equals("lag") || call.arguments().size() != 1) {
-      throw Position.of(written)
+      throw SourceLocation.of(written)
           .error(
               ErrorCode.UNSUPPORTED,
               "In a metric that also has columns outside aggregates, only prev can be applied to an aggregate, and only once. Split the metric in two.");
@@ -338,7 +338,7 @@ final class MetricTranslator {
         || !length.isInteger()
         || length.getValueAs(BigDecimal.class).signum() <= 0
         || length.getValueAs(BigDecimal.class).precision() > 9) {
-      throw Position.of(written)
+      throw SourceLocation.of(written)
           .error(
               ErrorCode.INVALID_PARAMETER,
               written.getOperator().getName()

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.parse.Fragment;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.streaming.aggregate.EmptyWindows;
@@ -266,7 +266,7 @@ public final class RuleQuery {
 
   void requireWindow(SqlNode aggregate, String label) {
     if (windowing == null) {
-      throw Position.of(aggregate)
+      throw SourceLocation.of(aggregate)
           .error(
               ErrorCode.INVALID_QUERY,
               label

@@ -2,7 +2,7 @@ package dev.tufa.adapter.rule;
 
 import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.catalog.Creation;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.RowsRelation;
@@ -19,11 +19,12 @@ import java.util.Set;
  *
  * @param keys spelt as the source spells them
  */
-public record RuleSource(Relation relation, Column time, List<Column> keys, Position position) {
+public record RuleSource(
+    Relation relation, Column time, List<Column> keys, SourceLocation position) {
   public static RuleSource read(Creation creation) {
     SqlReader reader = creation.reader();
     reader.expect("ON");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     Relation relation = creation.scope().relation(reader.objectName(), position);
     if (relation instanceof RowsRelation) {
       throw position.error(
@@ -42,7 +43,7 @@ public record RuleSource(Relation relation, Column time, List<Column> keys, Posi
             ? List.of()
             : reader.list(
                 () -> {
-                  Position at = reader.position();
+                  SourceLocation at = reader.position();
                   Column key = column(relation, reader.name(), at);
                   if (!seen.add(key)) {
                     throw at.error(
@@ -55,7 +56,7 @@ public record RuleSource(Relation relation, Column time, List<Column> keys, Posi
   }
 
   /** The column with a name that the user wrote at {@code position}. */
-  public static Column column(Relation relation, String name, Position position) {
+  public static Column column(Relation relation, String name, SourceLocation position) {
     int index = relation.schema().indexOf(name);
     if (index < 0) {
       throw position.error(

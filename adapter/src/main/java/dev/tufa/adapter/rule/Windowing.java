@@ -2,7 +2,7 @@ package dev.tufa.adapter.rule;
 
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.parse.Durations;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.parse.WithClause;
@@ -48,7 +48,7 @@ public record Windowing(
   /** The clause as written, before the options that follow it are known. */
   public record Clause(Span step, int stepsPerWindow) {
     public static Optional<Clause> read(SqlReader reader) {
-      Position position = reader.position();
+      SourceLocation position = reader.position();
       if (!reader.accept("WINDOW")) {
         return Optional.empty();
       }

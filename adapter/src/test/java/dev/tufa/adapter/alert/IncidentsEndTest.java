@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tufa.adapter.ClockedEngine;
 import dev.tufa.adapter.catalog.CatalogObject;
-import dev.tufa.streaming.log.HistoryReader;
-import dev.tufa.streaming.log.LogEntry;
+import dev.tufa.storage.log.HistoryReader;
+import dev.tufa.storage.log.LogEntry;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

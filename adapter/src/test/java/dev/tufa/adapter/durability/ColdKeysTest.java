@@ -3,11 +3,11 @@ package dev.tufa.adapter.durability;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tufa.streaming.job.Job;
-import dev.tufa.streaming.job.JobStats;
+import dev.tufa.storage.job.Job;
+import dev.tufa.storage.job.JobStats;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.operator.ColdTier;
 import dev.tufa.streaming.operator.KeyedState;
-import dev.tufa.streaming.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDateTime;

@@ -6,7 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tufa.streaming.log.Interruption;
+import dev.tufa.storage.log.Interruption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -8,7 +8,7 @@ import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.engine.EngineConfig;
 import dev.tufa.adapter.jdbc.EmbeddedDriver;
 import dev.tufa.adapter.relation.StreamRelation;
-import dev.tufa.streaming.log.StreamLog;
+import dev.tufa.storage.log.StreamLog;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -2,7 +2,7 @@ package dev.tufa.client.link;
 
 import dev.tufa.client.wire.Wire;
 import dev.tufa.jdbc.backend.Backend;
-import dev.tufa.jdbc.backend.Catalog;
+import dev.tufa.jdbc.backend.CatalogListing;
 import dev.tufa.jdbc.backend.Command;
 import dev.tufa.jdbc.backend.Execution;
 import dev.tufa.jdbc.backend.Signature;
@@ -76,7 +76,7 @@ public final class RemoteBackend implements Backend {
   }
 
   @Override
-  public Catalog catalog() {
+  public CatalogListing catalog() {
     return ask(
         Wire.request(Wire.Operation.CATALOG, out -> {}), PLANNING_SECONDS, Wire::readCatalog);
   }

@@ -1,6 +1,6 @@
 package dev.tufa.client.wire;
 
-import dev.tufa.jdbc.backend.Catalog;
+import dev.tufa.jdbc.backend.CatalogListing;
 import dev.tufa.jdbc.backend.Outcome;
 import dev.tufa.jdbc.backend.Signature;
 import dev.tufa.jdbc.metadata.Product;
@@ -205,7 +205,7 @@ public final class Wire {
         SchemaCodec.read(in), in.readBoolean(), in.readLong(), readList(in, Wire::readText));
   }
 
-  public static void writeCatalog(DataOutput out, Catalog catalog) throws IOException {
+  public static void writeCatalog(DataOutput out, CatalogListing catalog) throws IOException {
     writeEnum(out, Frame.CATALOG);
     writeList(
         out,
@@ -226,13 +226,15 @@ public final class Wire {
         });
   }
 
-  public static Catalog readCatalog(DataInputStream in) throws IOException {
-    return new Catalog(
+  public static CatalogListing readCatalog(DataInputStream in) throws IOException {
+    return new CatalogListing(
         readList(
             in,
             from ->
-                new Catalog.Table(
+                new CatalogListing.Table(
                     readText(from), readText(from), readText(from), SchemaCodec.read(from))),
-        readList(in, from -> new Catalog.Function(readText(from), from.readInt(), from.readInt())));
+        readList(
+            in,
+            from -> new CatalogListing.Function(readText(from), from.readInt(), from.readInt())));
   }
 }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.function.UserFunctions;
+import dev.tufa.adapter.objects.StoredTable;
 import dev.tufa.adapter.parse.Scripts;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.session.Access;
-import dev.tufa.adapter.storage.StoredTable;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchCodec;
 import dev.tufa.streaming.operator.Step;

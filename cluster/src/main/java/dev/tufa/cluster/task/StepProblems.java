@@ -1,8 +1,8 @@
 package dev.tufa.cluster.task;
 
+import dev.tufa.storage.job.Problem;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.job.Problem;
 import dev.tufa.streaming.operator.RowProblems;
 import java.util.HashSet;
 import java.util.List;

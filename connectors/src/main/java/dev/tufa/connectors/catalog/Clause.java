@@ -5,19 +5,19 @@ import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.Pauses;
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.parse.Fragment;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.connectors.incident.Journal;
 import dev.tufa.connectors.worker.Secrets;
+import dev.tufa.formats.text.Settings;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.Store;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
@@ -39,7 +39,7 @@ record Clause(
     String kind,
     @Nullable Listing listing,
     @Nullable Fragment condition,
-    Position position,
+    SourceLocation position,
     WithClause written) {
   private static final String ALL_ALERTS = "ALL ALERTS";
 
@@ -47,7 +47,7 @@ record Clause(
   static Clause read(Creation creation, String kind, String preposition) {
     SqlReader reader = creation.reader();
     reader.expect(preposition);
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     Listing stream = creation.scope().get(reader.objectName(), position);
     WithClause written = reader.options();
     reader.end();
@@ -57,7 +57,7 @@ record Clause(
   /** As {@link #read}, or {@code FROM ALL ALERTS [WHERE ...] WITH (...)}. */
   static Clause readSink(Creation creation) {
     SqlReader reader = creation.reader();
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     if (!reader.accept("FROM", "ALL", "ALERTS")) {
       return read(creation, "sink", "FROM");
     }

@@ -1,11 +1,11 @@
 package dev.tufa.connectors.catalog;
 
 import dev.tufa.adapter.catalog.Pauses;
+import dev.tufa.adapter.objects.StoredStream;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.session.Result;
-import dev.tufa.adapter.storage.StoredStream;
+import dev.tufa.storage.log.Interruption;
 import dev.tufa.streaming.batch.BatchBuilder;
-import dev.tufa.streaming.log.Interruption;
 import java.time.Instant;
 import java.util.Locale;
 

@@ -2,9 +2,9 @@ package dev.tufa.connectors.catalog;
 
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Listing;
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.connectors.mqtt.MqttBroker;
 import dev.tufa.connectors.worker.Secrets;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.Map;

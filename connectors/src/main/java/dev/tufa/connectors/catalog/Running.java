@@ -3,8 +3,8 @@ package dev.tufa.connectors.catalog;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.connectors.worker.Connector;
 import dev.tufa.connectors.worker.Worker;
+import dev.tufa.storage.store.CatalogEntry;
 import dev.tufa.streaming.batch.BatchBuilder;
-import dev.tufa.streaming.store.CatalogEntry;
 import java.time.Instant;
 
 /** One that has its thread. */

@@ -3,10 +3,8 @@ package dev.tufa.connectors.catalog;
 import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
-import dev.tufa.adapter.format.MessageDecoder;
-import dev.tufa.adapter.format.Settings;
+import dev.tufa.adapter.objects.StoredStream;
 import dev.tufa.adapter.session.Role;
-import dev.tufa.adapter.storage.StoredStream;
 import dev.tufa.connectors.kafka.KafkaSource;
 import dev.tufa.connectors.mqtt.MqttBroker;
 import dev.tufa.connectors.mqtt.MqttSource;
@@ -16,8 +14,10 @@ import dev.tufa.connectors.source.SourceRunner;
 import dev.tufa.connectors.source.TcpSource;
 import dev.tufa.connectors.source.UdpSource;
 import dev.tufa.connectors.worker.Worker;
+import dev.tufa.formats.text.MessageDecoder;
+import dev.tufa.formats.text.Settings;
+import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.error.ErrorCode;
-import dev.tufa.streaming.log.StreamLog;
 import java.util.Map;
 
 /** {@code CREATE SOURCE name INTO stream WITH (type = ..., ...)}. */

@@ -2,12 +2,12 @@ package dev.tufa.connectors.email;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.notice.Notice;
 import dev.tufa.connectors.notify.Bulletin;
 import dev.tufa.connectors.notify.Channel;
 import dev.tufa.connectors.notify.ChartLinks;
 import dev.tufa.connectors.sink.SinkSetup;
+import dev.tufa.formats.text.Settings;
 import jakarta.mail.Message;
 import jakarta.mail.MessagingException;
 import jakarta.mail.internet.AddressException;

@@ -1,12 +1,12 @@
 package dev.tufa.connectors.email;
 
 import com.google.common.base.Throwables;
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.notice.Sentences;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.connectors.notify.Channel;
 import dev.tufa.connectors.worker.Authorities;
 import dev.tufa.connectors.worker.Refusal;
+import dev.tufa.formats.text.Settings;
 import jakarta.mail.Address;
 import jakarta.mail.AuthenticationFailedException;
 import jakarta.mail.MessagingException;

@@ -1,10 +1,10 @@
 package dev.tufa.connectors.file;
 
-import dev.tufa.adapter.format.Format;
-import dev.tufa.adapter.format.RowWriter;
 import dev.tufa.connectors.sink.Progress;
 import dev.tufa.connectors.sink.Sink;
 import dev.tufa.connectors.sink.SinkSetup;
+import dev.tufa.formats.text.Format;
+import dev.tufa.formats.text.RowWriter;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;

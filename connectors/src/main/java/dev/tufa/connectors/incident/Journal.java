@@ -1,13 +1,13 @@
 package dev.tufa.connectors.incident;
 
 import dev.tufa.adapter.notice.Notice;
+import dev.tufa.storage.log.Retention;
+import dev.tufa.storage.log.StreamLog;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Definition;
+import dev.tufa.storage.store.LogSpec;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.BatchBuilder;
-import dev.tufa.streaming.log.Retention;
-import dev.tufa.streaming.log.StreamLog;
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.Definition;
-import dev.tufa.streaming.store.LogSpec;
-import dev.tufa.streaming.store.Store;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,9 +2,9 @@ package dev.tufa.connectors.incident;
 
 import dev.tufa.adapter.notice.Incidents;
 import dev.tufa.adapter.notice.Notice;
-import dev.tufa.streaming.log.LogEntry;
-import dev.tufa.streaming.log.LogReader;
-import dev.tufa.streaming.log.StreamLog;
+import dev.tufa.storage.log.LogEntry;
+import dev.tufa.storage.log.LogReader;
+import dev.tufa.storage.log.StreamLog;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package dev.tufa.connectors.jdbc;
 
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.connectors.sink.Progress;
 import dev.tufa.connectors.sink.Sink;
 import dev.tufa.connectors.sink.SinkSetup;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;

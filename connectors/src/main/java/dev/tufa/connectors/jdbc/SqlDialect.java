@@ -1,6 +1,6 @@
 package dev.tufa.connectors.jdbc;
 
-import dev.tufa.adapter.format.JsonValues;
+import dev.tufa.formats.text.JsonValues;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Values;
 import java.sql.Connection;

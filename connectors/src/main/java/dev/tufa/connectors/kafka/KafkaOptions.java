@@ -1,6 +1,6 @@
 package dev.tufa.connectors.kafka;
 
-import dev.tufa.adapter.format.Settings;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.batch.Batch;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,14 +1,14 @@
 package dev.tufa.connectors.kafka;
 
 import com.google.common.base.Throwables;
-import dev.tufa.adapter.format.Format;
-import dev.tufa.adapter.format.RowWriter;
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.connectors.sink.Progress;
 import dev.tufa.connectors.sink.RowBytes;
 import dev.tufa.connectors.sink.Sink;
 import dev.tufa.connectors.sink.SinkSetup;
 import dev.tufa.connectors.worker.Refusal;
+import dev.tufa.formats.text.Format;
+import dev.tufa.formats.text.RowWriter;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;

@@ -1,9 +1,9 @@
 package dev.tufa.connectors.kafka;
 
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.connectors.source.Intake;
 import dev.tufa.connectors.source.Messages;
 import dev.tufa.connectors.source.Source;
+import dev.tufa.formats.text.Settings;
 import java.util.function.IntPredicate;
 
 /** Reads every partition of a topic, merged by time, and stores its offsets with the rows. */

@@ -1,7 +1,7 @@
 package dev.tufa.connectors.kafka;
 
-import dev.tufa.adapter.format.MessageDecoder;
 import dev.tufa.connectors.source.Messages;
+import dev.tufa.formats.text.MessageDecoder;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.LongVector;
 import java.nio.ByteBuffer;

@@ -1,12 +1,12 @@
 package dev.tufa.connectors.mqtt;
 
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
-import dev.tufa.adapter.format.MessageDecoder;
 import dev.tufa.connectors.mqtt.Protocol.Arrival;
 import dev.tufa.connectors.source.Intake;
 import dev.tufa.connectors.source.Messages;
 import dev.tufa.connectors.source.Source;
 import dev.tufa.connectors.worker.Worker;
+import dev.tufa.formats.text.MessageDecoder;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.tufa.connectors.mqtt;
 
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.connectors.source.Intake;
 import dev.tufa.connectors.source.Messages;
 import dev.tufa.connectors.source.Source;
+import dev.tufa.formats.text.Settings;
 import java.io.IOException;
 import java.util.Objects;
 

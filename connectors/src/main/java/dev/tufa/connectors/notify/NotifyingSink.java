@@ -1,6 +1,5 @@
 package dev.tufa.connectors.notify;
 
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.notice.Incidents;
 import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.parse.WithClause;
@@ -10,6 +9,7 @@ import dev.tufa.connectors.notify.Channel.Receiver;
 import dev.tufa.connectors.sink.Progress;
 import dev.tufa.connectors.sink.Sink;
 import dev.tufa.connectors.sink.SinkSetup;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.error.ErrorCode;

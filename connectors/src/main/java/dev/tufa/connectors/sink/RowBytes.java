@@ -1,6 +1,6 @@
 package dev.tufa.connectors.sink;
 
-import dev.tufa.adapter.format.RowWriter;
+import dev.tufa.formats.text.RowWriter;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import java.io.ByteArrayOutputStream;

@@ -1,8 +1,8 @@
 package dev.tufa.connectors.sink;
 
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.connectors.incident.Subject;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.batch.Schema;
 import java.net.URI;
 import java.time.InstantSource;

@@ -1,6 +1,6 @@
 package dev.tufa.connectors.source;
 
-import dev.tufa.adapter.format.Settings;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.tufa.connectors.source;
 
-import dev.tufa.adapter.format.MessageDecoder;
+import dev.tufa.formats.text.MessageDecoder;
 import dev.tufa.streaming.batch.BatchBuilder;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.tufa.connectors.source;
 
-import dev.tufa.adapter.format.MessageDecoder;
+import dev.tufa.formats.text.MessageDecoder;
 import java.util.Arrays;
 
 /** Cuts one connection's bytes into lines and decodes them. Only an unfinished line is kept. */

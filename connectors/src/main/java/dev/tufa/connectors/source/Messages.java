@@ -1,7 +1,7 @@
 package dev.tufa.connectors.source;
 
-import dev.tufa.adapter.format.MessageDecoder;
-import dev.tufa.adapter.format.Settings;
+import dev.tufa.formats.text.MessageDecoder;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;
 import java.time.Instant;

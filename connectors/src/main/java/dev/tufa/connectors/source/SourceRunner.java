@@ -1,15 +1,15 @@
 package dev.tufa.connectors.source;
 
-import dev.tufa.adapter.format.MessageDecoder;
 import dev.tufa.connectors.worker.Connector;
 import dev.tufa.connectors.worker.Worker;
+import dev.tufa.formats.text.MessageDecoder;
+import dev.tufa.storage.log.Interruption;
+import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.log.Interruption;
-import dev.tufa.streaming.log.StreamLog;
-import dev.tufa.streaming.storage.Daemons;
+import dev.tufa.streaming.work.Daemons;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.tufa.connectors.source;
 
-import dev.tufa.adapter.format.MessageDecoder;
 import dev.tufa.connectors.worker.Worker;
+import dev.tufa.formats.text.MessageDecoder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.StandardSocketOptions;

@@ -1,6 +1,6 @@
 package dev.tufa.connectors.source;
 
-import dev.tufa.adapter.format.Settings;
+import dev.tufa.formats.text.Settings;
 import java.io.IOException;
 
 /** Takes lines from any number of TCP connections. */

@@ -1,8 +1,8 @@
 package dev.tufa.connectors.source;
 
-import dev.tufa.adapter.format.MessageDecoder;
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.connectors.worker.Worker;
+import dev.tufa.formats.text.MessageDecoder;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.batch.Batch;
 import java.io.IOException;
 import java.net.StandardSocketOptions;

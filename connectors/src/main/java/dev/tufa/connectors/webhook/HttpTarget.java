@@ -1,10 +1,10 @@
 package dev.tufa.connectors.webhook;
 
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.notice.Sentences;
 import dev.tufa.connectors.worker.Postponement;
 import dev.tufa.connectors.worker.Refusal;
-import dev.tufa.streaming.storage.Daemons;
+import dev.tufa.formats.text.Settings;
+import dev.tufa.streaming.work.Daemons;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;

@@ -1,7 +1,7 @@
 package dev.tufa.connectors.worker;
 
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.adapter.session.FileAccess;
+import dev.tufa.formats.text.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package dev.tufa.connectors.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tufa.adapter.format.RowWriter;
 import dev.tufa.connectors.sink.Progress;
+import dev.tufa.formats.text.RowWriter;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;

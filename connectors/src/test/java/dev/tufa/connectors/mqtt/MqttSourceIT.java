@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
-import dev.tufa.adapter.format.Settings;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.testing.Prerequisites;
 import dev.tufa.testing.Sql;
 import dev.tufa.testing.servers.Loopback;

@@ -4,9 +4,9 @@ import static dev.tufa.testing.servers.Loopback.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tufa.connectors.notify.Service.Reply;
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.Definition;
-import dev.tufa.streaming.store.Store;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Definition;
+import dev.tufa.storage.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

@@ -2,7 +2,7 @@ package dev.tufa.connectors.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tufa.adapter.format.Settings;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;

@@ -1,12 +1,12 @@
 package dev.tufa.hdfs.sink;
 
-import dev.tufa.adapter.format.Format;
-import dev.tufa.adapter.format.RowWriter;
-import dev.tufa.adapter.format.Settings;
 import dev.tufa.connectors.file.FileDelivery;
 import dev.tufa.connectors.sink.Progress;
 import dev.tufa.connectors.sink.Sink;
 import dev.tufa.connectors.sink.SinkSetup;
+import dev.tufa.formats.text.Format;
+import dev.tufa.formats.text.RowWriter;
+import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.batch.Schema;
 import java.io.IOException;
 import java.util.Map;

@@ -13,7 +13,7 @@ public interface Backend extends AutoCloseable {
   /** A run that has not started, so that it can be cancelled from the first moment. */
   Execution newExecution(Command command);
 
-  Catalog catalog();
+  CatalogListing catalog();
 
   /** Whether the engine answers within the time, where 0 means no limit. */
   boolean isAlive(int timeoutSeconds);

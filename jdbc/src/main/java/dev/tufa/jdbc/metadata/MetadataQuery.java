@@ -1,6 +1,6 @@
 package dev.tufa.jdbc.metadata;
 
-import dev.tufa.jdbc.backend.Catalog;
+import dev.tufa.jdbc.backend.CatalogListing;
 import dev.tufa.jdbc.value.JdbcType;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
@@ -26,12 +26,13 @@ public final class MetadataQuery {
   private static final int MAX_DECIMAL_DIGITS = 38;
   private static final int MAX_LISTED_ARGUMENTS = 16;
 
-  private final Supplier<Catalog> catalog;
+  private final Supplier<CatalogListing> catalog;
   private final @Nullable Object[] arguments;
   private final BatchBuilder rows;
 
   /** Runs the {@link DatabaseMetaData} method of this name, with that method's arguments. */
-  public MetadataQuery(Supplier<Catalog> catalog, String method, @Nullable Object... arguments) {
+  public MetadataQuery(
+      Supplier<CatalogListing> catalog, String method, @Nullable Object... arguments) {
     this.catalog = catalog;
     this.arguments = arguments;
     this.rows = new BatchBuilder(Layouts.of(method));
@@ -70,16 +71,18 @@ public final class MetadataQuery {
         : name -> true;
   }
 
-  private Stream<Catalog.Table> tables() {
+  private Stream<CatalogListing.Table> tables() {
     Predicate<String> schema = matching(1);
     Predicate<String> name = matching(2);
     return catalog.get().tables().stream()
         .filter(table -> schema.test(table.schema()) && name.test(table.name()))
-        .sorted(Comparator.comparing(Catalog.Table::schema).thenComparing(Catalog.Table::name));
+        .sorted(
+            Comparator.comparing(CatalogListing.Table::schema)
+                .thenComparing(CatalogListing.Table::name));
   }
 
   /** Tools list only the standard types, so a stream is a TABLE and its kind is in REMARKS. */
-  private static String tableType(Catalog.Table table) {
+  private static String tableType(CatalogListing.Table table) {
     return table.schema().equals("sys")
         ? "SYSTEM TABLE"
         : table.kind().equals("VIEW") ? "VIEW" : "TABLE";
@@ -95,7 +98,7 @@ public final class MetadataQuery {
         .forEach(table -> add(null, table.schema(), table.name(), tableType(table), table.kind()));
   }
 
-  private void addColumns(Catalog.Table table) {
+  private void addColumns(CatalogListing.Table table) {
     Predicate<String> name = matching(3);
     for (int i = 0; i < table.columns().size(); i++) {
       Column column = table.columns().column(i);
@@ -196,21 +199,21 @@ public final class MetadataQuery {
   }
 
   /** Functions are in no schema. A tool that browses the default one sees them there. */
-  private Stream<Catalog.Function> functions() {
+  private Stream<CatalogListing.Function> functions() {
     Predicate<String> name = matching(2);
     return matching(1).test(SCHEMAS.get(0))
         ? catalog.get().functions().stream()
             .filter(function -> name.test(function.name()))
-            .sorted(Comparator.comparing(Catalog.Function::name))
+            .sorted(Comparator.comparing(CatalogListing.Function::name))
         : Stream.empty();
   }
 
-  private void addFunction(Catalog.Function function) {
+  private void addFunction(CatalogListing.Function function) {
     add(null, null, function.name(), null, DatabaseMetaData.functionNoTable, function.name());
   }
 
   /** A function takes any types that suit it, so its arguments are listed as ANY. */
-  private void addArguments(Catalog.Function function) {
+  private void addArguments(CatalogListing.Function function) {
     int count =
         function.maxArguments() > MAX_LISTED_ARGUMENTS
             ? function.minArguments()

@@ -1,10 +1,10 @@
 package dev.tufa.proactive.controller;
 
+import dev.tufa.storage.log.LogEntry;
+import dev.tufa.storage.log.LogPosition;
+import dev.tufa.storage.log.LogReader;
+import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Batch;
-import dev.tufa.streaming.log.LogEntry;
-import dev.tufa.streaming.log.LogReader;
-import dev.tufa.streaming.log.Position;
-import dev.tufa.streaming.log.StreamLog;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ public record Feedback(StreamLog log, int nodeColumn, int advisedColumn, int obe
   }
 
   void readInto(ControllerState state, Set<Object> nodes, long clock) {
-    LogReader reader = log.read(Position.before(state.feedbackOffset).max(log.start()));
+    LogReader reader = log.read(LogPosition.before(state.feedbackOffset).max(log.start()));
     for (LogEntry entry = reader.poll();
         entry != null && entry.clock() <= clock;
         entry = reader.poll()) {

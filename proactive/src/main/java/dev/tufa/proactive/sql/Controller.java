@@ -10,14 +10,14 @@ import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.rule.Derived;
 import dev.tufa.proactive.controller.ControllerOperator;
 import dev.tufa.proactive.controller.ControllerReport;
+import dev.tufa.storage.job.JobOptions;
+import dev.tufa.storage.job.JobStats;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.job.JobOptions;
-import dev.tufa.streaming.job.JobStats;
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.Store;
 import java.util.List;
 
 /** A running controller. Its state is not divided by key. */

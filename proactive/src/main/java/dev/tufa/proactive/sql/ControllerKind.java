@@ -5,7 +5,7 @@ import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.Relation;
@@ -21,14 +21,14 @@ import dev.tufa.proactive.decision.Policy;
 import dev.tufa.proactive.decision.Reward;
 import dev.tufa.proactive.forecast.ForecastSettings;
 import dev.tufa.proactive.network.Graph;
+import dev.tufa.storage.job.JobOptions;
+import dev.tufa.storage.store.LogSpec;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.ErrorCode;
-import dev.tufa.streaming.job.JobOptions;
-import dev.tufa.streaming.store.LogSpec;
-import dev.tufa.streaming.store.Store;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -139,7 +139,7 @@ public final class ControllerKind implements ObjectKind {
 
   private static Graph readGraph(SqlReader reader, CopiedTables tables, DataType nodeType) {
     reader.expect("GRAPH");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     Graph graph = tables.graph();
     if (graph.nodes().isEmpty()) {
       throw position.error(
@@ -158,7 +158,7 @@ public final class ControllerKind implements ObjectKind {
   }
 
   private static Feedback readFeedback(Creation creation, Column node) {
-    Position position = creation.reader().position();
+    SourceLocation position = creation.reader().position();
     Relation relation = creation.scope().relation(creation.reader().objectName(), position);
     if (!(relation instanceof StreamRelation stream) || stream.log().source() != null) {
       throw position.error(

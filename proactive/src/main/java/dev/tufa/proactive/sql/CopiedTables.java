@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.io.ByteStreams;
 import dev.tufa.adapter.catalog.Creation;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.proactive.network.Graph;
 import dev.tufa.streaming.batch.Column;
@@ -49,7 +49,7 @@ final class CopiedTables {
 
   /** Reads a number or a table's name, and returns the capacities of the graph's nodes. */
   Map<Object, Double> capacities(Graph graph) {
-    Position position = creation.reader().position();
+    SourceLocation position = creation.reader().position();
     Map<Object, Double> capacities = new HashMap<>();
     if (creation.reader().isAtNumber()) {
       double capacity = checked(creation.reader().number().doubleValue(), "CAPACITY", position);
@@ -69,7 +69,7 @@ final class CopiedTables {
     return capacities;
   }
 
-  private static double checked(double capacity, String subject, Position position) {
+  private static double checked(double capacity, String subject, SourceLocation position) {
     if (capacity >= 1e-30 && capacity <= 1e30) {
       return capacity;
     }
@@ -79,7 +79,7 @@ final class CopiedTables {
   }
 
   private List<List<?>> read(String clause, Column... columns) {
-    Position position = creation.reader().position();
+    SourceLocation position = creation.reader().position();
     String table = creation.reader().objectName();
     DataType type = DataType.arrayOf(DataType.rowOf(List.of(columns)));
     String saved =
@@ -104,7 +104,7 @@ final class CopiedTables {
   }
 
   private List<List<@Nullable Object>> query(
-      String clause, String table, List<Column> columns, Position position) {
+      String clause, String table, List<Column> columns, SourceLocation position) {
     Schema found = creation.scope().relation(table, position).schema();
     String names = columns.stream().map(Column::name).collect(joining(" and "));
     if (columns.stream().anyMatch(column -> found.indexOf(column.name()) < 0)) {

@@ -11,12 +11,12 @@ import dev.tufa.adapter.rule.Derived;
 import dev.tufa.proactive.forecast.ForecastOperator;
 import dev.tufa.proactive.forecast.ForecastReport;
 import dev.tufa.proactive.forecast.ForecastSettings;
+import dev.tufa.storage.job.JobOptions;
+import dev.tufa.storage.job.JobStats;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.job.JobOptions;
-import dev.tufa.streaming.job.JobStats;
-import dev.tufa.streaming.store.CatalogEntry;
-import dev.tufa.streaming.store.Store;
 import java.util.List;
 
 /** A running forecast. Its keys read each other, so its state is not divided by key. */

@@ -7,7 +7,7 @@ import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.parse.Fragment;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.RowsRelation;
@@ -20,15 +20,15 @@ import dev.tufa.proactive.forecast.ForecastOperator;
 import dev.tufa.proactive.forecast.ForecastSettings;
 import dev.tufa.proactive.model.Forecaster;
 import dev.tufa.proactive.network.Graph;
+import dev.tufa.storage.job.JobOptions;
+import dev.tufa.storage.store.LogSpec;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.job.JobOptions;
-import dev.tufa.streaming.store.LogSpec;
-import dev.tufa.streaming.store.Store;
 import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.time.Span;
 import java.time.ZoneOffset;
@@ -47,7 +47,7 @@ public final class ForecastKind implements ObjectKind {
   private static final long MAX_STEP_MILLIS = 3660 * Values.MILLIS_PER_DAY;
 
   /** {@code value} is an expression over one row. */
-  private record Target(String value, String sql, boolean summed, Position position) {}
+  private record Target(String value, String sql, boolean summed, SourceLocation position) {}
 
   @Override
   public String keyword() {
@@ -139,7 +139,7 @@ public final class ForecastKind implements ObjectKind {
   private static Target readTarget(Creation creation, RuleSource source) {
     SqlReader reader = creation.reader();
     reader.expect("PREDICT");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     if (reader.accept("COUNT", "(", "*", ")")) {
       return new Target("1", "1", true, position);
     }
@@ -161,7 +161,7 @@ public final class ForecastKind implements ObjectKind {
 
   private static Grid readStep(SqlReader reader) {
     reader.expect("STEP");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     Span step = reader.duration();
     long millis =
         step.unit() == Span.Unit.MONTHS
@@ -178,7 +178,7 @@ public final class ForecastKind implements ObjectKind {
 
   private static int readHorizon(SqlReader reader) {
     reader.expect("HORIZON");
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     double steps = reader.number().doubleValue();
     if (steps < 1 || steps > MAX_HORIZON || steps != Math.rint(steps)) {
       throw position.error(
@@ -191,7 +191,7 @@ public final class ForecastKind implements ObjectKind {
   }
 
   private static Graph readGraph(Creation creation, RuleSource source) {
-    Position position = creation.reader().position();
+    SourceLocation position = creation.reader().position();
     if (!creation.reader().accept("GRAPH")) {
       return Graph.EMPTY;
     }

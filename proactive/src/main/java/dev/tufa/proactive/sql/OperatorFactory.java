@@ -1,8 +1,8 @@
 package dev.tufa.proactive.sql;
 
 import dev.tufa.adapter.rule.RuleProgram;
-import dev.tufa.streaming.job.JobPlan;
-import dev.tufa.streaming.job.PipelineFactory;
+import dev.tufa.storage.job.JobPlan;
+import dev.tufa.storage.job.PipelineFactory;
 import dev.tufa.streaming.operator.Operator;
 import java.util.Map;
 import java.util.function.Function;

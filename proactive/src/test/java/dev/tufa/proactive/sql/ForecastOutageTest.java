@@ -4,8 +4,8 @@ import static dev.tufa.proactive.sql.Database.MINUTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tufa.adapter.engine.EngineConfig;
-import dev.tufa.streaming.log.Interruption;
-import dev.tufa.streaming.store.Store;
+import dev.tufa.storage.log.Interruption;
+import dev.tufa.storage.store.Store;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;

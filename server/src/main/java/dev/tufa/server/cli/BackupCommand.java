@@ -1,6 +1,6 @@
 package dev.tufa.server.cli;
 
-import dev.tufa.streaming.storage.Backups;
+import dev.tufa.storage.disk.Backups;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.tufa.server.cli;
 
-import dev.tufa.adapter.format.RowWriter;
+import dev.tufa.formats.text.RowWriter;
 import dev.tufa.jdbc.backend.Execution;
 import dev.tufa.jdbc.backend.Outcome;
 import dev.tufa.streaming.batch.Batch;

@@ -2,7 +2,7 @@ package dev.tufa.server.endpoint;
 
 import dev.tufa.adapter.catalog.Trouble;
 import dev.tufa.jdbc.backend.Backend;
-import dev.tufa.jdbc.backend.Catalog;
+import dev.tufa.jdbc.backend.CatalogListing;
 import dev.tufa.jdbc.backend.Command;
 import dev.tufa.jdbc.backend.Execution;
 import dev.tufa.streaming.batch.Batch;
@@ -33,7 +33,7 @@ final class TableMetrics {
 
   static List<MetricSnapshot> read(Backend backend) {
     List<MetricSnapshot> metrics = new ArrayList<>();
-    for (Catalog.Table table : backend.catalog().tables()) {
+    for (CatalogListing.Table table : backend.catalog().tables()) {
       if (table.schema().equals("sys") && TABLES.contains(table.name())) {
         Map<String, UnknownSnapshot.Builder> byColumn = new HashMap<>();
         try (Execution query =

@@ -16,7 +16,7 @@ import dev.tufa.server.json.InsertRoute;
 import dev.tufa.server.json.SqlRoute;
 import dev.tufa.server.security.Logins;
 import dev.tufa.server.thin.ThinRoute;
-import dev.tufa.streaming.log.Interruption;
+import dev.tufa.storage.log.Interruption;
 import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.Executors;

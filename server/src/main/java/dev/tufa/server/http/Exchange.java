@@ -1,9 +1,9 @@
 package dev.tufa.server.http;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.tufa.adapter.format.JsonRows;
 import dev.tufa.adapter.jdbc.LocalBackend;
 import dev.tufa.client.wire.Wire;
+import dev.tufa.formats.text.JsonRows;
 import dev.tufa.server.security.Logins;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;

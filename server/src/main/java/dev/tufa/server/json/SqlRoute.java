@@ -1,9 +1,9 @@
 package dev.tufa.server.json;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.tufa.adapter.format.JsonRows;
 import dev.tufa.adapter.jdbc.LocalBackend;
 import dev.tufa.adapter.jdbc.LocalExecution;
+import dev.tufa.formats.text.JsonRows;
 import dev.tufa.jdbc.backend.Outcome;
 import dev.tufa.server.http.Burst;
 import dev.tufa.server.http.Exchange;

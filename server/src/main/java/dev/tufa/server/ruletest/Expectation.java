@@ -8,7 +8,7 @@ import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import dev.tufa.adapter.parse.Fragment;
-import dev.tufa.adapter.parse.Position;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.streaming.batch.DataType;
@@ -40,7 +40,7 @@ record Expectation(Fragment query, List<List<Literal>> rows) {
   /** A query's result, as stored values. */
   record Rows(Schema columns, List<@Nullable Object[]> values) {}
 
-  record Literal(@Nullable Object value, Position position) {}
+  record Literal(@Nullable Object value, SourceLocation position) {}
 
   static Expectation read(SqlReader reader) {
     reader.expect("EXPECT");
@@ -55,7 +55,7 @@ record Expectation(Fragment query, List<List<Literal>> rows) {
   }
 
   private static Literal literal(SqlReader reader) {
-    Position position = reader.position();
+    SourceLocation position = reader.position();
     if (reader.accept("NULL")) {
       return new Literal(null, position);
     } else if (reader.accept("TRUE")) {
@@ -152,7 +152,7 @@ record Expectation(Fragment query, List<List<Literal>> rows) {
     return Ascii.toUpperCase(String.valueOf(value));
   }
 
-  private static String timeText(DataType type, String text, Position position) {
+  private static String timeText(DataType type, String text, SourceLocation position) {
     DataType exact = type.kind() == DataType.Kind.TIMESTAMP ? DataType.TIMESTAMP : type;
     try {
       return text(exact, Values.store(exact, text));

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.html.HtmlEscapers;
-import dev.tufa.adapter.format.JsonRows;
+import dev.tufa.formats.text.JsonRows;
 import dev.tufa.server.chart.Assets;
 import dev.tufa.server.chart.Trace;
 import dev.tufa.server.http.Exchange;

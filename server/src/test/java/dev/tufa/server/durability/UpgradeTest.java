@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.engine.EngineConfig;
 import dev.tufa.adapter.jdbc.EmbeddedDriver;
-import dev.tufa.streaming.store.Store;
+import dev.tufa.storage.store.Store;
 import dev.tufa.testing.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -31,11 +31,20 @@ class DependencyDirectionTest {
   /** The modules that each of the inner ones may use. */
   private static final Map<String, Set<String>> INNER =
       Map.of(
-          "udf", Set.of(),
-          "streaming", Set.of("udf"),
-          "jdbc", Set.of("streaming"),
-          "client", Set.of("streaming", "jdbc"),
-          "adapter", Set.of("udf", "streaming", "jdbc", "parser"));
+          "udf",
+          Set.of(),
+          "streaming",
+          Set.of("udf"),
+          "storage",
+          Set.of("streaming"),
+          "formats",
+          Set.of("streaming"),
+          "jdbc",
+          Set.of("streaming"),
+          "client",
+          Set.of("streaming", "jdbc"),
+          "adapter",
+          Set.of("udf", "streaming", "storage", "formats", "jdbc", "parser"));
 
   private record Use(String module, String from, String to) {}
 

@@ -3,7 +3,7 @@ package dev.tufa.server.time;
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.engine.EngineConfig;
 import dev.tufa.adapter.jdbc.EmbeddedDriver;
-import dev.tufa.streaming.storage.Backups;
+import dev.tufa.storage.disk.Backups;
 import dev.tufa.testing.Sql;
 import java.nio.file.Path;
 import java.sql.SQLException;

@@ -1,0 +1,58 @@
+package dev.tufa.adapter.objects;
+
+import com.google.common.collect.Iterables;
+import dev.tufa.adapter.catalog.StorageOptions;
+import dev.tufa.adapter.catalog.Writable;
+import dev.tufa.adapter.parse.SqlReader;
+import dev.tufa.adapter.parse.WithClause;
+import dev.tufa.adapter.relation.StreamRelation;
+import dev.tufa.adapter.session.Result;
+import dev.tufa.storage.log.Appended;
+import dev.tufa.storage.log.Retention;
+import dev.tufa.storage.log.StreamLog;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Store;
+import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
+import java.util.List;
+
+/** A stream that users write to. */
+public record StoredStream(Store store, CatalogEntry entry, StreamRelation relation)
+    implements Writable {
+  @Override
+  public Schema schema() {
+    return relation.schema();
+  }
+
+  @Override
+  public int timeColumn() {
+    return relation.log().timeColumn();
+  }
+
+  @Override
+  public Result.Updated alter(SqlReader reader) {
+    WithClause changes = StorageOptions.readSet(reader, List.of(StorageOptions.RETENTION));
+    Retention retention = StorageOptions.retention(changes).orElseThrow();
+    StorageOptions.save(store, entry, changes);
+    relation.log().setRetention(retention);
+    return Result.Updated.NOTHING;
+  }
+
+  @Override
+  public Result.Updated write(Iterable<Batch> batches, boolean warn) {
+    StreamLog log = relation.log();
+    if (relation.plays() && log.endOffset() > 0) {
+      throw new TufaException(
+          ErrorCode.UNSUPPORTED,
+          "The stream "
+              + relation.name()
+              + " plays a file and takes no more rows. Use CREATE STREAM and COPY for one that does.");
+    }
+    Appended rows =
+        log.append(Iterables.transform(batches, batch -> Writable.checkNulls(schema(), batch)));
+    return new Result.Updated(
+        rows.endOffset() - rows.firstOffset(), warn ? store.lateWarnings(log, rows) : List.of());
+  }
+}

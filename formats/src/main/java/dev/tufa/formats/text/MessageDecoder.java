@@ -1,0 +1,124 @@
+package dev.tufa.formats.text;
+
+import dev.tufa.streaming.batch.BatchBuilder;
+import dev.tufa.streaming.batch.Schema;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the messages of a source into rows, with the spellings that files may use. A message holds
+ * any number of CSV lines or JSON objects, and a bad one among them spoils no other.
+ *
+ * <p>Not thread-safe. A CSV header sets the order of the fields until {@link #reset()}.
+ */
+public abstract sealed class MessageDecoder permits CsvMessages, JsonMessages {
+  private static final int EXCERPT_BYTES = 2000;
+
+  final Schema schema;
+  private final char[] @Nullable [] fallbacks;
+
+  /** Takes what could not be read. */
+  public interface Rejections {
+    void reject(String text, String cause);
+  }
+
+  MessageDecoder(Schema schema) {
+    this.schema = schema;
+    fallbacks = new char[schema.size()][];
+  }
+
+  /** Reads the options {@code format}, {@code columns} and those of spelling. */
+  public static Supplier<MessageDecoder> factory(Schema schema, Settings options) {
+    Dialect dialect = Dialect.of(options);
+    char delimiter = Objects.requireNonNullElse(Dialect.delimiter(options), ',');
+    if (Format.of(options, Format.JSON) == Format.JSON) {
+      if (!dialect.encoding().equals(StandardCharsets.UTF_8)) {
+        throw options.invalid("encoding", "UTF-8 for JSON");
+      }
+      return () -> new JsonMessages(schema, dialect);
+    }
+    if (!dialect.encoding().canEncode() || "\n".getBytes(dialect.encoding()).length != 1) {
+      throw options.invalid("encoding", "one in which a line ends with a single byte");
+    }
+    String columns = options.find("columns");
+    List<String> names =
+        columns == null
+            ? schema.names()
+            : Pattern.compile(",").splitAsStream(columns).map(String::strip).toList();
+    for (String name : names) {
+      if (!name.equals("_") && schema.indexOf(name) < 0) {
+        throw options.invalid(
+            "columns",
+            "a list of the columns "
+                + String.join(", ", schema.names())
+                + ", with _ for a field to pass over");
+      }
+    }
+    return () -> new CsvMessages(schema, dialect, delimiter, names);
+  }
+
+  /** Fails for an option without effect, which only a definition that is stored may have. */
+  public static void refuseIgnored(Settings options) {
+    if (Format.of(options, Format.JSON) == Format.JSON && Dialect.delimiter(options) != null) {
+      throw options.invalid("delimiter", "left out for JSON. For CSV, add format = 'csv'");
+    }
+  }
+
+  /** Adds a message's rows. */
+  public final void decode(
+      byte[] bytes, int from, int to, BatchBuilder rows, Rejections rejections) {
+    boolean marked =
+        to - from >= 3
+            && bytes[from] == (byte) 0xEF
+            && bytes[from + 1] == (byte) 0xBB
+            && bytes[from + 2] == (byte) 0xBF;
+    decodeRows(bytes, marked ? from + 3 : from, to, rows, rejections);
+  }
+
+  abstract void decodeRows(
+      byte[] bytes, int from, int to, BatchBuilder rows, Rejections rejections);
+
+  /**
+   * A decoder for lines that come in between this one's, from someone with a header of their own.
+   */
+  public MessageDecoder forAnotherSender() {
+    return this;
+  }
+
+  /** Forgets any header, before a message from another sender. */
+  public void reset() {}
+
+  /** Sets what a column holds in rows that leave it empty. */
+  public final void setFallback(int column, @Nullable String text) {
+    fallbacks[column] = text == null ? null : text.toCharArray();
+  }
+
+  final void addRow(Cells cells, int[] fields, RowDecoder decoder, BatchBuilder rows) {
+    for (int i = 0; i < fallbacks.length; i++) {
+      char[] text = fallbacks[i];
+      if (text != null && cells.isEmpty(fields[i])) {
+        cells.set(fields[i], text, 0, text.length, Cells.Form.STRING);
+      }
+    }
+    decoder.decode(cells, rows);
+  }
+
+  /** The start of a message, for the list of rejected rows. */
+  public static String excerpt(byte[] bytes, int from, int to) {
+    String text =
+        new String(bytes, from, Math.min(to - from, EXCERPT_BYTES), StandardCharsets.UTF_8).strip();
+    return to - from > EXCERPT_BYTES ? text + "..." : text;
+  }
+
+  static int lineEnd(byte[] bytes, int from, int to) {
+    int at = from;
+    while (at < to && bytes[at] != '\n' && bytes[at] != '\r') {
+      at++;
+    }
+    return at;
+  }
+}

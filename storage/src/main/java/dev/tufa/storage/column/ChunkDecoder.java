@@ -1,0 +1,273 @@
+package dev.tufa.storage.column;
+
+import dev.tufa.storage.column.ScanRequest.Kind;
+import dev.tufa.storage.column.ScanRequest.Reading;
+import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.batch.DoubleVector;
+import dev.tufa.streaming.batch.LongVector;
+import dev.tufa.streaming.batch.ObjectVector;
+import dev.tufa.streaming.batch.TextVector;
+import dev.tufa.streaming.batch.Vector;
+import dev.tufa.streaming.function.Sortable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
+
+/** Decodes columns of the rows of a {@link Placement}, in order of arrival. Not thread-safe. */
+final class ChunkDecoder {
+  private static final long NAN = Sortable.encode(Double.NaN);
+
+  private final Placement placement;
+  private final Picks picks;
+  private final Stripe stripe;
+  private final RunReader reader;
+
+  ChunkDecoder(Placement placement) {
+    this.placement = placement;
+    picks = placement.picks;
+    stripe = picks.stripe;
+    reader = picks.scratch.reader;
+  }
+
+  /** Gives one batch, with arrays of its own, for the rows between each two cuts. */
+  List<Batch> read(List<Reading> readings, int[] cuts) {
+    Vector[][] columns = new Vector[cuts.length - 1][readings.size()];
+    for (int i = 0; i < readings.size(); i++) {
+      Reading reading = readings.get(i);
+      StoredColumn column = stripe.column(reading.column());
+      if (reading.kind() == Kind.ENDS && column != null && isAllKnown(column) && cuts[1] > 1) {
+        for (int piece = 0; piece < columns.length; piece++) {
+          columns[piece][i] = piece == 0 ? ends(column, cuts[1]) : nothing(column, cuts[1]);
+        }
+        continue;
+      }
+      Vector whole = read(reading);
+      for (int piece = 0; piece < columns.length; piece++) {
+        columns[piece][i] = copy(whole, cuts[piece], cuts[piece + 1]);
+      }
+    }
+    Batch[] batches = new Batch[columns.length];
+    Arrays.setAll(batches, i -> new Batch(columns[i], cuts[i + 1] - cuts[i]));
+    return List.of(batches);
+  }
+
+  private boolean isAllKnown(StoredColumn column) {
+    return picks.count() == stripe.rowCount()
+        && column != stripe.arrivals
+        && column.chunk.nulls() < stripe.rowCount();
+  }
+
+  /** The stripe's two extremes, and then NULLs. */
+  private static Vector ends(StoredColumn column, int rows) {
+    Vector ends = Vector.of(column.type, rows);
+    Arrays.fill(ends.writableNulls(), 2, rows, true);
+    set(ends, 0, column.chunk.min());
+    set(ends, 1, column.chunk.max());
+    return ends;
+  }
+
+  private Vector nothing(StoredColumn column, int rows) {
+    return picks.scratch.nulls.of(column.type, rows);
+  }
+
+  private static Vector copy(Vector whole, int from, int to) {
+    Vector piece;
+    if (whole instanceof DoubleVector doubles) {
+      piece = new DoubleVector(Arrays.copyOfRange(doubles.values, from, to));
+    } else if (whole instanceof LongVector longs) {
+      piece = new LongVector(Arrays.copyOfRange(longs.values, from, to));
+    } else if (whole instanceof TextVector text) {
+      piece = new TextVector(Arrays.copyOfRange(text.codes, from, to), text.dictionary);
+    } else {
+      piece = new ObjectVector(Arrays.copyOfRange(((ObjectVector) whole).values, from, to));
+    }
+    piece.nulls = whole.nulls == null ? null : Arrays.copyOfRange(whole.nulls, from, to);
+    return piece;
+  }
+
+  private Vector read(Reading reading) {
+    int count = picks.count();
+    StoredColumn column = stripe.column(reading.column());
+    if (column == null) {
+      boolean counts = reading.kind() == Kind.COUNT;
+      Vector absent =
+          Vector.of(counts ? DataType.BIGINT : stripe.schema.type(reading.column()), count);
+      Arrays.fill(absent.writableNulls(), !counts);
+      return absent;
+    }
+    Vector whole =
+        room(reading.kind() == Kind.COUNT ? DataType.BIGINT : column.type, column, count);
+    RunIndex index = column.index();
+    int[] starts = stripe.runStarts();
+    reader.begin();
+    for (int at = 0; at < picks.runs.length; at++) {
+      if (reading.kind() == Kind.COUNT) {
+        countRows(column, index, at, ((LongVector) whole).values);
+      } else if (!takeFromIndex(reading.kind(), index, at, whole)) {
+        reader.read(column, index, starts, picks.runs, at);
+        narrowToPicks(whole, at);
+        scatter(whole, at);
+      }
+    }
+    if (column == stripe.arrivals && reading.kind() != Kind.COUNT) {
+      LongUnaryOperator offsets = stripe.offsets();
+      long[] rows = ((LongVector) whole).values;
+      for (int i = 0; i < count; i++) {
+        rows[i] = offsets.applyAsLong(rows[i]);
+      }
+    }
+    return whole;
+  }
+
+  private Vector room(DataType type, StoredColumn column, int count) {
+    return switch (type.storage()) {
+      case LONG -> new LongVector(picks.scratch.longs(count));
+      case DOUBLE -> new DoubleVector(picks.scratch.doubles(count));
+      case TEXT -> new TextVector(picks.scratch.codes(count), column.dictionary());
+      case OBJECT -> new ObjectVector(new Object[count]);
+    };
+  }
+
+  private boolean[] nullsOf(Vector whole) {
+    if (whole.nulls == null) {
+      whole.nulls = new boolean[picks.count()];
+    }
+    return whole.nulls;
+  }
+
+  private void countRows(StoredColumn column, RunIndex index, int at, long[] counts) {
+    int run = picks.runs[at];
+    int first = picks.firsts[at];
+    if (picks.isSummary[run]) {
+      counts[placement.target(at, 0)] = (long) picks.length(run) - index.nulls[run];
+      return;
+    }
+    boolean hasNulls = index.nulls[run] > 0;
+    if (hasNulls) {
+      reader.read(column, index, stripe.runStarts(), picks.runs, at);
+    }
+    boolean hasAll = picks.hasAll(at);
+    for (int i = 0; i < picks.firsts[at + 1] - first; i++) {
+      counts[placement.target(at, i)] =
+          hasNulls ? 1 - reader.nulls[hasAll ? i : picks.rows[first + i]] : 1;
+    }
+  }
+
+  /** Sets a run's only pick, if the statistics have its value. They keep no NaN's payload. */
+  private boolean takeFromIndex(Kind kind, RunIndex index, int at, Vector whole) {
+    int run = picks.runs[at];
+    boolean isSummary = picks.isSummary[run];
+    if (!isSummary
+        && (!picks.hasOnlyLast(at)
+            || index.nulls[run] > 0
+            || index.lasts[run] == NAN
+            || whole instanceof ObjectVector)) {
+      return false;
+    }
+    int target = placement.target(at, 0);
+    long value = (!isSummary ? index.lasts : kind == Kind.MAX ? index.maxima : index.minima)[run];
+    if (index.nulls[run] == picks.length(run)) {
+      nullsOf(whole)[target] = true;
+    }
+    set(whole, target, value);
+    return true;
+  }
+
+  /** Sets a row from a statistic. */
+  private static void set(Vector whole, int target, long value) {
+    if (whole instanceof DoubleVector doubles) {
+      doubles.values[target] = Sortable.decode(value);
+    } else if (whole instanceof LongVector longs) {
+      longs.values[target] = value;
+    } else if (whole instanceof TextVector text) {
+      text.codes[target] = (int) value;
+    }
+  }
+
+  /** Moves the picked rows of the run just read to the front. */
+  private void narrowToPicks(Vector whole, int at) {
+    if (picks.hasAll(at)) {
+      return;
+    }
+    int first = picks.firsts[at];
+    int count = picks.firsts[at + 1] - first;
+    for (int i = 0; i < count; i++) {
+      int row = picks.rows[first + i];
+      if (whole instanceof DoubleVector) {
+        reader.reals[i] = reader.reals[row];
+      } else if (whole instanceof ObjectVector) {
+        reader.objects[i] = reader.objects[row];
+      } else {
+        reader.numbers[i] = reader.numbers[row];
+      }
+    }
+    for (int i = 0; reader.hasNulls && i < count; i++) {
+      reader.nulls[i] = reader.nulls[picks.rows[first + i]];
+    }
+  }
+
+  private void scatter(Vector whole, int at) {
+    int first = picks.firsts[at];
+    int count = picks.firsts[at + 1] - first;
+    if (whole instanceof DoubleVector vector) {
+      scatter(reader.reals, count, first, placement.strides[at], vector.values);
+    } else if (whole instanceof LongVector vector) {
+      scatter(reader.numbers, count, first, placement.strides[at], vector.values);
+    } else if (whole instanceof TextVector vector) {
+      scatter(reader.numbers, count, first, placement.strides[at], vector.codes);
+    } else {
+      for (int i = 0; i < count; i++) {
+        Object value = reader.objects[i];
+        if (value != null && !(reader.hasNulls && reader.nulls[i] != 0)) {
+          ((ObjectVector) whole).values[placement.target(at, i)] = value;
+        }
+      }
+    }
+    if (reader.hasNulls) {
+      boolean[] nulls = nullsOf(whole);
+      for (int i = 0; i < count; i++) {
+        nulls[placement.target(at, i)] = reader.nulls[i] != 0;
+      }
+    }
+  }
+
+  private void scatter(double[] run, int count, int first, int stride, double[] whole) {
+    int[] targets = placement.targets;
+    if (stride > 0) {
+      for (int i = 0, target = targets[first]; i < count; i++, target += stride) {
+        whole[target] = run[i];
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        whole[targets[first + i]] = run[i];
+      }
+    }
+  }
+
+  private void scatter(long[] run, int count, int first, int stride, long[] whole) {
+    int[] targets = placement.targets;
+    if (stride > 0) {
+      for (int i = 0, target = targets[first]; i < count; i++, target += stride) {
+        whole[target] = run[i];
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        whole[targets[first + i]] = run[i];
+      }
+    }
+  }
+
+  private void scatter(long[] run, int count, int first, int stride, int[] whole) {
+    int[] targets = placement.targets;
+    if (stride > 0) {
+      for (int i = 0, target = targets[first]; i < count; i++, target += stride) {
+        whole[target] = (int) run[i];
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        whole[targets[first + i]] = (int) run[i];
+      }
+    }
+  }
+}

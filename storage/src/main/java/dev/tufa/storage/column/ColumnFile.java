@@ -1,0 +1,154 @@
+package dev.tufa.storage.column;
+
+import dev.tufa.streaming.batch.Dictionary;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stretch of a stream's log that never changes, stored in {@link Stripe}s. {@link Footer} has the
+ * format. A changed byte is a DAMAGED_DATA error when it is read.
+ *
+ * <p>Thread-safe, and readers do not wait for each other. It can be read after its path is deleted,
+ * until all who opened or retained it have closed it.
+ */
+public final class ColumnFile implements AutoCloseable {
+  private static final int VERIFIED_AT_ONCE = 64 * Pages.CONTENT;
+
+  private final Pages pages;
+  private final int schemaVersion;
+  private final List<Stripe> stripes;
+  private final AtomicInteger users = new AtomicInteger(1);
+
+  private ColumnFile(Pages pages, FileSchema layout) {
+    this.pages = pages;
+    Footer footer = Footer.read(pages);
+    schemaVersion = footer.version();
+    int[] places = layout.columnIds().stream().mapToInt(footer.columnIds()::indexOf).toArray();
+    for (int i = 0; i < places.length; i++) {
+      if (places[i] >= 0
+          && footer.schema().type(places[i]).storage() != layout.schema().type(i).storage()) {
+        throw pages.damaged("the columns are not those of its stream");
+      }
+    }
+    List<Lazy<Dictionary>> words =
+        footer.words().stream()
+            .map(place -> new Lazy<>(() -> Words.read(place.load(pages))))
+            .toList();
+    stripes =
+        footer.stripes().stream()
+            .map(outline -> new Stripe(pages, layout, places, outline, words))
+            .toList();
+  }
+
+  /** Opens a file to be read as rows of {@code layout}. */
+  public static ColumnFile open(Path path, FileSchema layout) {
+    Pages pages = new Pages(path);
+    try {
+      return new ColumnFile(pages, layout);
+    } catch (RuntimeException e) {
+      pages.close();
+      throw e;
+    }
+  }
+
+  public Path path() {
+    return pages.path;
+  }
+
+  /** On disk. */
+  public long bytes() {
+    return pages.fileBytes;
+  }
+
+  /** Of the schema under which it was written. */
+  public int schemaVersion() {
+    return schemaVersion;
+  }
+
+  public long firstOffset() {
+    return stripes.get(0).firstOffset();
+  }
+
+  public long endOffset() {
+    return stripes.get(stripes.size() - 1).endOffset();
+  }
+
+  public long lastClock() {
+    return stripes.get(stripes.size() - 1).lastClock();
+  }
+
+  public long rowCount() {
+    return stripes.stream().mapToLong(Stripe::rowCount).sum();
+  }
+
+  /** Long.MAX_VALUE if no row has a time. */
+  public long minTime() {
+    return stripes.stream().mapToLong(Stripe::minTime).min().orElseThrow();
+  }
+
+  /** Long.MIN_VALUE if no row has a time. */
+  public long maxTime() {
+    return stripes.stream().mapToLong(Stripe::maxTime).max().orElseThrow();
+  }
+
+  /** In order of arrival. There is at least one. */
+  public List<Stripe> stripes() {
+    return stripes;
+  }
+
+  /** The stripe with what follows the rows below an offset and the ticks up to a clock, if any. */
+  public @Nullable Stripe stripeAfter(long offset, long clock) {
+    return stripes.stream()
+        .filter(s -> offset < s.endOffset() || (offset == s.endOffset() && clock < s.lastClock()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Checks every byte. */
+  public void verify() {
+    for (long at = 0; at < pages.length(); at += VERIFIED_AT_ONCE) {
+      pages.read(at, (int) Math.min(VERIFIED_AT_ONCE, pages.length() - at));
+    }
+  }
+
+  /**
+   * Adds the entries to another file, without the rows whose offsets are not kept. The others keep
+   * their offsets, and no tick or note is lost.
+   */
+  public void copyTo(ColumnFileWriter writer, LongPredicate isKept) {
+    for (Stripe stripe : stripes) {
+      stripe.entries().forEach(entry -> copy(entry, writer, isKept));
+    }
+  }
+
+  private static void copy(FileEntry entry, ColumnFileWriter writer, LongPredicate isKept) {
+    long first = entry.firstOffset();
+    int size = entry.rows().size();
+    byte[] note = entry.note();
+    for (int row = 0, from = 0; row <= size; row++) {
+      if (row == size || !isKept.test(first + row)) {
+        if (row > from || row == size) {
+          writer.add(
+              new FileEntry(first + from, entry.clock(), entry.rows().copy(from, row), note));
+          note = null;
+        }
+        from = row + 1;
+      }
+    }
+  }
+
+  /** Keeps it open until one more {@link #close}. False if it is closed already. */
+  public boolean retain() {
+    return users.getAndUpdate(count -> count > 0 ? count + 1 : 0) > 0;
+  }
+
+  @Override
+  public void close() {
+    if (users.decrementAndGet() == 0) {
+      pages.close();
+    }
+  }
+}

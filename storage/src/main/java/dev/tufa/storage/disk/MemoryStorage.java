@@ -1,0 +1,98 @@
+package dev.tufa.storage.disk;
+
+import dev.tufa.streaming.batch.ValueCodec;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The storage of a store that lives on the heap. Changes run on the caller's thread. */
+final class MemoryStorage implements Storage {
+  private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+
+  private boolean closed;
+
+  private static final class Unwritten extends Outcomes {
+    @Override
+    public void put(String name, ValueCodec.Writable value) {}
+
+    @Override
+    public void remove(String name) {}
+
+    @Override
+    public void putBlob(
+        long series, Blob.Key key, ValueCodec.Writable header, Supplier<byte[]> body) {}
+
+    @Override
+    public void removeBlobs(long series, Blob.Key after, Blob.Key through) {}
+
+    @Override
+    public void freesSpace() {}
+  }
+
+  @Override
+  public @Nullable Path folder() {
+    return null;
+  }
+
+  @Override
+  public synchronized CompletableFuture<Void> submit(Consumer<Transaction> change) {
+    if (closed) {
+      return CompletableFuture.failedFuture(StorageErrors.closed());
+    }
+    Unwritten transaction = new Unwritten();
+    try {
+      change.accept(transaction);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      transaction.rolledBack();
+      return CompletableFuture.failedFuture(e);
+    }
+    transaction.committed();
+    return DONE;
+  }
+
+  @Override
+  public Map<String, byte[]> takeRecords(String prefix) {
+    return Map.of();
+  }
+
+  @Override
+  public @Nullable Blob next(long series, Blob.Key after, boolean withBody) {
+    return null;
+  }
+
+  @Override
+  public long blobBytes(long series, Blob.Key after, Blob.Key through) {
+    return 0;
+  }
+
+  @Override
+  public void reclaimSpace() {}
+
+  @Override
+  public void reclaimAllSpace() {}
+
+  @Override
+  public void reserveSpace(long fileBytes) {}
+
+  @Override
+  public boolean releaseReserve() {
+    return false;
+  }
+
+  @Override
+  public void backup(Path target) {
+    throw new TufaException(
+        ErrorCode.UNSUPPORTED,
+        "This engine is in memory, so it has no folder to back up. Start it with a data folder.");
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+  }
+}

@@ -1,0 +1,118 @@
+package dev.tufa.storage.log;
+
+import dev.tufa.storage.column.ColumnFile;
+import dev.tufa.storage.column.FileSchema;
+import dev.tufa.storage.disk.DataFiles;
+import dev.tufa.storage.disk.Records;
+import dev.tufa.storage.disk.Transaction;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
+import java.io.DataInput;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column file that holds a stretch of a log. It is opened when first read, so a start does not
+ * wait for it, and its damage fails only those who need it. Thread-safe.
+ *
+ * <pre>
+ * record = {@link DataFiles.Seal seal} logId:8 {@link Extent extent}
+ * </pre>
+ */
+final class LogFile {
+  final String name;
+  final long logId;
+
+  /** Its bytes are those on disk. */
+  final Extent extent;
+
+  private final DataFiles folder;
+  private final DataFiles.Seal seal;
+  private volatile @Nullable ColumnFile opened;
+  private boolean isClosed;
+
+  LogFile(DataFiles folder, String name, DataFiles.Seal seal, long logId, Extent extent) {
+    this.folder = folder;
+    this.name = name;
+    this.seal = seal;
+    this.logId = logId;
+    this.extent = extent;
+  }
+
+  static LogFile read(DataFiles folder, String name, DataInput in) throws IOException {
+    Records.require(DataFiles.isName(name));
+    return new LogFile(folder, name, DataFiles.Seal.read(in), in.readLong(), Extent.read(in));
+  }
+
+  void save(Transaction transaction) {
+    transaction.put(
+        DataFiles.RECORD + name,
+        out -> {
+          seal.write(out);
+          out.writeLong(logId);
+          extent.write(out);
+        });
+  }
+
+  /** Those who are reading it go on undisturbed. */
+  void remove(Transaction transaction) {
+    transaction.remove(DataFiles.RECORD + name);
+    transaction.afterCommit(
+        () -> {
+          close();
+          folder.delete(name);
+        });
+  }
+
+  long rows() {
+    return extent.end().offset() - extent.start().offset();
+  }
+
+  /** The share of its bytes that belongs to the rows before an offset. */
+  long bytesBefore(long offset) {
+    long before = Math.max(0, offset - extent.start().offset());
+    return before >= rows() && before > 0
+        ? extent.bytes()
+        : (long) ((double) extent.bytes() * before / Math.max(1, rows()));
+  }
+
+  /** For the caller to close. Null if the log no longer has this file. */
+  @Nullable ColumnFile retain(FileSchema layout) {
+    ColumnFile file = opened;
+    if (file == null) {
+      file = open(layout);
+    }
+    return file != null && file.retain() ? file : null;
+  }
+
+  private synchronized @Nullable ColumnFile open(FileSchema layout) {
+    if (opened == null && !isClosed) {
+      ColumnFile file = ColumnFile.open(folder.path(name), layout);
+      requireMatch(file);
+      opened = file;
+    }
+    return opened;
+  }
+
+  /** Closes a file that is not the one described here. */
+  void requireMatch(ColumnFile file) {
+    if (file.bytes() != seal.bytes()
+        || file.firstOffset() != extent.start().offset()
+        || file.rowCount() != rows()
+        || !extent.end().equals(new LogPosition(file.endOffset(), file.lastClock()))) {
+      file.close();
+      throw new TufaException(
+          ErrorCode.DAMAGED_DATA,
+          "The data folder is damaged: %s is not the file that was written. Restore it from a backup."
+              .formatted(file.path()));
+    }
+  }
+
+  synchronized void close() {
+    if (opened != null) {
+      opened.close();
+    }
+    opened = null;
+    isClosed = true;
+  }
+}

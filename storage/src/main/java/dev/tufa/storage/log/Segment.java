@@ -1,0 +1,248 @@
+package dev.tufa.storage.log;
+
+import dev.tufa.storage.column.Replay;
+import dev.tufa.storage.disk.Blob;
+import dev.tufa.storage.disk.Records;
+import dev.tufa.storage.disk.Transaction;
+import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.BatchCodec;
+import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.batch.TextVector;
+import dev.tufa.streaming.batch.ValueCodec;
+import dev.tufa.streaming.batch.Vector;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The unit in which a log is held and stored: one batch, cut into entries with rising clocks.
+ *
+ * <pre>
+ * body = batchBytes:4 entries:4 (endRow:4 clock:8)* signals:4 (entry:4 signal)* {@link BatchCodec batch}
+ * </pre>
+ */
+final class Segment {
+  private static final int SMALL_ROWS = 256;
+  private static final int SMALL_BYTES = 32 << 10;
+  private static final int COLUMN_OVERHEAD_BYTES = 160;
+
+  final Extent extent;
+  private final Batch rows;
+  private final int[] ends;
+  private final long[] clocks;
+  private final Map<Integer, Signal> signals;
+
+  /** Whether the storage has this very segment. */
+  volatile boolean saved;
+
+  /** The next one, if it was decoded together with this one. */
+  volatile @Nullable Segment following;
+
+  Segment(Extent extent, Batch rows, @Nullable Signal signal) {
+    this(
+        extent,
+        rows,
+        new int[] {rows.size()},
+        new long[] {extent.end().clock()},
+        signal == null ? Map.of() : Map.of(0, signal));
+  }
+
+  private Segment(
+      Extent extent, Batch rows, int[] ends, long[] clocks, Map<Integer, Signal> signals) {
+    this.extent = extent;
+    this.rows = rows;
+    this.ends = ends;
+    this.clocks = clocks;
+    this.signals = signals;
+  }
+
+  /** Whether it costs more to keep apart than to merge with its neighbours. */
+  boolean isSmall() {
+    return rows.size() < SMALL_ROWS && ends.length < SMALL_ROWS && extent.bytes() < SMALL_BYTES;
+  }
+
+  long memoryBytes() {
+    return extent.bytes() + COLUMN_OVERHEAD_BYTES * (rows.width() + 2L) + 12L * ends.length;
+  }
+
+  /** The entry that follows a position inside this segment, cut off at {@code endOffset}. */
+  LogEntry entryAfter(LogPosition position, long endOffset) {
+    long first = extent.start().offset();
+    int low = 0;
+    int high = ends.length - 1;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (position.isBefore(new LogPosition(first + ends[middle], clocks[middle]))) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    long from = Math.max(position.offset(), first);
+    return new LogEntry(
+        from,
+        clocks[low],
+        rows(from, Math.min(endOffset, first + ends[low])),
+        clocks[low] > position.clock() ? signals.get(low) : null);
+  }
+
+  /** The rows between two offsets. Text keeps its dictionary, so nothing is hashed again. */
+  Batch rows(long fromOffset, long toOffset) {
+    long first = extent.start().offset();
+    return slice(rows, (int) (fromOffset - first), (int) (toOffset - first));
+  }
+
+  static Batch slice(Batch rows, int from, int to) {
+    if (from == 0) {
+      return rows.head(to);
+    }
+    Vector[] columns = new Vector[rows.width()];
+    for (int i = 0; i < columns.length; i++) {
+      Vector column = rows.column(i);
+      columns[i] =
+          column instanceof TextVector text
+              ? new TextVector(new int[0], text.dictionary)
+              : column.blank();
+      columns[i].copy(column, from, 0, to - from);
+    }
+    return new Batch(columns, to - from);
+  }
+
+  /** Joins consecutive segments, and their entries of equal clock. */
+  static Segment merge(Schema schema, List<Segment> parts) {
+    Extent extent = parts.stream().map(p -> p.extent).reduce(Extent::followedBy).orElseThrow();
+    int size = (int) (extent.end().offset() - extent.start().offset());
+    Vector[] columns = new Vector[schema.size()];
+    Arrays.setAll(columns, i -> Vector.of(schema.type(i), size));
+    IntArrayList ends = new IntArrayList();
+    LongArrayList clocks = new LongArrayList();
+    Map<Integer, Signal> signals = new HashMap<>();
+    int at = 0;
+    for (Segment part : parts) {
+      for (int i = 0; i < columns.length; i++) {
+        columns[i].copy(part.rows.column(i), 0, at, part.rows.size());
+      }
+      for (int entry = 0; entry < part.ends.length; entry++) {
+        if (!clocks.isEmpty() && clocks.topLong() == part.clocks[entry]) {
+          ends.popInt();
+        } else {
+          clocks.add(part.clocks[entry]);
+        }
+        ends.add(at + part.ends[entry]);
+        Signal signal = part.signals.get(entry);
+        if (signal != null) {
+          signals.put(ends.size() - 1, signal);
+        }
+      }
+      at += part.rows.size();
+    }
+    for (Vector column : columns) {
+      if (column instanceof TextVector text) {
+        text.dictionary.seal();
+      }
+    }
+    return new Segment(
+        extent,
+        new Batch(columns, size),
+        ends.toIntArray(),
+        clocks.toLongArray(),
+        Map.copyOf(signals));
+  }
+
+  void save(Transaction transaction, long logId, Schema schema) {
+    transaction.putBlob(logId, extent.end().key(), extent::write, () -> encode(schema));
+  }
+
+  private byte[] encode(Schema schema) {
+    byte[] entries =
+        ValueCodec.toBytes(
+            out -> {
+              out.writeInt(ends.length);
+              for (int i = 0; i < ends.length; i++) {
+                out.writeInt(ends[i]);
+                out.writeLong(clocks[i]);
+              }
+              out.writeInt(signals.size());
+              for (Map.Entry<Integer, Signal> signal : signals.entrySet()) {
+                out.writeInt(signal.getKey());
+                signal.getValue().write(out);
+              }
+            });
+    int batchAt = Integer.BYTES + entries.length;
+    byte[] body = BatchCodec.encode(schema, rows, batchAt);
+    return ByteBuffer.wrap(body).putInt(body.length - batchAt).put(entries).array();
+  }
+
+  /** Cuts a stripe of a column file into segments. Each has the times of the whole stripe. */
+  static List<Segment> decode(Replay stripe, Extent whole) {
+    IntArrayList firsts = IntArrayList.of(0);
+    for (int entry = 1; entry < stripe.entryCount(); entry++) {
+      if (stripe.firstRow(entry + 1) - stripe.firstRow(firsts.topInt()) > Batch.PREFERRED_ROWS) {
+        firsts.add(entry);
+      }
+    }
+    firsts.add(stripe.entryCount());
+    List<Batch> batches = stripe.rows(firsts.intStream().map(stripe::firstRow).toArray());
+    Segment[] segments = new Segment[batches.size()];
+    for (int i = segments.length - 1; i >= 0; i--) {
+      segments[i] = of(stripe, firsts.getInt(i), firsts.getInt(i + 1), batches.get(i), whole);
+      segments[i].following = i + 1 < segments.length ? segments[i + 1] : null;
+    }
+    return List.of(segments);
+  }
+
+  private static Segment of(Replay stripe, int from, int to, Batch rows, Extent whole) {
+    int[] ends = new int[to - from];
+    long[] clocks = new long[to - from];
+    Map<Integer, Signal> signals = new HashMap<>();
+    for (int i = 0; i < ends.length; i++) {
+      long clock = stripe.clock(from + i);
+      ends[i] = stripe.firstRow(from + i + 1) - stripe.firstRow(from);
+      clocks[i] = clock;
+      byte[] note = stripe.note(from + i);
+      if (note != null) {
+        signals.put(i, Records.parse(note, in -> Signal.read(in, clock)));
+      }
+    }
+    LogPosition start = from == 0 ? whole.start() : LogPosition.after(stripe, from - 1);
+    Extent extent =
+        new Extent(start, LogPosition.after(stripe, to - 1), whole.minTime(), whole.maxTime(), 0);
+    return new Segment(extent, rows, ends, clocks, signals);
+  }
+
+  static Segment decode(Schema schema, Blob blob) {
+    byte[] body = blob.body();
+    return Records.parse(
+        body,
+        in -> {
+          int batchBytes = in.readInt();
+          int entries = in.readInt();
+          Records.require(entries > 0 && entries < body.length);
+          int[] ends = new int[entries];
+          long[] clocks = new long[ends.length];
+          for (int i = 0; i < ends.length; i++) {
+            ends[i] = in.readInt();
+            clocks[i] = in.readLong();
+            Records.require(
+                i == 0 ? ends[i] >= 0 : ends[i] >= ends[i - 1] && clocks[i] > clocks[i - 1]);
+          }
+          Map<Integer, Signal> signals = new HashMap<>();
+          for (int i = in.readInt(); i > 0; i--) {
+            int entry = in.readInt();
+            Records.require(entry >= 0 && entry < entries);
+            signals.put(entry, Signal.read(in, clocks[entry]));
+          }
+          Batch rows = BatchCodec.decode(schema, body, body.length - batchBytes, batchBytes);
+          Extent extent = Records.parse(blob.header(), Extent::read);
+          LogPosition end =
+              new LogPosition(extent.start().offset() + rows.size(), clocks[entries - 1]);
+          Records.require(ends[entries - 1] == rows.size() && extent.end().equals(end));
+          return new Segment(extent, rows, ends, clocks, signals);
+        });
+  }
+}

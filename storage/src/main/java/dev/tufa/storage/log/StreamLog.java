@@ -1,0 +1,428 @@
+package dev.tufa.storage.log;
+
+import dev.tufa.storage.disk.Blob;
+import dev.tufa.storage.disk.Transaction;
+import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one stream, in order of arrival, each with its offset and a coarse reading of the
+ * clock. Thread-safe.
+ *
+ * <p>A plain log shows rows only once they are on disk. A derived log shows its job's output at
+ * once and saves it a little later, with the point in the source that it follows from: what a crash
+ * loses of it, the job makes again from the source, at the same offsets.
+ */
+public final class StreamLog {
+  /** The clock that stamps entries moves in steps of this length. */
+  public static final long CLOCK_STEP_MILLIS = LogClock.STEP_MILLIS;
+
+  final Logs logs;
+  final Tail tail;
+  final Holds holds = new Holds();
+  final Outages outages;
+  final LogWriter writer;
+  final Trimmer trimmer;
+  final LogFiles files;
+  final CompactionPolicy policy = new CompactionPolicy(this);
+
+  /** Null unless the last try failed. */
+  volatile @Nullable Long compactionFailedNanos;
+
+  private final long id;
+  private final Schema schema;
+  private final int timeColumn;
+  private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  private final Ticker ticker = new Ticker(this);
+  private volatile String name = "";
+  private volatile List<Integer> seriesKey = List.of();
+  private volatile Head head;
+  private volatile boolean alwaysFresh;
+  private volatile boolean crowded;
+  private volatile @Nullable StreamLog source;
+  private volatile @Nullable Supplier<TufaException> closedReason;
+
+  StreamLog(Logs logs, long id, Schema schema, int timeColumn, Head head) {
+    this.logs = logs;
+    this.id = id;
+    this.schema = schema;
+    this.timeColumn = timeColumn;
+    this.head = head;
+    tail = new Tail(schema, logs.tailBytes);
+    outages = new Outages(logs.clock);
+    writer = new LogWriter(this, head);
+    trimmer = new Trimmer(this, head.end());
+    files = new LogFiles(this);
+  }
+
+  public long id() {
+    return id;
+  }
+
+  /** The name of the stream, for messages. */
+  public String name() {
+    return name;
+  }
+
+  public void setName(String name) {
+    this.name = name;
+  }
+
+  public Schema schema() {
+    return schema;
+  }
+
+  /** -1 if there is none. */
+  public int timeColumn() {
+    return timeColumn;
+  }
+
+  /** The offset of the oldest row that is kept. */
+  public long startOffset() {
+    return start().offset();
+  }
+
+  /** The offset that the next row will have. */
+  public long endOffset() {
+    return end().offset();
+  }
+
+  public LogPosition start() {
+    return trimmer.start();
+  }
+
+  public LogPosition end() {
+    return head.end();
+  }
+
+  /** Whether every row so far has a time, and none is earlier than the row before it. */
+  public boolean isOrdered() {
+    return timeColumn >= 0 && head.ordered();
+  }
+
+  /** What the kept rows take on disk; without a data folder, about what they take in memory. */
+  public long sizeBytes() {
+    return logs.storage.isDurable()
+        ? files.bytes() + logs.storage.blobBytes(id, files.end().key(), Blob.Key.LAST)
+        : head.bytes() - trimmer.droppedBytes();
+  }
+
+  /** The columns that tell series apart in column files; empty to choose them from the rows. */
+  public List<Integer> seriesKey() {
+    return seriesKey;
+  }
+
+  /** It is stored, since compaction begins before the stream's definition is read again. */
+  @SuppressWarnings("FutureReturnValueIgnored") // If it is lost, the next start sets it again.
+  public void setSeriesKey(List<Integer> columns) {
+    if (!columns.equals(seriesKey)) {
+      restoreSeriesKey(columns);
+      logs.storage.submit(transaction -> logs.saveSeriesKey(transaction, this));
+    }
+  }
+
+  void restoreSeriesKey(List<Integer> columns) {
+    seriesKey = List.copyOf(columns);
+  }
+
+  /** The kept rows below this offset are in column files; 0 if there are none. */
+  public long compactedOffset() {
+    return files.list().isEmpty() ? 0 : files.end().offset();
+  }
+
+  /** Moves all the rows so far into column files now, and gives the space that they took back. */
+  public void compact() {
+    logs.compactor.compactAll(this);
+    logs.storage.reclaimAllSpace();
+  }
+
+  public Appended append(Iterable<Batch> batches) {
+    return append(batches, Map.of());
+  }
+
+  /**
+   * Adds all the rows or none, and returns when they are on disk. The batches are kept as they are,
+   * so they must never change. They are walked once, on this thread; on disk they need not fit the
+   * heap together.
+   *
+   * @param marks set in the same commit; an empty value removes a mark
+   */
+  public Appended append(Iterable<Batch> batches, Map<String, String> marks) {
+    return writer.append(batches, marks, alwaysFresh ? logs.clock::freshStamp : logs.clock::stamp);
+  }
+
+  /**
+   * Until the store closes, gives every append a clock as {@link #appendAtFreshClock} does, so that
+   * a job on another log can read this one by the clock and see the same rows on replay.
+   */
+  public void appendAtFreshClocks() {
+    alwaysFresh = true;
+  }
+
+  /**
+   * Adds rows at a clock later than that of every plain append so far, in any log. A reader that
+   * meets an entry with that clock or a later one, in any log, can already read these rows.
+   */
+  public Appended appendAtFreshClock(Iterable<Batch> batches) {
+    return writer.append(batches, Map.of(), logs.clock::freshStamp);
+  }
+
+  public Map<String, String> marks() {
+    return writer.marks();
+  }
+
+  /** Follows the log from an offset, which may lie ahead. */
+  public LogReader read(long offset) {
+    requireKept(offset);
+    return read(LogPosition.before(offset).max(start()));
+  }
+
+  public LogReader read(LogPosition position) {
+    return new LogReader(this, position);
+  }
+
+  public LogReader readFromEnd() {
+    return read(end());
+  }
+
+  public HistoryReader history() {
+    return history(Long.MIN_VALUE, Long.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE);
+  }
+
+  /**
+   * Reads the rows stored now.
+   *
+   * @param fromOffset negative for the oldest row; an offset that is gone is an error
+   * @param toOffset exclusive
+   * @param minTime inclusive, as is {@code maxTime}, in the time column's stored form
+   */
+  public HistoryReader history(long fromOffset, long toOffset, long minTime, long maxTime) {
+    synchronized (holds) {
+      if (fromOffset >= 0) {
+        requireKept(fromOffset);
+      }
+      LogPosition from =
+          new LogPosition(fromOffset, Long.MAX_VALUE).max(start()); // Past its ticks.
+      HistoryReader reader =
+          new HistoryReader(this, from, Math.min(toOffset, endOffset()), minTime, maxTime);
+      if (!retention().equals(Retention.FOREVER)) {
+        holds.queries.add(reader);
+      }
+      return reader;
+    }
+  }
+
+  public Retention retention() {
+    return trimmer.retention;
+  }
+
+  /** Takes effect until the store closes; whoever defined the stream sets it again afterwards. */
+  public void setRetention(Retention retention) {
+    trimmer.retention = retention;
+  }
+
+  /**
+   * Durably notes how far a catalog entry, such as a sink, has read. Retention keeps the rows from
+   * there on until the entry is dropped. An entry has one position.
+   */
+  public void savePosition(long owner, long offset, String note) {
+    logs.storage.commit(
+        transaction -> {
+          requireOpen();
+          requireKept(offset);
+          logs.saveTails(transaction);
+          logs.release(transaction, owner, this);
+          hold(transaction, owner, new LogPosition(offset, Long.MAX_VALUE), note);
+        });
+  }
+
+  public Optional<ReadPosition> position(long owner) {
+    return Optional.ofNullable(holds.byOwner.get(owner))
+        .map(hold -> new ReadPosition(hold.position().offset(), hold.note()));
+  }
+
+  /** Keeps what follows a position for a catalog entry's sake. */
+  public void hold(Transaction transaction, long owner, LogPosition position, String note) {
+    if (isHeldBackBy(owner)) {
+      transaction.freesSpace();
+    }
+    holds.put(transaction, owner, new Holds.Hold(id, position, note));
+  }
+
+  /** Takes back {@link #hold}. */
+  public void release(Transaction transaction, long owner) {
+    holds.remove(transaction, owner);
+  }
+
+  /** Whether retention is waiting for this entry's position to move. */
+  public boolean isHeldBackBy(long owner) {
+    Holds.Hold hold = holds.byOwner.get(owner);
+    return hold != null && trimmer.waitsFor(hold.position());
+  }
+
+  /** Asks for an entry whose clock is at least this: a tick, unless rows come first. */
+  public void requestTick(long deadline) {
+    ticker.request(deadline);
+  }
+
+  /** The earliest time at which a tick is asked for, or Long.MAX_VALUE. */
+  public long nextTick() {
+    return ticker.nextDeadline();
+  }
+
+  /** Writes the tick that was asked for if its time has come, and says whether it did. */
+  public boolean tickIfDue() {
+    return ticker.tickIfDue();
+  }
+
+  /** Writes a tick now. A derived log has it once its job has caught up. */
+  public void tick() {
+    ticker.send(null);
+  }
+
+  /** Says that rows cannot reach this plain log, or not all of them, until the result is closed. */
+  public Interruption interrupt() {
+    return outages.begin();
+  }
+
+  /** Records a command for the job that writes this log. */
+  public void command(String command) {
+    ticker.send(command);
+  }
+
+  /** The log that this one is derived from. */
+  public @Nullable StreamLog source() {
+    return source;
+  }
+
+  public void setSource(StreamLog source) {
+    this.source = source;
+    ticker.forgetSent();
+  }
+
+  /** For a derived log, the point in its source up to which it has all the output. */
+  public LogPosition cause() {
+    return head.cause();
+  }
+
+  /**
+   * For a derived log's job alone: adds output that follows from the source up to {@code cause}.
+   */
+  public void emit(LogPosition cause, Batch rows, @Nullable Signal signal) {
+    writer.emit(cause, rows, signal);
+  }
+
+  /** Says, while no job writes to this derived log, that the next one is silent up to a point. */
+  public void setCause(Transaction transaction, LogPosition cause) {
+    writer.setCause(transaction, cause);
+  }
+
+  /** Says whether so many jobs follow the log that they should share their {@link Findings}. */
+  public void setCrowded(boolean crowded) {
+    this.crowded = crowded;
+  }
+
+  public boolean isCrowded() {
+    return crowded;
+  }
+
+  /** The listener runs on the writer's thread, after each new entry and when the log closes. */
+  public void addListener(Runnable listener) {
+    listeners.add(listener);
+  }
+
+  public void removeListener(Runnable listener) {
+    listeners.remove(listener);
+  }
+
+  boolean isFollowed() {
+    return !listeners.isEmpty();
+  }
+
+  Head head() {
+    return head;
+  }
+
+  void setHead(Head head) {
+    this.head = head;
+  }
+
+  void notifyListeners() {
+    for (Runnable listener : listeners) {
+      listener.run();
+    }
+  }
+
+  Segment segmentAfter(LogPosition position) {
+    Segment cached = tail.after(position);
+    return cached != null
+        ? cached
+        : stored(position, true, files::segmentAfter, blob -> Segment.decode(schema, blob));
+  }
+
+  Extent extentAfter(LogPosition position) {
+    Segment cached = tail.after(position);
+    return cached != null ? cached.extent : stored(position, false, files::extentAfter, Extent::of);
+  }
+
+  private <T> T stored(
+      LogPosition position,
+      boolean withBody,
+      Function<LogPosition, @Nullable T> fromFiles,
+      Function<Blob, T> fromBlob) {
+    T filed = fromFiles.apply(position);
+    if (filed != null) {
+      return filed;
+    }
+    Blob blob = logs.storage.next(id, position.key(), withBody);
+    if (blob != null && Extent.of(blob).contains(position)) {
+      return fromBlob.apply(blob);
+    }
+    filed = fromFiles.apply(position); // It may have been compacted meanwhile.
+    if (filed != null) {
+      return filed;
+    }
+    requireOpen();
+    if (position.isBefore(start())) {
+      throw gone(position.offset());
+    }
+    throw new TufaException(
+        ErrorCode.DAMAGED_DATA,
+        "The data folder is damaged: the rows of '%s' from offset %s are missing. Restore it from"
+                .formatted(name, position.offset())
+            + " a backup.");
+  }
+
+  private void requireKept(long offset) {
+    if (offset < startOffset()) {
+      throw gone(offset);
+    }
+  }
+
+  TufaException gone(long offset) {
+    return new TufaException(
+        ErrorCode.OFFSET_GONE,
+        "Offset %s of '%s' is no longer kept. The oldest offset is %s."
+            .formatted(offset, name, startOffset()));
+  }
+
+  void setClosed(@Nullable Supplier<TufaException> reason) {
+    closedReason = reason;
+  }
+
+  void requireOpen() {
+    Supplier<TufaException> reason = closedReason;
+    if (reason != null) {
+      throw reason.get();
+    }
+  }
+}

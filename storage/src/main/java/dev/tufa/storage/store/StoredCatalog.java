@@ -1,0 +1,246 @@
+package dev.tufa.storage.store;
+
+import dev.tufa.storage.disk.Records;
+import dev.tufa.storage.disk.Storage;
+import dev.tufa.storage.disk.Transaction;
+import dev.tufa.storage.job.Job;
+import dev.tufa.storage.job.Jobs;
+import dev.tufa.storage.job.Wiring;
+import dev.tufa.storage.log.LogPosition;
+import dev.tufa.storage.log.Logs;
+import dev.tufa.storage.log.StreamLog;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
+import java.io.DataInput;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The entries of a store. Each change is one commit, with the entry's log and snapshots. */
+final class StoredCatalog {
+  private static final String LAST_ID_RECORD = "last-id";
+
+  private final Storage storage;
+  private final Logs logs;
+  private final Jobs jobs;
+  private final Rejections rejections;
+  private final NavigableMap<Long, StoredEntry> entries = new ConcurrentSkipListMap<>();
+  private final Map<Long, Job> jobsByEntry = new ConcurrentHashMap<>();
+  private long lastId;
+
+  StoredCatalog(Storage storage, Logs logs, Jobs jobs, Rejections rejections) {
+    this.storage = storage;
+    this.logs = logs;
+    this.jobs = jobs;
+    this.rejections = rejections;
+    for (byte[] bytes : storage.takeRecords(LAST_ID_RECORD).values()) {
+      lastId = Records.parse(bytes, DataInput::readLong);
+    }
+    storage
+        .takeRecords(StoredEntry.RECORD)
+        .forEach(
+            (id, bytes) ->
+                register(
+                    Records.parse(bytes, in -> StoredEntry.read(Long.parseLong(id), in, logs))));
+  }
+
+  List<CatalogEntry> entries() {
+    return entries.values().stream().map(StoredEntry::entry).toList();
+  }
+
+  StoredEntry get(CatalogEntry entry) {
+    StoredEntry stored = entries.get(entry.id());
+    if (stored == null) {
+      throw new TufaException(
+          ErrorCode.UNKNOWN_OBJECT, "'%s' was dropped.".formatted(entry.definition().name()));
+    }
+    return stored;
+  }
+
+  @Nullable Job job(CatalogEntry entry) {
+    return jobsByEntry.get(entry.id());
+  }
+
+  private void register(StoredEntry stored) {
+    long id = stored.entry().id();
+    if (stored.log() != null) {
+      stored.log().setName(stored.entry().definition().name());
+    }
+    Job old =
+        stored.wiring() == null
+            ? jobsByEntry.remove(id)
+            : jobsByEntry.put(id, jobs.add(stored.wiring()));
+    if (old != null) {
+      jobs.remove(old);
+    }
+    entries.put(id, stored);
+  }
+
+  synchronized CatalogEntry put(
+      @Nullable CatalogEntry replaced, Definition definition, @Nullable LogSpec spec) {
+    StoredEntry old = replaced == null ? null : get(replaced);
+    CatalogEntry entry = new CatalogEntry(replaced == null ? ++lastId : replaced.id(), definition);
+    StreamLog oldLog = old == null ? null : old.log();
+    StreamLog source = spec == null ? null : spec.source();
+    Job oldJob = job(entry);
+    boolean continues = oldJob != null && source != null;
+    StreamLog kept = continues && fits(oldLog, spec) ? oldLog : null;
+    if (oldLog != null) {
+      requireNotFedBy(source, oldLog);
+      if (kept == null) {
+        requireUnread(oldLog);
+      }
+    }
+    long newLogId = ++lastId;
+    LogPosition handedOver = handOver(oldJob, source);
+    // Rows of other columns cannot be kept, and nothing reads them, so the past is judged anew.
+    LogPosition silentThrough = kept == null ? LogPosition.FIRST : handedOver;
+    long firstOffset = continues && oldLog != null ? oldLog.endOffset() : 0;
+    StoredEntry[] made = new StoredEntry[1];
+    commit(
+        oldJob,
+        false,
+        transaction -> {
+          // An entry with no log, such as a sink, keeps its read position when it is replaced.
+          if (old != null && (oldLog != null || spec != null)) {
+            clear(transaction, old, kept, source);
+          }
+          StreamLog log = kept;
+          if (log == null && spec != null) {
+            log = logs.create(transaction, newLogId, spec.schema(), spec.timeColumn(), firstOffset);
+          }
+          Wiring wiring = null;
+          if (log != null && source != null) {
+            logs.endFreshClock(); // The job tells later changes of a table from earlier ones.
+            wiring = new Wiring(entry.id(), source, log, source.start());
+            source.hold(transaction, entry.id(), wiring.origin(), "");
+            log.setCause(transaction, silentThrough);
+          }
+          made[0] = new StoredEntry(entry, log, wiring);
+          made[0].save(transaction);
+        });
+    register(made[0]);
+    return entry;
+  }
+
+  private static boolean fits(@Nullable StreamLog log, @Nullable LogSpec spec) {
+    return log != null
+        && spec != null
+        && log.schema().equals(spec.schema())
+        && log.timeColumn() == spec.timeColumn();
+  }
+
+  /** Lets the old job judge the rows so far, and returns the point after which the new one does. */
+  private LogPosition handOver(@Nullable Job oldJob, @Nullable StreamLog newSource) {
+    if (oldJob == null) {
+      return LogPosition.FIRST;
+    }
+    if (newSource != null) {
+      // Timers of the new rule that lie in the past belong to its warm-up too.
+      newSource.tick();
+      jobs.catchUp(oldJob.output(), () -> false);
+      jobs.catchUp(newSource, () -> false);
+    }
+    LogPosition reached = oldJob.suspend();
+    return newSource == null || newSource == oldJob.source() ? reached : newSource.end();
+  }
+
+  synchronized CatalogEntry update(CatalogEntry entry, Definition definition) {
+    StoredEntry old = get(entry);
+    StoredEntry updated =
+        new StoredEntry(new CatalogEntry(entry.id(), definition), old.log(), old.wiring());
+    storage.commit(
+        transaction -> {
+          transaction.freesSpace(); // It may set a retention.
+          updated.save(transaction);
+        });
+    entries.put(entry.id(), updated);
+    return updated.entry();
+  }
+
+  synchronized void addProperties(CatalogEntry entry, Map<String, String> more) {
+    Definition definition = get(entry).entry().definition();
+    Map<String, String> properties = new LinkedHashMap<>(definition.properties());
+    properties.putAll(more);
+    update(entry, definition.withProperties(properties));
+  }
+
+  synchronized void drop(CatalogEntry entry) {
+    StoredEntry old = get(entry);
+    if (old.log() != null) {
+      requireUnread(old.log());
+    }
+    Job job = job(entry);
+    handOver(job, null);
+    commit(
+        job,
+        true,
+        transaction -> {
+          clear(transaction, old, null, null);
+          transaction.remove(StoredEntry.RECORD + entry.id());
+        });
+    entries.remove(entry.id());
+    if (job != null) {
+      jobsByEntry.remove(entry.id());
+      jobs.remove(job);
+    }
+  }
+
+  private void commit(@Nullable Job suspended, boolean freesSpace, Consumer<Transaction> change) {
+    long id = lastId;
+    try {
+      storage.commit(
+          transaction -> {
+            if (freesSpace) {
+              transaction.freesSpace();
+            }
+            logs.saveTails(transaction);
+            transaction.put(LAST_ID_RECORD, out -> out.writeLong(id));
+            change.accept(transaction);
+          });
+    } catch (RuntimeException e) {
+      if (suspended != null) {
+        suspended.proceed();
+      }
+      throw e;
+    }
+  }
+
+  private void clear(
+      Transaction transaction,
+      StoredEntry old,
+      @Nullable StreamLog keptLog,
+      @Nullable StreamLog keptSource) {
+    long id = old.entry().id();
+    logs.release(transaction, id, keptSource);
+    jobs.removeSnapshots(transaction, id);
+    rejections.remove(transaction, id);
+    if (old.log() != null && old.log() != keptLog) {
+      logs.drop(transaction, old.log());
+    }
+  }
+
+  private void requireUnread(StreamLog log) {
+    List<Job> readers = jobs.readersOf(log);
+    if (!readers.isEmpty()) {
+      throw new TufaException(
+          ErrorCode.OBJECT_IN_USE,
+          "'%s' is read by '%s'. Drop that first."
+              .formatted(log.name(), readers.get(0).output().name()));
+    }
+  }
+
+  private static void requireNotFedBy(@Nullable StreamLog source, StreamLog output) {
+    for (StreamLog log = source; log != null; log = log.source()) {
+      if (log == output) {
+        throw new TufaException(
+            ErrorCode.INVALID_QUERY, "'%s' cannot read its own output.".formatted(output.name()));
+      }
+    }
+  }
+}

@@ -1,8 +1,0 @@
-package dev.tufa.streaming.log;
-
-/** An outage that is going on. Closing it again does nothing. */
-public interface Interruption extends AutoCloseable {
-  /** Rows can arrive again. */
-  @Override
-  void close();
-}

@@ -1,4 +1,0 @@
-package dev.tufa.streaming.log;
-
-/** The next offset that a reader needs, with whatever else it must know to resume. */
-public record ReadPosition(long offset, String note) {}
