@@ -32,6 +32,7 @@ import org.apache.calcite.rel.RelHomogeneousShuttle;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableModify;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.rules.SubstitutionRule;
 import org.apache.calcite.rel.stream.Delta;
 import org.apache.calcite.rex.RexDynamicParam;
 import org.apache.calcite.rex.RexNode;
@@ -41,8 +42,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Hands a whole query over our tables to the engine. Of a query that also reads other schemas, it
  * takes the scans of our tables and leaves the rest to Calcite.
+ *
+ * <p>A substitution rule fires before the others, which would hide the query's root by merging it.
  */
-final class QueryToEngineRule extends RelOptRule {
+final class QueryToEngineRule extends RelOptRule implements SubstitutionRule {
   private final EngineHandle engine;
 
   @SuppressWarnings("deprecation") // A RelRule needs a generated Config, for no gain here.
@@ -70,12 +73,15 @@ final class QueryToEngineRule extends RelOptRule {
         isRoot
             ? requireNonNull(call.getPlanner().getRoot()).getTraitSet()
             : rel.getCluster().traitSetOf(EnumerableConvention.INSTANCE);
-    call.transformTo(
-        new EngineRel(
-            rel.getCluster(),
-            traits,
-            rel.getRowType(),
-            context -> open(program.get(), query instanceof Delta, parameters, context)));
+    // Not transformTo, by which a substitution rule may make no physical node.
+    call.getPlanner()
+        .ensureRegistered(
+            new EngineRel(
+                rel.getCluster(),
+                traits,
+                rel.getRowType(),
+                context -> open(program.get(), query instanceof Delta, parameters, context)),
+            rel);
   }
 
   private static RelNode asWritten(RelNode rel) {

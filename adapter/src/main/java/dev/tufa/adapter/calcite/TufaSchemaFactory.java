@@ -98,7 +98,7 @@ public final class TufaSchemaFactory implements SchemaFactory {
       Multimap<String, org.apache.calcite.schema.Function> functions = ArrayListMultimap.create();
       for (FunctionDefinition function : Functions.all()) {
         for (int arity = function.minArguments();
-            arity <= function.maxArguments() && !FunctionTable.isCalcites(function.name());
+            arity <= function.maxArguments() && FunctionTable.isForStockCalcite(function.name());
             arity++) {
           functions.put(function.name(), new BoxedAggregate.Implementation(function, arity));
           // Calcite's parser turns an unquoted name into upper case.

@@ -104,7 +104,9 @@ public final class BoxedAggregate {
     @Override
     public List<FunctionParameter> getParameters() {
       ReflectiveFunctionBase.ParameterListBuilder parameters = ReflectiveFunctionBase.builder();
-      IntStream.range(0, arity).forEach(i -> parameters.add(Object.class, "argument" + i));
+      // Calcite prefers a function to its own of the same name only if the parameters have types.
+      Class<?> type = FunctionTable.isCalcites(function.name()) ? Double.class : Object.class;
+      IntStream.range(0, arity).forEach(i -> parameters.add(type, "argument" + i));
       return parameters.build();
     }
 

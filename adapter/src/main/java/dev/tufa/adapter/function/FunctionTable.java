@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.schema.impl.AggregateFunctionImpl;
 import org.apache.calcite.sql.SqlFunctionCategory;
@@ -62,6 +63,8 @@ public final class FunctionTable implements SqlOperatorTable {
           "string_agg",
           "listagg",
           "mode");
+
+  private static final Pattern STATISTICS = Pattern.compile("avg|(stddev|var|covar|regr_s).*");
 
   /** Functions of other dialects that BI tools write. Loading them takes a while. */
   private static final Supplier<SqlOperatorTable> BORROWED =
@@ -148,8 +151,16 @@ public final class FunctionTable implements SqlOperatorTable {
         : Optional.empty();
   }
 
+  /**
+   * Whether a schema of stock Calcite should offer this function. Of those that Calcite has too, it
+   * offers the statistics, which Calcite computes from sums of squares in the argument's own type.
+   */
+  public static boolean isForStockCalcite(String name) {
+    return !isCalcites(name) || STATISTICS.matcher(name).matches();
+  }
+
   /** Whether stock Calcite has a function of this name. */
-  public static boolean isCalcites(String name) {
+  static boolean isCalcites(String name) {
     return SqlStdOperatorTable.instance().getOperatorList().stream()
         .anyMatch(operator -> operator.isName(name, false));
   }
