@@ -5,7 +5,7 @@ import java.util.Set;
 /**
  * Something of Tufa's own that does not do its work.
  *
- * @param kind as after CREATE, in lower case, or {@code disk}
+ * @param kind as after CREATE, in lower case, or {@code disk} or {@code compaction}
  * @param status as in the object's {@code sys} table
  */
 public record Trouble(String kind, String name, String status, String cause) {

@@ -96,6 +96,12 @@ public final class Troubles {
         }
       }
     }
+    catalog
+        .store()
+        .compactionFailures()
+        .forEach(
+            (name, cause) ->
+                survey.troubles.add(new Trouble("compaction", name, "degraded", cause)));
     Path folder = catalog.surroundings().dataFolder();
     if (folder != null) {
       disk.check(folder).ifPresent(survey.troubles::add);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tufa.testing.Sql;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -78,6 +79,24 @@ class ColumnFilesTest {
           .containsExactly(onDisk + "|5000");
       assertThat(site.rows("SELECT count(*), min(_offset) FROM s"))
           .isEqualTo(site.rows("SELECT row_count, first_offset FROM sys.streams"));
+    }
+  }
+
+  @Test
+  void aCompactionThatFailsIsATroubleUntilItWorks() throws Exception {
+    try (Site site = new Site(root)) {
+      site.run("CREATE STREAM s (time TIMESTAMP, k VARCHAR, v DOUBLE)");
+      Path inTheWay = Files.createFile(root.resolve("columns"));
+      site.add("10:00:00", "a", 1);
+      site.maintain();
+      String troubles =
+          "SELECT name, status, severity, cause FROM sys.troubles WHERE kind = 'compaction'";
+      assertThat(site.rows(troubles))
+          .anyMatch(row -> row.startsWith("s|degraded|warning|") && row.contains("columns"));
+      assertThat(site.rows("SELECT v FROM s")).containsExactly("1.0");
+      Files.delete(inTheWay);
+      site.maintain();
+      assertThat(site.rows(troubles)).isEmpty();
     }
   }
 

@@ -9,6 +9,8 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -50,6 +52,8 @@ public final class Compactor {
   private volatile boolean isStopping;
   private long turnEndsNanos = System.nanoTime();
 
+  record Failure(long nanos, String cause) {}
+
   Compactor(Logs logs) {
     this.logs = logs;
   }
@@ -70,6 +74,18 @@ public final class Compactor {
   /** Takes the logs in turn until none has anything due. A log that fails is tried again later. */
   public void compactDue() {
     while (!isStopping && inEachLog(Urge.DUE)) {}
+  }
+
+  /** By the name of each log whose last try failed, the cause. */
+  public Map<String, String> failures() {
+    Map<String, String> causes = new TreeMap<>();
+    for (StreamLog log : logs.all()) {
+      Failure failure = log.compactionFailure;
+      if (failure != null) {
+        causes.put(log.name(), failure.cause);
+      }
+    }
+    return causes;
   }
 
   /** Ends the background work with the file that it is at. */
@@ -93,9 +109,9 @@ public final class Compactor {
   private boolean inEachLog(Urge urge) {
     boolean worked = false;
     for (StreamLog log : logs.all()) {
-      Long failed = log.compactionFailedNanos;
+      Failure failed = log.compactionFailure;
       if ((urge == Urge.DUE && isStopping)
-          || (failed != null && System.nanoTime() - failed < RETRY_NANOS)) {
+          || (failed != null && System.nanoTime() - failed.nanos < RETRY_NANOS)) {
         continue;
       }
       try {
@@ -121,14 +137,16 @@ public final class Compactor {
       if (compaction != null) {
         run(compaction, logs.folder, urge == Urge.DUE);
       }
-      log.compactionFailedNanos = null;
+      log.compactionFailure = null;
       return compaction != null;
     } catch (RuntimeException | OutOfMemoryError e) {
       ErrorCode code = e instanceof TufaException known ? known.code() : null;
       if (code == ErrorCode.OFFSET_GONE || code == ErrorCode.UNKNOWN_OBJECT) {
         return start.isBefore(log.start()); // Retention or a DROP came first.
       }
-      log.compactionFailedNanos = System.nanoTime();
+      log.compactionFailure =
+          new Failure(
+              System.nanoTime(), code == null ? e.toString() : String.valueOf(e.getMessage()));
       throw e;
     } finally {
       try {

@@ -36,7 +36,7 @@ public final class StreamLog {
   final CompactionPolicy policy = new CompactionPolicy(this);
 
   /** Null unless the last try failed. */
-  volatile @Nullable Long compactionFailedNanos;
+  volatile Compactor.@Nullable Failure compactionFailure;
 
   private final long id;
   private final Schema schema;

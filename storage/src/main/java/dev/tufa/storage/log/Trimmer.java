@@ -79,7 +79,7 @@ final class Trimmer {
     // Segments will soon take a fraction of their size, so they push no compacted rows out.
     long segmentBytes =
         limits.maxBytes() < Long.MAX_VALUE
-                && (!log.logs.storage.isDurable() || log.compactionFailedNanos != null)
+                && (!log.logs.storage.isDurable() || log.compactionFailure != null)
             ? log.sizeBytes() - log.files.bytes()
             : 0;
     List<LogFile> files = log.files.list();

@@ -184,6 +184,11 @@ public final class Store implements AutoCloseable {
     return findJob(entry).map(Job::problems).orElseGet(() -> rejections.of(entry.id()).list());
   }
 
+  /** By name, why a log's rows could not be moved into column files at the last try. */
+  public Map<String, String> compactionFailures() {
+    return logs.compactor().failures();
+  }
+
   /** Runs a short task about once a second, until the store closes. */
   public void watch(Runnable task) {
     watchers.add(task);
