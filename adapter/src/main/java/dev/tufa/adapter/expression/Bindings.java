@@ -26,8 +26,14 @@ public final class Bindings implements DataContext {
   private final Schema types;
   private final List<@Nullable Object> parameters;
   private final long nowMillis;
+  private final Runnable cancellation;
 
   public Bindings(Schema types, List<@Nullable Object> parameters, long nowMillis) {
+    this(types, parameters, nowMillis, () -> {});
+  }
+
+  private Bindings(
+      Schema types, List<@Nullable Object> parameters, long nowMillis, Runnable cancellation) {
     if (parameters.size() != types.size()) {
       throw new TufaException(
           ErrorCode.INVALID_PARAMETER,
@@ -37,6 +43,16 @@ public final class Bindings implements DataContext {
     this.types = types;
     this.parameters = parameters;
     this.nowMillis = nowMillis;
+    this.cancellation = cancellation;
+  }
+
+  /** For a run that {@code cancellation} ends by throwing. */
+  public Bindings cancelledBy(Runnable cancellation) {
+    return new Bindings(types, parameters, nowMillis, cancellation);
+  }
+
+  void checkCancelled() {
+    cancellation.run();
   }
 
   public List<@Nullable Object> parameters() {

@@ -424,6 +424,7 @@ final class Translator {
                 .or(() -> Casts.of(call))
                 .or(() -> Intervals.of(call))
                 .or(() -> LikePattern.of(call))
+                .or(() -> RegexCalls.of(call))
                 .orElseGet(() -> CalciteCall.of(builder, call));
     String arguments =
         boxed.arguments().stream().map(node -> translate(node).boxed()).collect(joining(", "));

@@ -1,6 +1,7 @@
 package dev.tufa.adapter.function;
 
 import com.google.common.base.Suppliers;
+import dev.tufa.adapter.expression.RegexCalls;
 import dev.tufa.adapter.expression.RuleFunctions;
 import dev.tufa.adapter.expression.StepNumber;
 import dev.tufa.streaming.function.FunctionDefinition;
@@ -100,6 +101,7 @@ public final class FunctionTable implements SqlOperatorTable {
             SilencesFunction.INSTANCE,
             RuleFunctions.NAN_TO_NULL,
             RuleFunctions.NONZERO,
+            RegexCalls.EXTRACT,
             LeadingCauses.INSTANCE,
             SegmentNumber.INSTANCE,
             StepNumber.INSTANCE)

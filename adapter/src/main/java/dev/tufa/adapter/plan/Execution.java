@@ -47,7 +47,7 @@ public final class Execution {
       MemoryPool memory,
       @Nullable Path dataFolder) {
     workspace = new Workspace(memory, dataFolder);
-    this.bindings = bindings;
+    this.bindings = bindings.cancelledBy(this::checkCancelled);
     this.catchUp = catchUp;
     this.cancelled = cancelled;
   }

@@ -39,7 +39,7 @@ final class SortRun {
     this.execution = execution;
     memory = execution.workspace().reserve();
     file = execution.workspace().newFile();
-    sorter = new Sorter(schema, keys, wanted);
+    sorter = new Sorter(schema, keys, wanted, execution::checkCancelled);
   }
 
   static Feed of(Program program, Plan.Sort plan, Execution execution) {
@@ -80,7 +80,7 @@ final class SortRun {
     blockRows =
         (int) Math.max(1, BLOCK_BYTES * sorter.size() / Math.max(1, sorter.memoryBytes() / 2));
     runs.add(written(sorter.drain(blockRows)));
-    sorter = new Sorter(schema, keys, wanted);
+    sorter = new Sorter(schema, keys, wanted, execution::checkCancelled);
   }
 
   private Spool written(Iterator<Batch> sorted) {

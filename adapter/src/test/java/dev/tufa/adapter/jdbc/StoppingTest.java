@@ -61,6 +61,8 @@ class StoppingTest {
   @ValueSource(
       strings = {
         "SELECT median(v) OVER (ORDER BY v ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE CURRENT ROW) FROM s",
+        "SELECT count(*) FROM s WHERE repeat('a', 200) || v SIMILAR TO '%a%a%a%a%a%a%a%a%b'",
+        "SELECT regexp_replace(repeat('a', 200) || v, '(.*a){9}b', '') FROM s",
         "SELECT count(*) FROM s a JOIN s b ON a.v + b.v < 0",
         "SELECT count(*) FROM s a WHERE EXISTS (SELECT 1 FROM s b WHERE a.v + b.v < 0)"
       })
@@ -72,6 +74,22 @@ class StoppingTest {
     }
     Activity.of(engine).limitQueryTime(Duration.ofMillis(700));
     assertThatThrownBy(() -> sql.lines(query)).hasMessageContaining("--query-timeout");
+  }
+
+  @Test
+  void aSortThatIsCutInPartsKeepsTiesInOrder() throws SQLException {
+    try (Appender rows = engine.appender("s")) {
+      for (long i = 0; i < 2_200_000; i++) {
+        rows.appendRow(i, (double) (i * 7919 % 1000));
+      }
+    }
+    assertThat(
+            sql.text(
+                """
+                SELECT count(*), count(*) FILTER (WHERE v < pv OR (v = pv AND time < pt))
+                FROM (SELECT time, v, lag(v) OVER () AS pv, lag(time) OVER () AS pt FROM (SELECT * FROM s ORDER BY v))
+                """))
+        .isEqualTo("2200000, 0");
   }
 
   @Test

@@ -51,7 +51,7 @@ public final class PartitionWindow implements Operator {
     kept.addRows(more, 0, more.size());
     Batch rows = step.kind() == Step.Kind.END ? kept.build() : Batch.empty(input);
     KeyRuns byKey = new KeyedState<>(input, keys, () -> new WindowState(List.of())).group(rows);
-    List<Partition> partitions = sort(rows, byKey);
+    List<Partition> partitions = sort(rows, byKey, step.problems());
     Vector[] outputs = new Vector[calls.size()];
     for (int i = 0; i < outputs.length; i++) {
       Vector sorted = compute(calls.get(i), rows, byKey.positions(), partitions, step.problems());
@@ -71,9 +71,9 @@ public final class PartitionWindow implements Operator {
     return 2 * kept.memoryBytes() + (long) kept.size() * ((keys == 0 ? 48 : 96) + 32L * calls);
   }
 
-  private List<Partition> sort(Batch rows, KeyRuns byKey) {
+  private List<Partition> sort(Batch rows, KeyRuns byKey, RowProblems problems) {
     RowOrder rowOrder = new RowOrder(order, rows);
-    RowSort sort = new RowSort(order, rows);
+    RowSort sort = new RowSort(order, rows, problems::checkCancelled);
     int[] rowAt = byKey.order();
     int[] firstPeer = new int[rows.size()];
     int[] peersEnd = new int[rows.size()];

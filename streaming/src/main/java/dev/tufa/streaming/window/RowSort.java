@@ -8,7 +8,9 @@ import dev.tufa.streaming.batch.TextVector;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.function.Sortable;
+import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.ints.IntComparator;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 import java.util.List;
@@ -22,14 +24,21 @@ final class RowSort {
   /** With fewer rows, comparing them is faster. */
   private static final int MIN_RADIX_ROWS = 48;
 
+  /** More rows than this would keep one radix sort from looking for a cancellation too long. */
+  private static final int MAX_RADIX_ROWS = 1 << 21;
+
   private final List<SortKey> keys;
   private final Batch batch;
   private final RowOrder order;
+  private final Runnable cancellation;
+  private int steps;
 
   /** By key, if it is text: each code's rank. */
   private final int[][] ranks;
 
-  RowSort(List<SortKey> keys, Batch batch) {
+  /** {@code cancellation} is run now and then, and may end the sort by throwing. */
+  RowSort(List<SortKey> keys, Batch batch, Runnable cancellation) {
+    this.cancellation = cancellation;
     this.keys = keys;
     this.batch = batch;
     order = new RowOrder(keys, batch);
@@ -60,7 +69,7 @@ final class RowSort {
     SortKey key = keys.get(level);
     Vector column = batch.column(key.column());
     if (to - from < MIN_RADIX_ROWS || column instanceof ObjectVector) {
-      IntArrays.mergeSort(rows, from, to, order);
+      IntArrays.mergeSort(rows, from, to, watched(order));
     } else if (column.nulls == null) {
       sortValues(rows, from, to, level);
     } else {
@@ -91,7 +100,7 @@ final class RowSort {
     }
     if (rising < values.length - 1) {
       long[] numbers = Arrays.stream(rows, from, to).asLongStream().toArray();
-      LongArrays.radixSort(values, numbers);
+      sortPairs(values, numbers, 0, values.length);
       for (int i = 0; i < numbers.length; i++) {
         rows[from + i] = (int) numbers[i];
       }
@@ -102,6 +111,36 @@ final class RowSort {
         start = end;
       }
     }
+  }
+
+  /** A long range is first cut around one of its pairs, as quicksort does. No two are equal. */
+  private void sortPairs(long[] values, long[] numbers, int from, int to) {
+    cancellation.run();
+    if (to - from <= MAX_RADIX_ROWS) {
+      LongArrays.radixSort(values, numbers, from, to);
+      return;
+    }
+    int pivot = from + Math.floorMod(HashCommon.mix(++steps), to - from);
+    long value = values[pivot];
+    long number = numbers[pivot];
+    int cut = from;
+    for (int i = from; i < to; i++) {
+      if (values[i] < value || (values[i] == value && numbers[i] < number)) {
+        LongArrays.swap(values, i, cut);
+        LongArrays.swap(numbers, i, cut++);
+      }
+    }
+    sortPairs(values, numbers, from, cut);
+    sortPairs(values, numbers, cut, to);
+  }
+
+  private IntComparator watched(IntComparator comparator) {
+    return (a, b) -> {
+      if (++steps % (1 << 14) == 0) {
+        cancellation.run();
+      }
+      return comparator.compare(a, b);
+    };
   }
 
   private long[] valuesOf(int[] rows, int from, int to, int level) {
@@ -121,7 +160,7 @@ final class RowSort {
     if (ranks[level] == null) {
       String[] strings = text.dictionary.strings();
       int[] codes = IntStream.range(1, text.dictionary.size()).toArray();
-      IntArrays.quickSort(codes, (a, b) -> Values.compare(strings[a], strings[b]));
+      IntArrays.quickSort(codes, watched((a, b) -> Values.compare(strings[a], strings[b])));
       ranks[level] = new int[codes.length + 1];
       for (int rank = 0; rank < codes.length; rank++) {
         ranks[level][codes[rank]] = rank;

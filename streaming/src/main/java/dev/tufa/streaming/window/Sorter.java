@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 public final class Sorter {
   private final List<SortKey> keys;
   private final long wanted;
+  private final Runnable cancellation;
   private final BatchBuilder kept;
   private final RowSelector candidates = new RowSelector();
   private final boolean hasBound;
@@ -27,7 +28,8 @@ public final class Sorter {
   /** A row whose first key is {@link RowSort#coarsely} above this is not among those wanted. */
   private long bound = Long.MAX_VALUE;
 
-  public Sorter(Schema input, List<SortKey> keys, long wanted) {
+  public Sorter(Schema input, List<SortKey> keys, long wanted, Runnable cancellation) {
+    this.cancellation = cancellation;
     this.keys = keys;
     this.wanted = wanted;
     this.kept = new BatchBuilder(input);
@@ -89,7 +91,7 @@ public final class Sorter {
   public Iterator<Batch> drain(int pieceRows) {
     Batch all = kept.build();
     int[] rows = IntStream.range(0, all.size()).toArray();
-    new RowSort(keys, all).sort(rows);
+    new RowSort(keys, all, cancellation).sort(rows);
     return new Pieces(all, place -> rows[place], (int) Math.min(wanted, all.size()), pieceRows);
   }
 }

@@ -190,7 +190,7 @@ public final class WindowOperator implements Operator, Rewinder.Aware {
   private Batch sortAndCompute(Batch rows) {
     KeyRuns byKey = state.group(rows);
     RowOrder rowOrder = new RowOrder(order, rows);
-    RowSort sort = new RowSort(order, rows);
+    RowSort sort = new RowSort(order, rows, problems::checkCancelled);
     orderValues.reset(needsOrder ? rows.size() : 0);
     for (int run = 0; run < byKey.count(); run++) {
       byKey.sort(run, sort::sort);
