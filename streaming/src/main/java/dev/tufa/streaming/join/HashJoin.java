@@ -37,7 +37,7 @@ public final class HashJoin {
   private final LongVector marks = new LongVector(new long[0]);
 
   private Batch table;
-  private JoinIndex index;
+  private HeldIndex index;
 
   /** By row of the table, whether any row has been joined to it. */
   private boolean[] matched = {};
@@ -65,7 +65,8 @@ public final class HashJoin {
     keepsProbing = holdsLeft ? shape.kind().keepsRight() : shape.kind().keepsLeft();
     candidates = new Pairs(shape, holdsLeft, shape.isTested());
     matches = new Pairs(shape, holdsLeft, shape.isRead());
-    hold(Batch.empty(heldColumns.schema()));
+    table = Batch.empty(heldColumns.schema());
+    index = indexOf(table);
   }
 
   public ColumnSubset heldColumns() {
@@ -74,10 +75,19 @@ public final class HashJoin {
 
   /** Replaces the side that is held by these rows of its {@link #heldColumns}, and keeps them. */
   public void hold(Batch held) {
+    hold(held, indexOf(held));
+  }
+
+  /** The same for rows that have an index already. */
+  public void hold(Batch held, HeldIndex heldIndex) {
     table = held;
-    index = new JoinIndex(columnsOf(held, heldKeys), shape.keys(), held.size());
+    index = heldIndex;
     matched = new boolean[keepsHeld ? held.size() : 0];
     firstUnlisted = 0;
+  }
+
+  private HeldIndex indexOf(Batch held) {
+    return new JoinIndex(columnsOf(held, heldKeys), shape.keys(), held.size());
   }
 
   private static List<Vector> columnsOf(Batch batch, List<Integer> columns) {
@@ -118,7 +128,7 @@ public final class HashJoin {
         marked = mark(batch, problems);
       } while (toTheEnd && rows != null);
       return marked;
-    } else if (condition == null && index.isUnique) {
+    } else if (condition == null && index.isUnique()) {
       rows = null;
       return joinEachOnce(batch);
     }
@@ -175,11 +185,10 @@ public final class HashJoin {
   }
 
   private void addCandidates(int row, int most) {
-    int[] following = index.following;
     int candidate = next[row];
     for (int left = most; left > 0 && candidate != NONE; left--) {
       candidates.add(row, candidate);
-      candidate = following[candidate];
+      candidate = index.following(candidate);
     }
     next[row] = candidate;
   }

@@ -14,12 +14,11 @@ import java.util.List;
  * column at a time: the first rows of its parts, in pairs, are keys themselves. With no columns,
  * all rows have one key. Not thread-safe.
  */
-final class JoinIndex {
+final class JoinIndex implements HeldIndex {
   /** By row, the next with its key. */
-  final int[] following;
+  private final int[] following;
 
-  /** Whether no two rows have one key. */
-  final boolean isUnique;
+  private final boolean isUnique;
 
   private final List<ColumnIndex> columns = new ArrayList<>();
   private final List<LongIndex> pairs = new ArrayList<>();
@@ -66,8 +65,18 @@ final class JoinIndex {
     return paired;
   }
 
-  /** Sets {@code firsts} to the first row that has each row's key, or NONE. */
-  void find(List<Vector> key, int size, int[] firsts) {
+  @Override
+  public int following(int row) {
+    return following[row];
+  }
+
+  @Override
+  public boolean isUnique() {
+    return isUnique;
+  }
+
+  @Override
+  public void find(List<Vector> key, int size, int[] firsts) {
     if (key.isEmpty()) {
       Arrays.fill(firsts, 0, size, following.length == 0 ? NONE : 0);
     }
@@ -79,7 +88,8 @@ final class JoinIndex {
     }
   }
 
-  long memoryBytes() {
+  @Override
+  public long memoryBytes() {
     return 4L * following.length
         + columns.stream().mapToLong(ColumnIndex::memoryBytes).sum()
         + pairs.stream().mapToLong(LongIndex::memoryBytes).sum();
