@@ -16,6 +16,7 @@ import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A stream that users write to. */
@@ -52,7 +53,16 @@ public record StoredStream(Store store, CatalogEntry entry, StreamRelation relat
     }
     Appended rows =
         log.append(Iterables.transform(batches, batch -> Writable.checkNulls(schema(), batch)));
-    return new Result.Updated(
-        rows.endOffset() - rows.firstOffset(), warn ? store.lateWarnings(log, rows) : List.of());
+    List<String> warnings = new ArrayList<>(warn ? store.lateWarnings(log, rows) : List.of());
+    if (rows.repeats() > 0) {
+      warnings.add(
+          "%d %s left out, since %s already has a row with the same %s."
+              .formatted(
+                  rows.repeats(),
+                  rows.repeats() == 1 ? "row was" : "rows were",
+                  relation.name(),
+                  String.join(", ", schema().select(log.uniqueKey()).names())));
+    }
+    return new Result.Updated(rows.endOffset() - rows.firstOffset(), warnings);
   }
 }

@@ -31,6 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** {@code CREATE STREAM name (column type, ...) [WITH (...)]}. */
 public final class StreamKind implements ObjectKind {
@@ -50,6 +51,7 @@ public final class StreamKind implements ObjectKind {
           StreamLog log = store.log(entry);
           log.setRetention(stream.asAltered(entry).retention);
           log.setSeriesKey(stream.seriesKey);
+          log.setUniqueKey(stream.uniqueKey);
           return new StoredStream(
               store,
               entry,
@@ -85,12 +87,19 @@ public final class StreamKind implements ObjectKind {
       Timing timing,
       Retention retention,
       List<Integer> seriesKey,
+      List<Integer> uniqueKey,
       Optional<String> plays) {
     static Declaration read(SqlReader reader) {
       Schema declared = ColumnList.read(reader);
       WithClause options = reader.options();
       options.allowOnly(
-          "time_column", "lateness", "idle_timeout", "retention", "series_key", "plays");
+          "time_column",
+          "lateness",
+          "idle_timeout",
+          "retention",
+          "series_key",
+          "deduplicate_by",
+          "plays");
       int time =
           options.text("time_column").map(declared::indexOf).orElse(declared.firstTimeColumn());
       if (options.text("time_column").isPresent() && (time < 0 || !declared.type(time).isTime())) {
@@ -121,21 +130,21 @@ public final class StreamKind implements ObjectKind {
           time,
           timing,
           retention,
-          seriesKey(options, declared),
+          key(options, "series_key", declared),
+          options.text("deduplicate_by").equals(Optional.of("*"))
+              ? IntStream.range(0, declared.size()).boxed().toList()
+              : key(options, "deduplicate_by", declared),
           options.text("plays"));
     }
 
-    private static List<Integer> seriesKey(WithClause options, Schema columns) {
+    private static List<Integer> key(WithClause options, String option, Schema columns) {
       List<Integer> key = new ArrayList<>();
       for (String name :
-          options
-              .text("series_key")
-              .map(Splitter.on(',').trimResults()::splitToList)
-              .orElse(List.of())) {
+          options.text(option).map(Splitter.on(',').trimResults()::splitToList).orElse(List.of())) {
         int column = columns.indexOf(name);
         if (column < 0 || key.contains(column)) {
           throw options.invalid(
-              "series_key",
+              option,
               "must name columns of the stream, each once, and '%s' is %s. The columns are: %s"
                   .formatted(
                       name,
@@ -154,6 +163,7 @@ public final class StreamKind implements ObjectKind {
           timing,
           StorageOptions.retention(StorageOptions.altered(entry)).orElse(retention),
           seriesKey,
+          uniqueKey,
           plays);
     }
   }
@@ -168,7 +178,8 @@ public final class StreamKind implements ObjectKind {
             number("first_offset"),
             number("next_offset"),
             number("size_bytes"),
-            number("lateness_millis"));
+            number("lateness_millis"),
+            number("duplicate_rows"));
     return List.of(
         SystemTables.of(
             "streams",
@@ -187,7 +198,8 @@ public final class StreamKind implements ObjectKind {
                   first,
                   next,
                   log.sizeBytes(),
-                  timing.learnsWait() ? null : timing.latenessMillis());
+                  timing.learnsWait() ? null : timing.latenessMillis(),
+                  log.repeats());
             }));
   }
 }

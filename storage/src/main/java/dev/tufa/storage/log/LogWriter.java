@@ -18,20 +18,26 @@ import org.jspecify.annotations.Nullable;
 final class LogWriter {
   static final String HEAD_RECORD = "head/";
   static final String MARKS_RECORD = "marks/";
+  static final String REPEATS_RECORD = "repeats/";
+
+  final Admission admission;
 
   private final StreamLog log;
   private final Logs logs;
   private final Segmenter segmenter;
   private final Batch noRows;
   private volatile Map<String, String> marks = Map.of();
+  private volatile long repeats;
 
   // Ahead of what readers see while a transaction is open, and touched only inside one.
   private Head staged;
   private Map<String, String> stagedMarks = Map.of();
+  private long stagedRepeats;
 
   LogWriter(StreamLog log, Head head) {
     this.log = log;
     logs = log.logs;
+    admission = new Admission(log);
     segmenter = new Segmenter(log.schema(), log.timeColumn());
     noRows = Batch.empty(log.schema());
     staged = head;
@@ -46,6 +52,15 @@ final class LogWriter {
     stagedMarks = marks;
   }
 
+  long repeats() {
+    return repeats;
+  }
+
+  void restoreRepeats(long stored) {
+    repeats = stored;
+    stagedRepeats = stored;
+  }
+
   Appended append(Iterable<Batch> batches, Map<String, String> newMarks, LongSupplier clock) {
     if (log.source() != null) {
       throw new IllegalStateException("Only its job writes to the derived log " + log.name());
@@ -53,14 +68,15 @@ final class LogWriter {
     logs.compactor.appending.incrementAndGet();
     try (Intake intake = new Intake(log)) {
       intake.gather(batches);
-      return commit(intake, newMarks, clock);
+      return admission.admit(intake, (rows, left) -> commit(rows, left, newMarks, clock));
     } finally {
       logs.compactor.noteLiveWork();
       logs.compactor.appending.decrementAndGet();
     }
   }
 
-  private Appended commit(Intake batches, Map<String, String> newMarks, LongSupplier clock) {
+  private Appended commit(
+      Iterable<Batch> batches, long newRepeats, Map<String, String> newMarks, LongSupplier clock) {
     Appended[] result = new Appended[1];
     write(
         transaction -> {
@@ -74,7 +90,8 @@ final class LogWriter {
           }
           append.finish();
           stageMarks(transaction, newMarks);
-          result[0] = new Appended(first, staged.end().offset(), stamp);
+          stageRepeats(transaction, newRepeats);
+          result[0] = new Appended(first, staged.end().offset(), stamp, newRepeats);
         });
     return result[0];
   }
@@ -118,6 +135,16 @@ final class LogWriter {
       transaction.put(MARKS_RECORD + log.id(), out -> Records.writeMap(out, after));
       transaction.afterCommit(() -> marks = Map.copyOf(after));
       transaction.onRollback(() -> stagedMarks = before);
+    }
+  }
+
+  private void stageRepeats(Transaction transaction, long more) {
+    if (more > 0) {
+      long total = stagedRepeats + more;
+      stagedRepeats = total;
+      transaction.put(REPEATS_RECORD + log.id(), out -> out.writeLong(total));
+      transaction.afterCommit(() -> repeats = total);
+      transaction.onRollback(() -> stagedRepeats = total - more);
     }
   }
 

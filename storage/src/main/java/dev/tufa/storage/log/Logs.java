@@ -79,6 +79,13 @@ public final class Logs {
                     .writer
                     .restoreMarks(Records.parse(bytes, Records::readMap)));
     storage
+        .takeRecords(LogWriter.REPEATS_RECORD)
+        .forEach(
+            (id, bytes) ->
+                get(Long.parseLong(id))
+                    .writer
+                    .restoreRepeats(Records.parse(bytes, DataInput::readLong)));
+    storage
         .takeRecords(Holds.RECORD)
         .forEach(
             (owner, bytes) -> {
@@ -249,6 +256,7 @@ public final class Logs {
             LAYOUT_RECORD,
             LogWriter.HEAD_RECORD,
             LogWriter.MARKS_RECORD,
+            LogWriter.REPEATS_RECORD,
             Trimmer.RECORD,
             SERIES_KEY_RECORD)
         .forEach(prefix -> transaction.remove(prefix + log.id()));
@@ -259,6 +267,7 @@ public final class Logs {
         () -> {
           byId.remove(log.id());
           unsaved.remove(log);
+          log.writer.admission.close();
           log.tail.dropThrough(LogPosition.LAST);
           log.notifyListeners();
         });
@@ -328,6 +337,7 @@ public final class Logs {
     for (StreamLog log : all()) {
       log.setClosed(() -> new TufaException(ErrorCode.STOPPED, "The engine has been shut down."));
       log.files.close();
+      log.writer.admission.close();
       log.notifyListeners();
     }
   }

@@ -134,6 +134,21 @@ public final class StreamLog {
     seriesKey = List.copyOf(columns);
   }
 
+  /** The columns in which an appended row must differ from every stored one, or be left out. */
+  public List<Integer> uniqueKey() {
+    return writer.admission.key();
+  }
+
+  /** Takes effect until the store closes; whoever defined the stream sets it again afterwards. */
+  public void setUniqueKey(List<Integer> columns) {
+    writer.admission.setKey(columns);
+  }
+
+  /** How many rows were ever left out for the {@link #uniqueKey}. */
+  public long repeats() {
+    return writer.repeats();
+  }
+
   /** The kept rows below this offset are in column files; 0 if there are none. */
   public long compactedOffset() {
     return files.list().isEmpty() ? 0 : files.end().offset();

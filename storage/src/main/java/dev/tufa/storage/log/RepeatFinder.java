@@ -1,0 +1,161 @@
+package dev.tufa.storage.log;
+
+import dev.tufa.storage.log.StoredKeys.Fingerprints;
+import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.DataType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.stream.IntStream;
+
+/**
+ * Finds the rows of an append whose key a stored or an earlier row has. It saves nothing: the log
+ * is its only truth. Not thread-safe.
+ *
+ * <p>Where the key includes the time, its other columns name a series, and a row that is later than
+ * all of its series is new. That takes one probe. Any other row is a suspect, and is sought among
+ * the stored rows of its time by a hash of 126 bits.
+ */
+final class RepeatFinder implements AutoCloseable {
+  private static final long MOST_SERIES = 4 << 20;
+
+  private final StreamLog log;
+
+  /** -1 if the key lacks it. Then every row is a suspect. */
+  private final int timeColumn;
+
+  private final KeyHasher series;
+  private final KeyHasher firstHalves;
+  private final KeyHasher secondHalves;
+  private final StoredKeys stored;
+
+  /** By series. It may be too late, after a failed append or where hashes collide, never early. */
+  private final HashCells latest;
+
+  /** The latest time of the rows that {@link #latest} does not know of. */
+  private long floor;
+
+  private long ceiling;
+
+  /** No append may be under way. */
+  RepeatFinder(StreamLog log, List<Integer> key) {
+    this.log = log;
+    timeColumn = key.contains(log.timeColumn()) ? log.timeColumn() : -1;
+    series = new KeyHasher(log.schema(), key.stream().filter(this::namesSeries).toList());
+    firstHalves = new KeyHasher(log.schema(), key);
+    secondHalves = new KeyHasher(log.schema(), key);
+    stored = new StoredKeys(log, this::fingerprints);
+    latest = new HashCells(log.logs.storage.folder(), false);
+    floor = log.head().lastTime();
+    ceiling = floor;
+  }
+
+  /** Measurements would make each row a series of its own. */
+  private boolean namesSeries(int column) {
+    return column != timeColumn && log.schema().type(column).storage() != DataType.Storage.DOUBLE;
+  }
+
+  private Fingerprints fingerprints(Batch rows) {
+    return new Fingerprints(firstHalves.hash(rows), secondHalves.hash(rows));
+  }
+
+  /**
+   * By batch, the rows that repeat.
+   *
+   * @param awaitEarlier returns when the appends that this has passed are stored or have failed
+   */
+  List<BitSet> find(Iterable<Batch> batches, Runnable awaitEarlier) {
+    List<BitSet> found = new ArrayList<>();
+    LongSummaryStatistics suspectTimes = new LongSummaryStatistics();
+    for (Batch rows : batches) {
+      found.add(suspects(rows, suspectTimes));
+    }
+    if (found.stream().allMatch(BitSet::isEmpty)) {
+      return found;
+    }
+    awaitEarlier.run();
+    try (HashCells taken = new HashCells(log.logs.storage.folder(), true)) {
+      Iterator<BitSet> suspects = found.iterator();
+      for (Batch rows : batches) {
+        acquit(rows, suspects.next(), suspectTimes, taken);
+      }
+    }
+    return found;
+  }
+
+  private BitSet suspects(Batch rows, LongSummaryStatistics suspectTimes) {
+    BitSet suspects = new BitSet(0);
+    if (timeColumn < 0) {
+      suspects.set(0, rows.size());
+      return suspects;
+    }
+    if (latest.size() > MOST_SERIES) {
+      latest.close();
+      floor = ceiling;
+    }
+    long[] times = rows.longs(timeColumn).values;
+    long[] hashes = series.hash(rows);
+    for (int row = 0; row < rows.size(); row++) {
+      long time = times[row];
+      ceiling = Math.max(ceiling, time);
+      if (time <= floor || time <= latest.raise(hashes[row], 0, time)) {
+        suspects.set(row);
+        suspectTimes.accept(time);
+      }
+    }
+    return suspects;
+  }
+
+  /** Clears the suspects that are new, and notes the new rows that a later suspect may repeat. */
+  private void acquit(
+      Batch rows, BitSet suspects, LongSummaryStatistics suspectTimes, HashCells taken) {
+    if (!suspects.isEmpty()) {
+      stored.cover(timesOf(rows, suspects));
+    } else if (IntStream.range(0, rows.size()).noneMatch(row -> isAmong(suspectTimes, rows, row))) {
+      return;
+    }
+    Fingerprints keys = fingerprints(rows);
+    BitSet fresh = new BitSet(rows.size());
+    for (int row = 0; row < rows.size(); row++) {
+      long first = keys.first()[row];
+      long second = keys.second()[row];
+      if (!suspects.get(row)) {
+        if (isAmong(suspectTimes, rows, row)) {
+          taken.raise(first, second, 0);
+        }
+      } else if (!stored.contains(first, second)
+          && taken.raise(first, second, 0) == HashCells.ABSENT) {
+        fresh.set(row);
+      }
+    }
+    suspects.andNot(fresh);
+  }
+
+  private boolean isAmong(LongSummaryStatistics times, Batch rows, int row) {
+    long time = rows.longs(timeColumn).values[row];
+    return time >= times.getMin() && time <= times.getMax();
+  }
+
+  private StoredKeys.Times timesOf(Batch rows, BitSet chosen) {
+    if (timeColumn < 0) {
+      return (min, max) -> true;
+    }
+    long[] all = rows.longs(timeColumn).values;
+    long[] times = chosen.stream().mapToLong(row -> all[row]).toArray();
+    Arrays.sort(times);
+    return (min, max) -> {
+      int before = max < times[0] ? 0 : LogFiles.countWhile(times.length, i -> times[i] < min);
+      return before < times.length && times[before] <= max;
+    };
+  }
+
+  /** Gives back its files. Nothing may be sought afterwards. */
+  @Override
+  public void close() {
+    stored.close();
+    latest.close();
+  }
+}
