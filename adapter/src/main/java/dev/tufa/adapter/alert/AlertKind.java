@@ -92,7 +92,7 @@ public final class AlertKind implements ObjectKind {
         LogSpec.derived(output, 0, rule.program().stream().log()),
         Set.of(source.relation().name()),
         entry -> Alert.open(creation, entry, rule, notifications, jobOptions),
-        rule::preview);
+        rule);
   }
 
   private static Span readSilence(SqlReader reader, boolean hasWindow) {

@@ -4,7 +4,6 @@ import dev.tufa.storage.store.CatalogEntry;
 import dev.tufa.storage.store.LogSpec;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,14 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param log null if the object has no rows of its own
  * @param dependencies the objects that cannot be dropped before this one
  * @param opener starts the object once it is in the store
- * @param preview gives a query for what the object would produce from the stored rows, if there is
- *     one
+ * @param preview null unless the object can be tried on the stored rows
  */
 public record Blueprint(
     @Nullable LogSpec log,
     Set<String> dependencies,
     Function<CatalogEntry, CatalogObject> opener,
-    @Nullable Supplier<String> preview) {
+    @Nullable Preview preview) {
   public Blueprint(
       @Nullable LogSpec log,
       Set<String> dependencies,

@@ -41,7 +41,6 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -244,20 +243,38 @@ public final class Catalog implements AutoCloseable {
   /** The query that a CREATE statement's rule would run. Nothing is created. */
   public String preview(SqlReader reader, Access access) {
     Header header = readHeader(reader);
-    Supplier<String> preview =
-        header.kind.role() == Role.ADMIN
-            ? null
-            : design(
-                    header,
-                    new Creation(
-                        header.name, reader, this, scope, access, new LinkedHashMap<>(), false))
-                .preview();
+    Blueprint blueprint = draft(header, reader, access).blueprint();
+    Preview preview = blueprint == null ? null : blueprint.preview();
     if (preview == null) {
       throw header.position.error(
           ErrorCode.UNSUPPORTED,
           "Only a detector or an alert can be explained before it is created.");
     }
-    return preview.get();
+    return preview.sql();
+  }
+
+  /** Checks a CREATE statement, and says what it would do. Nothing is created. */
+  public Draft draft(String ddl, Access access) {
+    SqlReader reader = new SqlReader(ddl);
+    return draft(readHeader(reader), reader, access);
+  }
+
+  private Draft draft(Header header, SqlReader reader, Access access) {
+    Listing old = scope.find(header.name).orElse(null);
+    Draft.Effect effect = old == null ? Draft.Effect.CREATE : Draft.Effect.REFUSED;
+    if (old != null && old.kind().equals(header.kind.keyword())) {
+      effect =
+          header.ifNotExists
+              ? Draft.Effect.NOTHING
+              : header.orReplace ? Draft.Effect.REPLACE : effect;
+    }
+    Creation creation =
+        new Creation(header.name, reader, this, scope, access, new LinkedHashMap<>(), false);
+    return new Draft(
+        header.kind.keyword(),
+        header.name,
+        effect,
+        header.kind.role() == Role.ADMIN ? null : design(header, creation));
   }
 
   private static Blueprint design(Header header, Creation creation) {

@@ -126,7 +126,7 @@ public final class DetectorKind implements ObjectKind {
         LogSpec.derived(output, 0, rule.program().stream().log()),
         Set.of(source.relation().name()),
         entry -> new Detector(store, entry, rule, metrics, wording, jobOptions),
-        rule::preview);
+        rule);
   }
 
   /** The metric that made a row. The row may be that of a rule which this one replaced. */

@@ -3,11 +3,11 @@ package dev.tufa.adapter.rule;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.catalog.Preview;
 import dev.tufa.adapter.notice.Wording;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.storage.job.JobPlan;
-import dev.tufa.storage.job.PipelineFactory;
 import dev.tufa.streaming.batch.Schema;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Makes the pipelines of a rule. If its origin depends on its first row, the SQL is written again
  * once there is one.
  */
-public final class RuleFactory implements PipelineFactory {
+public final class RuleFactory implements Preview {
   private static final String ORIGIN = "origin";
 
   private final Creation creation;
@@ -125,8 +125,13 @@ public final class RuleFactory implements PipelineFactory {
     return program.newPlan();
   }
 
-  /** The SQL as it would run if the rule were created now. */
-  public String preview() {
+  @Override
+  public List<String> keys() {
+    return source.keyNames();
+  }
+
+  @Override
+  public String sql() {
     create(new HashMap<>());
     return program.sql();
   }
