@@ -36,6 +36,11 @@
       <version>12.1.15</version>
     </dependency>
     <dependency>
+      <groupId>org.xerial.snappy</groupId>
+      <artifactId>snappy-java</artifactId>
+      <version>1.1.10.7</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -92,6 +97,42 @@
           <groupId>org.seleniumhq.selenium</groupId>
           <artifactId>selenium-chrome-driver</artifactId>
           <version>4.53.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>opentelemetry-exporter-otlp</artifactId>
+          <version>1.68.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>io.opentelemetry</groupId>
+              <artifactId>opentelemetry-exporter-sender-okhttp</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>opentelemetry-exporter-sender-jdk</artifactId>
+          <version>1.68.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>opentelemetry-exporter-logging-otlp</artifactId>
+          <version>1.68.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>opentelemetry-sdk</artifactId>
+          <version>1.68.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.influxdb</groupId>
+          <artifactId>influxdb-client-java</artifactId>
+          <version>7.3.0</version>
           <scope>test</scope>
         </dependency>
         <dependency>
