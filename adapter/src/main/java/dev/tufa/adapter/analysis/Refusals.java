@@ -3,7 +3,6 @@ package dev.tufa.adapter.analysis;
 import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.Set;
-import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIntervalQualifier;
@@ -29,8 +28,7 @@ final class Refusals {
   private static @Nullable String reason(SqlCall call) {
     if (call instanceof SqlMatchRecognize) {
       return "MATCH_RECOGNIZE is not supported. Use CREATE PATTERN to find sequences of rows.";
-    } else if (call instanceof SqlAsofJoin) {
-      return "ASOF JOIN is not supported. Use last_value(x) IGNORE NULLS over a UNION ALL of both sides.";
+
     } else if (call instanceof SqlWithItem item && item.recursive.booleanValue()) {
       return "WITH RECURSIVE is not supported. Remove RECURSIVE, and name each step.";
     } else if (call.getKind() == SqlKind.DESCRIPTOR && call.operandCount() != 1) {

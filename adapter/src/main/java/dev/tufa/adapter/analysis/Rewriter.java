@@ -82,7 +82,7 @@ final class Rewriter extends SqlShuttle {
   @Override
   public @Nullable SqlNode visit(SqlCall call) {
     if (!rewrites.containsKey(call)) {
-      rewrites.put(call, rewriteCall(call));
+      rewrites.put(call, rewriteCall(AsOf.asPlainJoin(call)));
     }
     return rewrites.get(call);
   }

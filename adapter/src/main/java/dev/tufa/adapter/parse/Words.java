@@ -18,6 +18,7 @@ final class Words extends TufaParserTokenManager {
 
   private final TufaParserTokenManager lexer;
   private final List<Token> ahead = new ArrayList<>();
+  private final AsOfClauses asOf = new AsOfClauses();
   private int previous = EOF;
 
   Words(TufaParserTokenManager lexer) {
@@ -27,7 +28,8 @@ final class Words extends TufaParserTokenManager {
 
   @Override
   public Token getNextToken() {
-    Token token = ahead.isEmpty() ? lexer.getNextToken() : ahead.remove(0);
+    Token token =
+        asOf.respell(ahead.isEmpty() ? lexer.getNextToken() : ahead.remove(0), ahead, this::next);
     if (isName(token.kind)) {
       token.kind = IDENTIFIER;
     }

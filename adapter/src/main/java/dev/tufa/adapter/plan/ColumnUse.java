@@ -3,6 +3,7 @@ package dev.tufa.adapter.plan;
 import com.google.common.collect.Lists;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
+import dev.tufa.streaming.join.JoinBand;
 import dev.tufa.streaming.join.JoinKey;
 import dev.tufa.streaming.join.JoinKind;
 import dev.tufa.streaming.window.WindowCall;
@@ -56,6 +57,10 @@ final class ColumnUse {
       int leftWidth = join.left().schema().size();
       columns.or(join.kind() == JoinKind.MARK ? of(part).get(0, leftWidth) : of(part));
       add(columns, join.condition());
+      for (JoinBand band : join.bands()) {
+        band.columnsOf(true).forEach(columns::set);
+        band.columnsOf(false).forEach(column -> columns.set(leftWidth + column));
+      }
       for (JoinKey key : join.keys()) {
         columns.set(key.left());
         columns.set(leftWidth + key.right());

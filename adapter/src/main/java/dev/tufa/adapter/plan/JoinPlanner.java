@@ -1,6 +1,7 @@
 package dev.tufa.adapter.plan;
 
 import com.google.common.collect.Maps;
+import dev.tufa.adapter.analysis.AsOf;
 import dev.tufa.adapter.analysis.Subquery;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
@@ -79,7 +80,7 @@ final class JoinPlanner {
       List<Integer> domain,
       List<JoinOrder.Part> parts,
       List<RexNode> terms) {
-    if (rel instanceof Join join && join.getJoinType() == JoinRelType.INNER) {
+    if (rel instanceof Join join && isPlainInner(join)) {
       int middle = first + join.getLeft().getRowType().getFieldCount();
       collect(join.getLeft(), first, outer, domain, parts, terms);
       collect(join.getRight(), middle, outer, domain, parts, terms);
@@ -94,14 +95,20 @@ final class JoinPlanner {
             Stream.concat(own, depends ? domain.stream() : Stream.empty()).toList()));
   }
 
+  /** Whether its sides and its terms can be taken in any order. */
+  static boolean isPlainInner(Join join) {
+    return join.getJoinType() == JoinRelType.INNER && !AsOf.marks(join);
+  }
+
   private static List<RexNode> termsOf(RexNode condition) {
     return RelOptUtil.conjunctions(condition);
   }
 
-  /** An outer join; or a semi- or anti-join, which only Calcite's own planner writes. */
+  /** An outer or ASOF join; or a semi- or anti-join, which only Calcite's own planner writes. */
   Plan outer(Join join, Outer outer) {
     JoinKind kind = kindOf(join.getJoinType());
-    Outer leftSees = kind.keepsLeft() || outer.isNamedBy(join.getLeft()) ? outer : Outer.NONE;
+    boolean leftLeads = kind != JoinKind.RIGHT;
+    Outer leftSees = leftLeads || outer.isNamedBy(join.getLeft()) ? outer : Outer.NONE;
     Outer rightSees = kind.keepsRight() || outer.isNamedBy(join.getRight()) ? outer : Outer.NONE;
     Plan left = planner.apply(join.getLeft(), leftSees);
     Plan right = planner.apply(join.getRight(), rightSees);
@@ -110,7 +117,7 @@ final class JoinPlanner {
     List<RexNode> rightDomain = rightSees.columnsIn(right, shapes);
     List<RexNode> columns = new ArrayList<>(Util.skipLast(shapes.columns(left), leftSees.width()));
     columns.addAll(RexUtil.shift(Util.skipLast(shapes.columns(right), rightSees.width()), width));
-    List<RexNode> domain = kind.keepsLeft() ? leftDomain : RexUtil.shift(rightDomain, width);
+    List<RexNode> domain = leftLeads ? leftDomain : RexUtil.shift(rightDomain, width);
     List<RexNode> terms =
         new ArrayList<>(
             termsOf(

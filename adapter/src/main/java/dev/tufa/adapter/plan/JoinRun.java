@@ -14,6 +14,7 @@ import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
 import java.util.List;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class JoinRun {
   private static final int INDEX_BYTES_PER_ROW = 12;
   private static final int INDEX_BYTES_PER_KEY = 32;
+  private static final int BAND_BYTES_PER_ROW = 24;
+
+  /** Testing so many rows of a key costs less than sorting the other side. */
+  private static final int FEW_ROWS = 16;
 
   private final Program program;
   private final Plan.Join plan;
@@ -42,11 +47,30 @@ final class JoinRun {
 
   static Feed of(Program program, Plan.Join plan, Execution execution) {
     JoinRun run = new JoinRun(program, plan, execution);
-    return run.join(
-        run.whole(plan.left(), run.leftColumns),
-        run.whole(plan.right(), run.rightColumns),
-        2 * Sizes.rows(plan.left()) < Sizes.rows(plan.right()),
-        !plan.keys().isEmpty());
+    double leftRows = Sizes.rows(plan.left());
+    double rightRows = Sizes.rows(plan.right());
+    boolean leftIsSmaller = 2 * leftRows < rightRows;
+    Share left = run.whole(plan.left(), run.leftColumns);
+    Share right = run.whole(plan.right(), run.rightColumns);
+    if (run.gainsBySorting(!leftIsSmaller, Math.min(leftRows, rightRows))) {
+      return run.join(
+          left, right, !leftIsSmaller, rows -> run.joinOrSplit(left, right, leftIsSmaller, false));
+    }
+    return run.joinOrSplit(left, right, run.holdsLeft(leftIsSmaller), !plan.keys().isEmpty());
+  }
+
+  /** Whether a side should be held though it is the larger, because only it can be searched. */
+  private boolean gainsBySorting(boolean ofLeft, double otherRows) {
+    return plan.keys().isEmpty()
+        && otherRows > FEW_ROWS
+        && holdsLeft(ofLeft) == ofLeft
+        && holdsLeft(!ofLeft) != ofLeft
+        && shape.bandOf(ofLeft) != null
+        && shape.bandOf(!ofLeft) == null;
+  }
+
+  private boolean holdsLeft(boolean leftIsSmaller) {
+    return leftIsSmaller && plan.kind() != JoinKind.MARK && !plan.isAsOf();
   }
 
   private Share whole(Plan side, ColumnSubset needed) {
@@ -54,8 +78,8 @@ final class JoinRun {
         needed.schema(), () -> Feeds.map(new HistoryRun(program, side, execution), needed::narrow));
   }
 
-  private Feed join(Share left, Share right, boolean leftIsSmaller, boolean canSplit) {
-    boolean holdsLeft = leftIsSmaller && plan.kind() != JoinKind.MARK;
+  /** {@code otherwise} is given the number of rows that were too many to hold. */
+  private Feed join(Share left, Share right, boolean holdsLeft, LongFunction<Feed> otherwise) {
     Share held = holdsLeft ? left : right;
     HashJoin join = program.joinOf(plan, holdsLeft, execution.bindings());
     MemoryPool.Reservation memory = execution.workspace().reserve();
@@ -66,22 +90,33 @@ final class JoinRun {
       return Feeds.closing(new Probe(join, Feeds.map(probing, columns::widen)), memory::close);
     }
     memory.close();
+    return Feeds.inTurn(1, once -> otherwise.apply(tooMany));
+  }
+
+  private Feed joinOrSplit(Share left, Share right, boolean holdsLeft, boolean canSplit) {
+    return join(
+        left,
+        right,
+        holdsLeft,
+        tooMany -> split(left, right, (holdsLeft ? left : right).sharesFor(tooMany), canSplit));
+  }
+
+  private Feed split(Share left, Share right, int count, boolean canSplit) {
     if (!canSplit) {
       throw execution
           .workspace()
           .tooLarge("the rows that a join has for one key", "Filter a side, join by more keys");
     }
     SpillFile file = execution.workspace().newFile();
-    int count = held.sharesFor(tooMany);
+
     List<Share> lefts = left.split(keysOf(true, leftColumns), count, file, execution);
     List<Share> rights = right.split(keysOf(false, rightColumns), count, file, execution);
     Feed joined =
         Feeds.inTurn(
             count,
             i -> {
-              boolean smaller =
-                  plan.kind() != JoinKind.MARK && lefts.get(i).rows() < rights.get(i).rows();
-              return join(
+              boolean smaller = holdsLeft(lefts.get(i).rows() < rights.get(i).rows());
+              return joinOrSplit(
                   lefts.get(i),
                   rights.get(i),
                   smaller,
@@ -102,7 +137,10 @@ final class JoinRun {
         plan.kind() == JoinKind.MARK && plan.condition() == null && side.round() > 0
             ? new FirstOfEach(side.schema(), keysOf(false, rightColumns))
             : (batch, step) -> batch;
-    long indexBytes = INDEX_BYTES_PER_ROW + (long) INDEX_BYTES_PER_KEY * plan.keys().size();
+    long indexBytes =
+        INDEX_BYTES_PER_ROW
+            + (long) INDEX_BYTES_PER_KEY * plan.keys().size()
+            + (plan.bands().isEmpty() ? 0 : BAND_BYTES_PER_ROW);
     try {
       Feeds.drain(
           side.feed().get(),

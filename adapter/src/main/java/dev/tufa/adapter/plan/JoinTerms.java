@@ -48,10 +48,16 @@ record JoinTerms(List<Key> keys, List<RexNode> rest) {
     if (!isEquality(term) || !Purity.isPure(term)) {
       return null;
     }
-    List<RexNode> sides = ((RexCall) term).getOperands();
-    if (isRight(sides.get(0), leftWidth)) {
-      sides = Lists.reverse(sides);
-    }
+    List<RexNode> sides = leftAndRight(((RexCall) term).getOperands(), leftWidth, builder);
+    return sides == null
+        ? null
+        : new Key(term, sides.get(0), RexUtil.shift(sides.get(1), -leftWidth));
+  }
+
+  /** Two values in one stored form, the left side's first; or null unless each side has one. */
+  static @Nullable List<RexNode> leftAndRight(
+      List<RexNode> values, int leftWidth, RexBuilder builder) {
+    List<RexNode> sides = isRight(values.get(0), leftWidth) ? Lists.reverse(values) : values;
     if (!isLeft(sides.get(0), leftWidth) || !isRight(sides.get(1), leftWidth)) {
       return null;
     }
@@ -65,7 +71,7 @@ record JoinTerms(List<Key> keys, List<RexNode> rest) {
       }
       sides = sides.stream().map(side -> builder.makeCast(common, side)).toList();
     }
-    return new Key(term, sides.get(0), RexUtil.shift(sides.get(1), -leftWidth));
+    return sides;
   }
 
   static boolean isLeft(RexNode node, int leftWidth) {

@@ -1,7 +1,9 @@
 package dev.tufa.adapter.plan;
 
+import dev.tufa.adapter.analysis.AsOf;
 import dev.tufa.adapter.expression.Purity;
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.join.JoinBand;
 import dev.tufa.streaming.join.JoinKey;
 import dev.tufa.streaming.join.JoinKind;
 import java.util.ArrayList;
@@ -27,6 +29,7 @@ final class Joins {
   Plan join(Plan left, Plan right, JoinKind kind, List<RexNode> terms) {
     int width = left.schema().size();
     List<RexNode> shared = new ArrayList<>(terms);
+    boolean isAsOf = shared.removeIf(AsOf::isMark);
     Plan fewerLeft = kind.keepsLeft() ? left : where(left, takeLeft(shared, width));
     Plan fewerRight = kind.keepsRight() ? right : where(right, takeRight(shared, width));
 
@@ -37,15 +40,21 @@ final class Joins {
         sorted.keys().stream()
             .map(key -> key.between(leftKeys.columnOf(key.left()), rightKeys.columnOf(key.right())))
             .toList();
+    Bands finder = new Bands(leftKeys, rightKeys);
+    List<JoinBand> bands =
+        isAsOf
+            ? List.of(finder.nearest(Bands.matchOf(sorted.rest(), width, shapes.builder)))
+            : finder.between(sorted.rest(), width, shapes.builder);
     Plan keyedLeft = leftKeys.on(fewerLeft);
     int added = keyedLeft.schema().size() - width;
-    RexNode rest = RexUtil.composeConjunction(shapes.builder, sorted.rest(), true);
+    RexNode rest = isAsOf ? null : RexUtil.composeConjunction(shapes.builder, sorted.rest(), true);
     Plan join =
         new Plan.Join(
             keyedLeft,
             rightKeys.on(fewerRight),
             kind,
             keys,
+            bands,
             rest == null ? null : RexUtil.shift(rest, width, added));
     List<RexNode> columns = shapes.columns(join);
     columns.subList(width, width + added).clear();
@@ -99,9 +108,12 @@ final class Joins {
       narrowed =
           new Plan.Join(
               join.kind().keepsRight() ? join.left() : where(join.left(), takeLeft(rest, width)),
-              join.kind().keepsLeft() ? join.right() : where(join.right(), takeRight(rest, width)),
+              join.kind().keepsLeft() || join.isAsOf()
+                  ? join.right()
+                  : where(join.right(), takeRight(rest, width)),
               join.kind(),
               join.keys(),
+              join.bands(),
               join.condition());
     }
     RexNode condition = RexUtil.composeConjunction(shapes.builder, rest, true);

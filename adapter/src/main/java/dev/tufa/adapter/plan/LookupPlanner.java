@@ -1,5 +1,6 @@
 package dev.tufa.adapter.plan;
 
+import dev.tufa.adapter.analysis.AsOf;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.streaming.join.JoinKey;
 import dev.tufa.streaming.join.JoinKind;
@@ -32,6 +33,7 @@ final class LookupPlanner {
     JoinRelType outer = streamFirst ? JoinRelType.LEFT : JoinRelType.RIGHT;
     Side side = Side.of(join.getInput(streamFirst ? 1 : 0), shapes.builder);
     if (side == null
+        || AsOf.marks(join)
         || !Planner.readsStream(join)
         || (join.getJoinType() != JoinRelType.INNER && join.getJoinType() != outer)) {
       return null;

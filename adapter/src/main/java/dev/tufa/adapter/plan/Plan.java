@@ -12,6 +12,7 @@ import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.function.Call;
+import dev.tufa.streaming.join.JoinBand;
 import dev.tufa.streaming.join.JoinKey;
 import dev.tufa.streaming.join.JoinKind;
 import dev.tufa.streaming.join.UnnestOperator;
@@ -229,6 +230,10 @@ public sealed interface Plan {
 
     @Nullable RexNode condition();
 
+    default List<JoinBand> bands() {
+      return List.of();
+    }
+
     default Schema joined() {
       return left()
           .schema()
@@ -236,9 +241,19 @@ public sealed interface Plan {
     }
   }
 
-  /** A join on history. */
-  record Join(Plan left, Plan right, JoinKind kind, List<JoinKey> keys, @Nullable RexNode condition)
+  /** A join on history. Unless it is ASOF, its bands only spare the testing of other pairs. */
+  record Join(
+      Plan left,
+      Plan right,
+      JoinKind kind,
+      List<JoinKey> keys,
+      List<JoinBand> bands,
+      @Nullable RexNode condition)
       implements Joining {
+    boolean isAsOf() {
+      return bands.stream().anyMatch(JoinBand::isAsOf);
+    }
+
     @Override
     public List<Plan> inputs() {
       return List.of(left, right);

@@ -42,8 +42,9 @@ public final class PlanText {
       details = lookup.table().name();
     } else if (plan instanceof Plan.Join join) {
       details =
-          join.kind()
-              + " "
+          (join.isAsOf() ? "ASOF " : "")
+              + join.kind()
+              + (join.bands().isEmpty() || join.isAsOf() ? " " : " by range ")
               + join.keys().stream().map(key -> "$" + key.left() + " = $" + key.right()).toList()
               + (join.condition() == null ? "" : " " + join.condition());
     } else if (plan instanceof Plan.Window window) {

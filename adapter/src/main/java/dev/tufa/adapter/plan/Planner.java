@@ -31,7 +31,6 @@ import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Exchange;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sample;
@@ -233,7 +232,7 @@ public final class Planner {
   }
 
   private @Nullable Plan planOnHistory(RelNode rel, Outer outer) {
-    if (rel instanceof Join join && join.getJoinType() != JoinRelType.INNER) {
+    if (rel instanceof Join join && !JoinPlanner.isPlainInner(join)) {
       return joins.outer(join, outer);
     } else if (rel instanceof Join || rel instanceof Filter) {
       return joins.inner(rel, outer);

@@ -170,6 +170,7 @@ public final class Program {
         join.rightColumns(),
         join.kind(),
         join.keys(),
+        join.bands(),
         tested::get,
         isRead(join));
   }

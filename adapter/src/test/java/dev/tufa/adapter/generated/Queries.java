@@ -4,11 +4,14 @@ import dev.tufa.adapter.generated.Scope.Column;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Generates one query over {@link Data}, whose rows SQL determines. */
 final class Queries {
   private static final int DEPTH = 2;
+  private static final List<Type> ORDERED =
+      List.of(Type.TIMESTAMP, Type.INTEGER, Type.CALENDAR_DATE);
 
   /** A query, or what stands after FROM, with the columns that it gives. */
   record Rows(Text text, Scope scope) {}
@@ -215,6 +218,8 @@ final class Queries {
               left.text,
               right.text),
           left.scope.plus(right.scope));
+    } else if (choices.oneIn(5)) {
+      return asOf(left, depth, choices.part());
     }
     Rows right =
         choices.oneIn(2)
@@ -224,12 +229,94 @@ final class Queries {
                 : from(0, true, choices.part());
     Scope both = left.scope.plus(right.scope);
     Text on = plain(left.scope, 0).link(right.scope, choices.part());
+    if (choices.oneIn(5)) {
+      on =
+          Text.of(
+              choices.of("%s AND %s", "%2$s"), on, range(left.scope, right.scope, choices.part()));
+    }
+    // A live join of two streams waits for the other's later rows.
+    dependsOnLaterRows |= readsStream(left) && readsStream(right);
     if (choices.oneIn(3)) {
       Text more = plain(both, 0).of(Type.BOOLEAN, 2, choices.part());
       on = Text.of("%s %s %s", on, choices.of("AND", "AND", "OR"), more);
     }
     String kind = choices.of("JOIN", "LEFT JOIN", "JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN");
     return new Rows(Text.of("%s %s %s ON %s", left.text, kind, right.text, on), both);
+  }
+
+  private static boolean readsStream(Rows rows) {
+    return Pattern.compile("\\br\\b").matcher(rows.text.tufa()).find();
+  }
+
+  /** A value of one side between two of the other. */
+  private Text range(Scope left, Scope right, Choices choices) {
+    boolean ofLeft = choices.oneIn(2);
+    Expressions own = plain(ofLeft ? left : right, 0);
+    Expressions other = plain(ofLeft ? right : left, 0);
+    Type type = choices.of(ORDERED);
+    Text low = other.leaf(type, choices.part());
+    Text high = choices.oneIn(2) ? low : other.leaf(type, choices.part());
+    return Text.of(
+        "(%1$s %2$s %3$s AND %1$s %4$s %5$s)",
+        own.leaf(type, choices.part()),
+        choices.of(">=", ">"),
+        moved(low, type, choices),
+        choices.of("<=", "<"),
+        moved(high, type, choices));
+  }
+
+  private static Text moved(Text value, Type type, Choices choices) {
+    return type != Type.TIMESTAMP
+        ? value
+        : Text.of(
+            choices.of("%s", "(%s + INTERVAL '2' SECOND)", "(%s - INTERVAL '7' SECOND)"), value);
+  }
+
+  /** The right side has one row for each key and place, since DuckDB picks any of several. */
+  private Rows asOf(Rows left, int depth, Choices choices) {
+    dependsOnLaterRows = true;
+    // DuckDB would match NaN.
+    Type key = choices.of(Type.EXACT.stream().filter(type -> type != Type.DOUBLE).toList());
+    Type order = choices.of(ORDERED);
+    List<Text> places = left.scope.of(order);
+    List<Text> keys = left.scope.of(key);
+    if (places.isEmpty()) {
+      return left;
+    }
+    boolean isKeyed = !choices.oneIn(3) && !keys.isEmpty();
+    Text rows =
+        query(List.of(key, order, Type.INTEGER), Scope.EMPTY, depth - 1, choices.part()).text;
+    Rows right =
+        aliased(
+            new Rows(
+                Text.of(
+                    "(SELECT %s AS k, t, max(v) AS v FROM (%s) %s (k, t, v) GROUP BY %s)",
+                    isKeyed ? "k" : "max(v)", rows, newAlias(), isKeyed ? "k, t" : "t"),
+                new Scope(
+                    List.of(
+                        new Column("k", isKeyed ? key : Type.INTEGER),
+                        new Column("t", order),
+                        new Column("v", Type.INTEGER)))));
+    List<Column> columns = right.scope.columns();
+    Text match =
+        Text.of(
+            choices.of("%s %s %s", "%3$s %2$s %1$s"),
+            moved(choices.of(places), order, choices),
+            choices.of(">=", ">", "<=", "<"),
+            columns.get(1).text());
+    String form =
+        isKeyed
+            ? choices.of("ON %1$s AND %2$s", "MATCH_CONDITION %2$s ON %1$s ~ ON %2$s AND %1$s")
+            : "ON %2$s";
+    Text equal = isKeyed ? Text.of("%s = %s", choices.of(keys), columns.get(0).text()) : Text.NONE;
+    return new Rows(
+        Text.of(
+            "%s %s %s %s",
+            left.text,
+            Text.of(choices.of("ASOF JOIN", "ASOF LEFT JOIN", "LEFT ASOF JOIN ~ ASOF LEFT JOIN")),
+            right.text,
+            Text.of(form, equal, match)),
+        left.scope.plus(right.scope));
   }
 
   private Rows values(Choices choices) {

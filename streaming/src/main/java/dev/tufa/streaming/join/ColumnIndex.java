@@ -38,14 +38,32 @@ final class ColumnIndex {
       }
     }
     numbers = isNumber(column) ? new LongIndex(longsOf(column, size), size, firsts) : null;
-    for (int row = 0; numbers == null && row < size; row++) {
-      if (firsts[row] != NONE) {
-        int earlier = objects.putIfAbsent(Identity.of(requireNonNull(column.get(row))), row);
-        firsts[row] = earlier == NONE ? row : earlier;
+    if (column instanceof TextVector text && remembers(text.dictionary, size)) {
+      addByCode(text, size, firsts);
+    } else if (numbers == null) {
+      for (int row = 0; row < size; row++) {
+        firsts[row] = firsts[row] == NONE ? NONE : add(column, row);
       }
     }
     bits = LongArrays.EMPTY_ARRAY;
     answerNulls(column, size, firsts);
+  }
+
+  private int add(Vector column, int row) {
+    int earlier = objects.putIfAbsent(Identity.of(requireNonNull(column.get(row))), row);
+    return earlier == NONE ? row : earlier;
+  }
+
+  private void addByCode(TextVector text, int size, int[] firsts) {
+    for (int row = 0; row < size; row++) {
+      if (firsts[row] != NONE) {
+        int code = text.codes[row];
+        if (firstByCode[code] == UNSEEN) {
+          firstByCode[code] = add(text, row);
+        }
+        firsts[row] = firstByCode[code];
+      }
+    }
   }
 
   private static boolean isNumber(Vector column) {

@@ -12,9 +12,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every join, live and on history. One side is held, and batches of the other are looked up in it.
- * Joined rows come in the order of the rows looked up, and then of those held, in pieces of bounded
- * size and cost, which are lent. Not thread-safe.
+ * A join on history, or to a table. One side is held, and batches of the other are looked up in it.
+ * Joined rows come in the order of the rows looked up, and then of those held or of their {@link
+ * JoinBand}, in pieces of bounded size and cost, which are lent. Not thread-safe.
  */
 public final class HashJoin {
   private static final int PIECE = Batch.PREFERRED_ROWS;
@@ -30,6 +30,7 @@ public final class HashJoin {
   private final ColumnSubset heldColumns;
   private final List<Integer> heldKeys;
   private final List<Integer> probingKeys;
+  private final @Nullable JoinBand band;
   private final boolean keepsHeld;
   private final boolean keepsProbing;
   private final Pairs candidates;
@@ -49,6 +50,9 @@ public final class HashJoin {
   /** By row that is looked up, the next row of the table to try. */
   private int[] next = {};
 
+  /** Beside {@link #next}, the row that follows the last to try. Only a band has them. */
+  private int[] stops = {};
+
   private int firstUntried;
   private int firstUnanswered;
   private int triesPerRow;
@@ -61,6 +65,7 @@ public final class HashJoin {
     heldColumns = shape.needed(holdsLeft);
     heldKeys = shape.keysOf(holdsLeft).stream().map(heldColumns::placeOf).toList();
     probingKeys = shape.keysOf(!holdsLeft);
+    band = shape.bandOf(holdsLeft);
     keepsHeld = holdsLeft ? shape.kind().keepsLeft() : shape.kind().keepsRight();
     keepsProbing = holdsLeft ? shape.kind().keepsRight() : shape.kind().keepsLeft();
     candidates = new Pairs(shape, holdsLeft, shape.isTested());
@@ -87,7 +92,12 @@ public final class HashJoin {
   }
 
   private HeldIndex indexOf(Batch held) {
-    return new JoinIndex(columnsOf(held, heldKeys), shape.keys(), held.size());
+    return new JoinIndex(
+        columnsOf(held, heldKeys),
+        shape.keys(),
+        held.size(),
+        band,
+        band == null ? null : held.column(heldColumns.placeOf(band.column())));
   }
 
   private static List<Vector> columnsOf(Batch batch, List<Integer> columns) {
@@ -104,6 +114,13 @@ public final class HashJoin {
     rows = batch;
     next = IntArrays.grow(next, batch.size(), 0);
     index.find(columnsOf(batch, probingKeys), batch.size(), next);
+    BandIndex sorted = index instanceof JoinIndex own ? own.sorted : null;
+    if (sorted != null && index.isUnique()) {
+      sorted.findNearest(batch, next);
+    } else if (sorted != null) {
+      stops = IntArrays.grow(stops, batch.size(), 0);
+      sorted.findBetween(batch, next, stops);
+    }
     firstUntried = 0;
     firstUnanswered = 0;
     triesPerRow = 1;
@@ -186,11 +203,12 @@ public final class HashJoin {
 
   private void addCandidates(int row, int most) {
     int candidate = next[row];
-    for (int left = most; left > 0 && candidate != NONE; left--) {
+    int stop = band == null || candidate == NONE ? NONE : stops[row];
+    for (int left = most; left > 0 && candidate != stop; left--) {
       candidates.add(row, candidate);
       candidate = index.following(candidate);
     }
-    next[row] = candidate;
+    next[row] = candidate == stop ? NONE : candidate;
   }
 
   private int test(Batch batch, RowProblems problems) {

@@ -8,6 +8,7 @@ import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chains the rows that have the same key, in their order. A key of several columns is looked up one
@@ -20,12 +21,23 @@ final class JoinIndex implements HeldIndex {
 
   private final boolean isUnique;
 
+  /** Null unless each key's rows are in the order of a band. */
+  final @Nullable BandIndex sorted;
+
   private final List<ColumnIndex> columns = new ArrayList<>();
   private final List<LongIndex> pairs = new ArrayList<>();
+  private final int size;
   private int[] parts = {};
   private long[] paired = {};
 
-  JoinIndex(List<Vector> key, List<JoinKey> rules, int size) {
+  /** With a band, whose column is {@code order}, the rows are chained in that order instead. */
+  JoinIndex(
+      List<Vector> key,
+      List<JoinKey> rules,
+      int size,
+      @Nullable JoinBand band,
+      @Nullable Vector order) {
+    this.size = size;
     int[] firsts = new int[size];
     for (int i = 0; i < key.size(); i++) {
       columns.add(
@@ -36,6 +48,13 @@ final class JoinIndex implements HeldIndex {
     }
     parts = IntArrays.EMPTY_ARRAY;
     paired = LongArrays.EMPTY_ARRAY;
+    if (band != null && order != null) {
+      sorted = new BandIndex(band, order, firsts);
+      following = band.isAsOf() ? IntArrays.EMPTY_ARRAY : sorted.chain();
+      isUnique = band.isAsOf();
+      return;
+    }
+    sorted = null;
     following = new int[size];
     Arrays.fill(following, NONE);
     boolean unique = true;
@@ -78,7 +97,7 @@ final class JoinIndex implements HeldIndex {
   @Override
   public void find(List<Vector> key, int size, int[] firsts) {
     if (key.isEmpty()) {
-      Arrays.fill(firsts, 0, size, following.length == 0 ? NONE : 0);
+      Arrays.fill(firsts, 0, size, this.size == 0 ? NONE : 0);
     }
     for (int i = 0; i < key.size(); i++) {
       columns.get(i).find(key.get(i), size, target(i, firsts, size));
@@ -91,6 +110,7 @@ final class JoinIndex implements HeldIndex {
   @Override
   public long memoryBytes() {
     return 4L * following.length
+        + (sorted == null ? 0 : sorted.memoryBytes())
         + columns.stream().mapToLong(ColumnIndex::memoryBytes).sum()
         + pairs.stream().mapToLong(LongIndex::memoryBytes).sum();
   }

@@ -4,6 +4,7 @@ import dev.tufa.streaming.batch.ColumnSubset;
 import dev.tufa.streaming.batch.Schema;
 import java.util.List;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sides of a join and how they are matched. Joined columns are numbered left first.
@@ -16,11 +17,17 @@ public record JoinShape(
     Schema right,
     JoinKind kind,
     List<JoinKey> keys,
+    List<JoinBand> bands,
     IntPredicate isTested,
     IntPredicate isRead) {
 
   public List<Integer> keysOf(boolean ofLeft) {
     return keys.stream().map(key -> ofLeft ? key.left() : key.right()).toList();
+  }
+
+  /** The band by which a side's rows can be searched, if there is one. */
+  public @Nullable JoinBand bandOf(boolean ofLeft) {
+    return bands.stream().filter(band -> band.ofLeft() == ofLeft).findFirst().orElse(null);
   }
 
   /** The columns of one side that the join needs. */
@@ -31,6 +38,9 @@ public record JoinShape(
         ofLeft ? left : right,
         column ->
             keyColumns.contains(column)
+                || bands.stream()
+                    .flatMapToInt(band -> band.columnsOf(ofLeft))
+                    .anyMatch(used -> used == column)
                 || isTested.test(first + column)
                 || ((ofLeft || kind != JoinKind.MARK) && isRead.test(first + column)));
   }
