@@ -127,6 +127,10 @@ class FlinkJobIT {
               avg(v) OVER (PARTITION BY tag ORDER BY time ROWS 4 PRECEDING) AS level FROM readings;
             CREATE DETECTOR uneven ON smooth PARTITION BY node METRICS (level > prev(level) + 14);
             CREATE DETECTOR again ON uneven PARTITION BY node WINDOW 30 SECONDS METRICS (count(*) > 1);
+            CREATE MATERIALIZED VIEW tens AS SELECT window_start AS time, tag, max(v) AS peak
+              FROM TABLE(TUMBLE(TABLE readings, DESCRIPTOR(time), INTERVAL '10' SECOND))
+              GROUP BY window_start, tag;
+            CREATE DETECTOR peaks ON tens PARTITION BY tag METRICS (peak > prev(peak) + 5);
             """
                 .formatted(limits);
     Map<String, String> keys =
@@ -142,7 +146,11 @@ class FlinkJobIT {
             "uneven",
             "node",
             "again",
-            "node");
+            "node",
+            "tens",
+            "tag",
+            "peaks",
+            "tag");
     try (Plant plant = new Plant(kafka, folder, 4, rules, keys)) {
       String script = plant.script("");
       plant.run(200);

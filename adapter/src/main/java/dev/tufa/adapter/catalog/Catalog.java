@@ -137,7 +137,9 @@ public final class Catalog implements AutoCloseable {
 
   /** Reads the word for a kind of object, if one comes next. */
   public Optional<ObjectKind> acceptKind(SqlReader reader) {
-    return kinds.values().stream().filter(kind -> reader.accept(kind.keyword())).findFirst();
+    return kinds.values().stream()
+        .filter(kind -> reader.accept(kind.keyword().split(" ")))
+        .findFirst();
   }
 
   public ObjectKind readKind(SqlReader reader) {

@@ -61,7 +61,7 @@ public final class SystemTables {
             if (type.isInstance(listing.object())) {
               describe.accept(type.cast(listing.object()), rows);
             } else if (listing.object() instanceof Broken broken
-                && name.equalsIgnoreCase(listing.kind() + "s")
+                && name.equalsIgnoreCase(listing.kind().replace(' ', '_') + "s")
                 && schema.indexOf("status") >= 0) {
               Map<String, String> known =
                   Map.of(

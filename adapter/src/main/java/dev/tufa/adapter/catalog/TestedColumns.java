@@ -47,6 +47,9 @@ final class TestedColumns {
             .map(word -> word.startsWith("\"") ? word : word.toUpperCase(Locale.ROOT))
             .toList();
     int at = words.indexOf("ON") + 1;
+    if (at == 0 || words.subList(0, at).contains("AS")) {
+      return new BitSet(); // A materialized view tests nothing.
+    }
     at += wordAt(words, at + 1).equals(".") ? 2 : 0;
     Relation source =
         scope

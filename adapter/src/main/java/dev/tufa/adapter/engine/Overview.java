@@ -24,7 +24,7 @@ final class Overview {
                   .map(listing -> List.of(listing.name(), listing.entry().definition().kind())));
     }
     for (Map.Entry<String, Relation> table : scope.systemTables().entrySet()) {
-      if (reader.accept(table.getKey())) {
+      if (reader.accept(table.getKey()) || reader.accept(table.getKey().split("_"))) {
         reader.end();
         return Query.of(table.getValue());
       }

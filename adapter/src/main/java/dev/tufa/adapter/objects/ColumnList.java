@@ -69,7 +69,7 @@ final class ColumnList {
     return type;
   }
 
-  private static boolean isStorable(DataType type) {
+  static boolean isStorable(DataType type) {
     return type.kind() != DataType.Kind.ANY
         && type.fields().stream().map(Column::type).allMatch(ColumnList::isStorable);
   }

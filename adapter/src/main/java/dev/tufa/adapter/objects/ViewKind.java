@@ -1,27 +1,14 @@
 package dev.tufa.adapter.objects;
 
 import dev.tufa.adapter.analysis.Analysis;
-import dev.tufa.adapter.analysis.Analyzer;
-import dev.tufa.adapter.analysis.RelationTable;
 import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
-import dev.tufa.adapter.parse.Fragment;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.plan.Planner;
-import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.relation.ViewRelation;
-import dev.tufa.adapter.session.FileAccess;
-import dev.tufa.streaming.batch.Column;
-import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.error.ErrorCode;
-import java.util.List;
-import java.util.Set;
-import java.util.stream.IntStream;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.metadata.RelColumnOrigin;
 
 /** {@code CREATE VIEW name [(column, ...)] AS query}. */
 public final class ViewKind implements ObjectKind {
@@ -34,30 +21,9 @@ public final class ViewKind implements ObjectKind {
 
   @Override
   public Blueprint design(Creation creation) {
-    SqlReader reader = creation.reader();
-    List<String> names = reader.isAt("(") ? reader.bracketed(reader::name) : List.of();
-    reader.expect("AS");
-    Fragment query = reader.query();
-    Analysis analysis = new Analyzer(creation.scope(), FileAccess.NONE).analyze(query.node());
-    if (analysis.parameters().size() > 0) {
-      throw query
-          .position()
-          .error(ErrorCode.INVALID_QUERY, "A view cannot have parameters. Write their values.");
-    }
-    Schema columns =
-        names.isEmpty() ? analysis.columns() : renamed(analysis.columns(), names, query);
-    for (int i = 0; i < columns.size(); i++) {
-      if (columns.indexOf(columns.column(i).name()) != i) {
-        throw query
-            .position()
-            .error(
-                ErrorCode.DUPLICATE_OBJECT,
-                "The view would have two columns named "
-                    + columns.column(i).name()
-                    + (names.isEmpty() ? ". Rename one with AS." : ". Rename one."));
-      }
-    }
-    int time = timeColumn(analysis);
+    ViewQuery view = ViewQuery.read(creation, ViewQuery.readNames(creation.reader()));
+    Analysis analysis = view.analysis();
+    int time = view.timeColumn();
     if (analysis.live() && !creation.restoring()) {
       // Whoever reads a view chooses between history and live. STREAM asks that both be possible.
       Planner.plan(analysis.rel(), analysis.columns(), Planner.Purpose.LIVE);
@@ -65,52 +31,13 @@ public final class ViewKind implements ObjectKind {
     return new Blueprint(
         null,
         analysis.dependencies(),
-        entry -> new View(new ViewRelation(creation.name(), columns, time, query.text())));
+        entry ->
+            new View(new ViewRelation(creation.name(), view.columns(), time, view.query().text())));
   }
 
   /** So that a set-up script can run again, though rules read the view. */
   @Override
   public boolean isUnchanged(Listing old, SqlReader stored, SqlReader next) {
     return old.object() instanceof View && stored.rest().equals(next.rest());
-  }
-
-  private static Schema renamed(Schema columns, List<String> names, Fragment query) {
-    if (names.size() != columns.size()) {
-      throw query
-          .position()
-          .error(
-              ErrorCode.INVALID_QUERY,
-              "The view's list must name each column of its query: %d, not %d."
-                  .formatted(columns.size(), names.size()));
-    }
-    return new Schema(
-        IntStream.range(0, names.size())
-            .mapToObj(i -> new Column(names.get(i), columns.type(i), columns.column(i).nullable()))
-            .toList());
-  }
-
-  /** The stream's own time column if the view has it, and else the first that holds times. */
-  private static int timeColumn(Analysis view) {
-    Schema columns = view.columns();
-    return IntStream.range(0, columns.size())
-        .filter(i -> columns.type(i).isTime() && isTimeOfStream(view.rel(), i))
-        .findFirst()
-        .orElse(columns.firstTimeColumn());
-  }
-
-  private static boolean isTimeOfStream(RelNode rel, int column) {
-    Set<RelColumnOrigin> origins =
-        rel.getCluster().getMetadataQuery().getColumnOrigins(rel, column);
-    return origins != null
-        && !origins.isEmpty()
-        && origins.stream().allMatch(ViewKind::isTimeOfStream);
-  }
-
-  private static boolean isTimeOfStream(RelColumnOrigin origin) {
-    RelationTable table = origin.getOriginTable().unwrap(RelationTable.class);
-    return !origin.isDerived()
-        && table != null
-        && table.relation() instanceof StreamRelation stream
-        && stream.timeColumn() == origin.getOriginColumnOrdinal();
   }
 }

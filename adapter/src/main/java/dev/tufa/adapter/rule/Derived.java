@@ -14,6 +14,7 @@ import dev.tufa.storage.job.JobStats;
 import dev.tufa.storage.job.PipelineFactory;
 import dev.tufa.storage.store.CatalogEntry;
 import dev.tufa.storage.store.Store;
+import dev.tufa.streaming.time.Timing;
 import java.util.List;
 
 /** A stream that a job makes from another: the output of a detector, an alert or the like. */
@@ -48,6 +49,17 @@ public class Derived implements CatalogObject {
       RuleProgram query,
       List<String> keys,
       PipelineFactory factory) {
+    this(store, entry, query, keys, factory, query.stream().timing().derived());
+  }
+
+  /** The same, with the timing of its own rows. */
+  protected Derived(
+      Store store,
+      CatalogEntry entry,
+      RuleProgram query,
+      List<String> keys,
+      PipelineFactory factory,
+      Timing timing) {
     this.store = store;
     this.entry = entry;
     this.query = query;
@@ -55,8 +67,7 @@ public class Derived implements CatalogObject {
     this.keys = keys;
     this.factory = factory;
     relation =
-        new StreamRelation(
-            entry.definition().name(), store.log(entry), input.timing().derived(), input.plays());
+        new StreamRelation(entry.definition().name(), store.log(entry), timing, input.plays());
     job = store.job(entry);
   }
 

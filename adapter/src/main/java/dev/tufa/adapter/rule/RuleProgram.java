@@ -7,6 +7,8 @@ import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Replacements;
 import dev.tufa.adapter.function.UserAggregate;
+import dev.tufa.adapter.parse.Fragment;
+import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.plan.Assembly;
 import dev.tufa.adapter.plan.FormatOneStates;
 import dev.tufa.adapter.plan.Plan;
@@ -25,6 +27,7 @@ import dev.tufa.streaming.time.Timing;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelDistributions;
 import org.apache.calcite.rel.logical.LogicalExchange;
@@ -52,14 +55,45 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
                         ? LogicalExchange.create(rel, RelDistributions.hash(keys))
                         : rel)
             .analyze(sql);
+    return of(
+        creation,
+        sql,
+        query,
+        source.relation().name(),
+        source.position(),
+        () -> tableClockOfReplaced(creation, source));
+  }
+
+  /** Plans the query of a materialized view. */
+  public static RuleProgram of(Creation creation, Fragment query, Analysis analysis) {
+    return of(
+        creation,
+        query.text(),
+        analysis,
+        "The query",
+        query.position(),
+        () ->
+            creation
+                .scope()
+                .find(creation.name())
+                .map(
+                    old ->
+                        old.object() instanceof Derived view ? view.query().tableClock() : null));
+  }
+
+  private static RuleProgram of(
+      Creation creation,
+      String sql,
+      Analysis query,
+      String subject,
+      SourceLocation position,
+      Supplier<Optional<Long>> tableClockOfReplaced) {
     Program program = Planner.plan(query.rel(), query.columns(), Planner.Purpose.RULE);
     if (program.streams().size() != 1) {
-      throw source
-          .position()
-          .error(
-              ErrorCode.UNSUPPORTED,
-              source.relation().name()
-                  + " reads several streams, whose rows have no fixed order among each other. Put the rows in one stream, or a rule on each.");
+      throw position.error(
+          ErrorCode.UNSUPPORTED,
+          subject
+              + " reads several streams, whose rows have no fixed order among each other. Put the rows in one stream, or a rule on each.");
     }
     if (creation.catalog().store().isDurable()) {
       requireSaveable(program);
@@ -71,9 +105,7 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
                 .computeIfAbsent(
                     TABLE_CLOCK,
                     key ->
-                        Long.toString(
-                            tableClockOfReplaced(creation, source)
-                                .orElseGet(program::tableClock))));
+                        Long.toString(tableClockOfReplaced.get().orElseGet(program::tableClock))));
     return new RuleProgram(sql, program, program.streams().iterator().next(), tableClock);
   }
 
