@@ -4,6 +4,7 @@ import dev.tufa.streaming.batch.Dictionary;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,14 +19,21 @@ public final class ColumnFile implements AutoCloseable {
   private static final int VERIFIED_AT_ONCE = 64 * Pages.CONTENT;
 
   private final Pages pages;
-  private final int schemaVersion;
+  private final Footer footer;
+  private final List<Lazy<Dictionary>> words;
   private final List<Stripe> stripes;
-  private final AtomicInteger users = new AtomicInteger(1);
+  private final AtomicInteger users;
 
-  private ColumnFile(Pages pages, FileSchema layout) {
+  private ColumnFile(
+      Pages pages,
+      Footer footer,
+      List<Lazy<Dictionary>> words,
+      AtomicInteger users,
+      FileSchema layout) {
     this.pages = pages;
-    Footer footer = Footer.read(pages);
-    schemaVersion = footer.version();
+    this.footer = footer;
+    this.words = words;
+    this.users = users;
     int[] places = layout.columnIds().stream().mapToInt(footer.columnIds()::indexOf).toArray();
     for (int i = 0; i < places.length; i++) {
       if (places[i] >= 0
@@ -33,10 +41,7 @@ public final class ColumnFile implements AutoCloseable {
         throw pages.damaged("the columns are not those of its stream");
       }
     }
-    List<Lazy<Dictionary>> words =
-        footer.words().stream()
-            .map(place -> new Lazy<>(() -> Words.read(place.load(pages))))
-            .toList();
+
     stripes =
         footer.stripes().stream()
             .map(outline -> new Stripe(pages, layout, places, outline, words))
@@ -45,13 +50,29 @@ public final class ColumnFile implements AutoCloseable {
 
   /** Opens a file to be read as rows of {@code layout}. */
   public static ColumnFile open(Path path, FileSchema layout) {
+    return open(path, version -> layout);
+  }
+
+  /** Opens a file with a layout that is chosen by its {@link #schemaVersion}. */
+  public static ColumnFile open(Path path, IntFunction<FileSchema> layouts) {
     Pages pages = new Pages(path);
     try {
-      return new ColumnFile(pages, layout);
+      Footer footer = Footer.read(pages);
+      List<Lazy<Dictionary>> words =
+          footer.words().stream()
+              .map(place -> new Lazy<>(() -> Words.read(place.load(pages))))
+              .toList();
+      return new ColumnFile(
+          pages, footer, words, new AtomicInteger(1), layouts.apply(footer.version()));
     } catch (RuntimeException e) {
       pages.close();
       throw e;
     }
+  }
+
+  /** The same open file with other columns. To retain or close the one is to do so to the other. */
+  public ColumnFile as(FileSchema layout) {
+    return new ColumnFile(pages, footer, words, users, layout);
   }
 
   public Path path() {
@@ -65,7 +86,7 @@ public final class ColumnFile implements AutoCloseable {
 
   /** Of the schema under which it was written. */
   public int schemaVersion() {
-    return schemaVersion;
+    return footer.version();
   }
 
   public long firstOffset() {

@@ -45,7 +45,7 @@ public final class Feeder {
     this.problems = problems;
     this.signals = signals;
     waiting = new LogEntry[inputs.size()];
-    joiner = inputs.size() == 1 ? new EntryJoiner(inputs.get(0).reader.log().schema()) : null;
+    joiner = inputs.size() == 1 ? new EntryJoiner(inputs.get(0).reader.layout().schema()) : null;
     position = inputs.isEmpty() ? LogPosition.FIRST : inputs.get(0).reader.position();
     if (inputs.size() == 1) {
       clock = position.clock();

@@ -102,6 +102,11 @@ public final class Job {
         });
   }
 
+  /** Saves the state of a suspended job for {@link Jobs#succeed}, and says whether it could. */
+  public boolean saveState() {
+    return turns.between(runner::snapshotToHandOver);
+  }
+
   /** Takes back {@link #suspend}. */
   public void proceed() {
     state.updateAndGet(JobState::proceeded);

@@ -65,8 +65,16 @@ public final class Jobs {
   /** Adds a job, which waits to be started. */
   public synchronized Job add(Wiring wiring) {
     byte[] stored = storedSnapshots.remove(Long.toString(wiring.owner()));
-    Job job =
-        new Job(this, wiring, stored == null ? 0 : Records.parse(stored, DataInput::readLong));
+    return add(wiring, stored == null ? 0 : Records.parse(stored, DataInput::readLong));
+  }
+
+  /** Adds a job that will go on from the last snapshot of a suspended one. */
+  public Job succeed(Job old) {
+    return add(old.wiring, old.snapshots().latestNumber());
+  }
+
+  private synchronized Job add(Wiring wiring, long latestSnapshot) {
+    Job job = new Job(this, wiring, latestSnapshot);
     wiring.output().setSource(wiring.source());
     byOutput.put(wiring.output(), job);
     Followers followers = bySource.get(wiring.source());

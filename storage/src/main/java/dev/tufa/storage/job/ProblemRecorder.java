@@ -1,7 +1,7 @@
 package dev.tufa.storage.job;
 
+import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.LogEntry;
-import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.time.KeyClock;
@@ -26,12 +26,12 @@ final class ProblemRecorder implements RowProblems {
 
   private record Stray(List<@Nullable Object> key, long time) {}
 
-  private final StreamLog source;
+  private final Layout source;
   private final BitSet lateRows = new BitSet();
   private final NavigableMap<Integer, List<Stray>> strays = new TreeMap<>();
   private final NavigableMap<Integer, RuntimeException> failures = new TreeMap<>();
 
-  ProblemRecorder(StreamLog source) {
+  ProblemRecorder(Layout source) {
     this.source = source;
   }
 

@@ -1,5 +1,6 @@
 package dev.tufa.storage.job;
 
+import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.LogEntry;
 import dev.tufa.storage.log.LogPosition;
 import dev.tufa.storage.log.LogReader;
@@ -12,6 +13,7 @@ import dev.tufa.streaming.operator.WarmUp;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,9 +50,10 @@ final class Run {
     this.plan = plan;
     this.facts = facts;
     output = wiring.output();
-    problems = new ProblemRecorder(wiring.source());
-    vitals = new Vitals(wiring.source().schema().size(), facts);
-    reader = wiring.source().read(position);
+    Layout input = Objects.requireNonNullElse(plan.input(), wiring.source().layout());
+    problems = new ProblemRecorder(input);
+    vitals = new Vitals(input.schema().size(), facts);
+    reader = wiring.source().read(input, position);
     List<Feeder.Input> inputs = List.of(new Feeder.Input(reader, plan.withOffset()));
     feeder = new Feeder(plan.pipeline(), inputs, problems, this::receive);
     silentThrough = output.cause();

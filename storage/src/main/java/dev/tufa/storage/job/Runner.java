@@ -41,7 +41,7 @@ final class Runner {
     snapshots =
         new SnapshotWriter(jobs.storage, jobs.logs, job.wiring, latestSnapshot, job.health::report);
     account = jobs.limits.open(this::requestUpkeep);
-    figures = new Figures(0, 0, 0, false, new ProblemRecorder(job.source()));
+    figures = new Figures(0, 0, 0, false, new ProblemRecorder(job.source().layout()));
   }
 
   Figures figures() {
@@ -94,6 +94,9 @@ final class Runner {
     start.run().plan.pipeline().limitFrameRows(job.options().maxFrameRows());
     job.health.watch(start.run());
     snapshots.continueFrom(start.run(), start.snapshot());
+    if (!jobs.storage.isDurable()) {
+      snapshots.forgetHandedOver();
+    }
     job.role().begin(start.run());
     return run;
   }
@@ -191,6 +194,15 @@ final class Runner {
     if (run != null && snapshots.isBehind(run)) {
       snapshot(run, false);
     }
+  }
+
+  /** For a job that will go on from just here under another definition. Says whether it can. */
+  boolean snapshotToHandOver() {
+    if (run == null) {
+      return jobs.storage.isDurable();
+    }
+    run.vitals.saveTo(run.facts);
+    return snapshots.takeToHandOver(run);
   }
 
   private void snapshot(Run current, boolean wantFull) {

@@ -137,6 +137,31 @@ final class SnapshotWriter {
       pending = storage.submit(transaction -> hold(transaction, position));
       return;
     }
+    save(run, wantFull);
+  }
+
+  /** Takes one, in memory too, and says whether it has been stored. */
+  boolean takeToHandOver(Run run) {
+    settle();
+    try {
+      save(run, !storage.isDurable());
+    } catch (TufaException e) {
+      return false; // In memory, the state of a user's aggregate need not be serialisable.
+    }
+    settle();
+    return !mustBeFull;
+  }
+
+  /** In memory, a snapshot lasts only until it has been read. */
+  void forgetHandedOver() {
+    if (latestNumber > 0) {
+      latest = null;
+      latestNumber = 0;
+      storage.commit(transaction -> transaction.removeBlobs(series, Blob.Key.FIRST, Blob.Key.LAST));
+    }
+  }
+
+  private void save(Run run, boolean wantFull) {
     long began = System.nanoTime();
     Manifest previous = latest;
     boolean full =

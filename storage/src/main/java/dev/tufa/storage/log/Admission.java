@@ -9,6 +9,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ final class Admission {
   /** An append holds a permit from its check to the end of its commit. */
   private final Semaphore underWay = new Semaphore(ALL);
 
-  private volatile List<Integer> key = List.of();
+  private volatile List<Integer> keyIds = List.of();
   private volatile boolean isClosed;
   private @Nullable RepeatFinder finder;
 
@@ -37,12 +38,13 @@ final class Admission {
   }
 
   List<Integer> key() {
-    return key;
+    return log.layout().positionsOf(keyIds);
   }
 
   void setKey(List<Integer> columns) {
-    if (!columns.equals(key)) {
-      alone(() -> key = List.copyOf(columns));
+    List<Integer> ids = log.layout().idsOf(columns);
+    if (!ids.equals(keyIds)) {
+      alone(() -> keyIds = ids);
     }
   }
 
@@ -77,13 +79,18 @@ final class Admission {
     }
   }
 
-  Appended admit(Iterable<Batch> batches, Commit commit) {
+  Appended admit(Intake written, Commit commit) {
+    Iterable<Batch> batches =
+        () ->
+            StreamSupport.stream(written.spliterator(), false)
+                .map(rows -> log.layout().convert(rows, written.layout))
+                .iterator();
     List<BitSet> repeats;
     checking.lock();
     try {
       log.requireOpen();
-      if (finder == null && !key.isEmpty()) {
-        finder = new RepeatFinder(log, key);
+      if (finder == null && !key().isEmpty()) {
+        finder = new RepeatFinder(log, key());
       }
       repeats = finder == null ? List.of() : finder.find(batches, this::awaitEarlier);
       underWay.acquireUninterruptibly();

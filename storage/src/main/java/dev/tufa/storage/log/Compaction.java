@@ -39,7 +39,8 @@ record Compaction(StreamLog log, List<LogFile> replaced, boolean takesSegments) 
     if (!from.isBefore(to)) {
       throw log.gone(from.offset());
     }
-    FileSchema layout = FileSchema.of(log.schema(), log.timeColumn(), log.seriesKey());
+    Layout columns = log.layout();
+    FileSchema layout = columns.forFiles(columns.positionsOf(log.seriesKeyIds()));
     String name = folder.newName(log.id() + "-" + from.offset());
     try (ColumnFileWriter writer = new ColumnFileWriter(folder.path(name), layout)) {
       LogPosition at = from;
@@ -52,7 +53,7 @@ record Compaction(StreamLog log, List<LogFile> replaced, boolean takesSegments) 
         pause.run();
         segment = segment != null ? segment : log.segmentAfter(at);
         segmentBytes += at.isBefore(filed) ? 0 : segment.memoryBytes();
-        at = copy(segment, at, to, writer);
+        at = copy(segment.as(columns), at, to, writer);
       }
       writer.finish();
       LogFile made;

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HistoryReader {
   private final StreamLog log;
+  private final Layout layout;
   private final long endOffset;
   private final long minTime;
   private final long maxTime;
@@ -23,8 +24,10 @@ public final class HistoryReader {
   private volatile LogPosition position;
   private volatile long lastUsedNanos = System.nanoTime();
 
-  HistoryReader(StreamLog log, LogPosition start, long endOffset, long minTime, long maxTime) {
+  HistoryReader(
+      StreamLog log, Layout layout, LogPosition start, long endOffset, long minTime, long maxTime) {
     this.log = log;
+    this.layout = layout;
     this.position = start;
     this.endOffset = endOffset;
     this.minTime = minTime;
@@ -51,7 +54,7 @@ public final class HistoryReader {
   public List<ColumnFile> takeFiles() {
     log.requireOpen();
     List<ColumnFile> files = new ArrayList<>();
-    position = log.files.retain(position, endOffset, this::overlaps, files);
+    position = log.files.retain(layout, position, endOffset, this::overlaps, files);
     return files;
   }
 
@@ -64,7 +67,7 @@ public final class HistoryReader {
     LogEntry first = next();
     return first == null
         ? null
-        : new EntryJoiner(log.schema()).join(first, wanted, this::next, next -> ahead = next);
+        : new EntryJoiner(layout.schema()).join(first, wanted, this::next, next -> ahead = next);
   }
 
   /** The next rows, at least one, or null at the end. */
@@ -92,7 +95,7 @@ public final class HistoryReader {
       long from = position.offset();
       position = segment.extent.end();
       if (from < position.offset()) {
-        Batch rows = segment.rows(from, Math.min(endOffset, position.offset()));
+        Batch rows = segment.as(layout).rows(from, Math.min(endOffset, position.offset()));
         return new LogEntry(from, Step.NO_CLOCK, rows, null);
       }
     }

@@ -15,19 +15,21 @@ import java.util.stream.StreamSupport;
  * while a file is parsed. What would crowd the heap goes to a temporary file in the data folder.
  */
 final class Intake implements Iterable<Batch>, AutoCloseable {
+  final Layout layout;
   private final StreamLog log;
   private final List<Batch> held = new ArrayList<>();
   private final SpillFile file;
   private final Spool spilled;
 
-  Intake(StreamLog log) {
+  Intake(StreamLog log, Layout layout) {
+    this.layout = layout;
     this.log = log;
     file = new SpillFile(log.logs.storage.folder());
-    spilled = new Spool(file, log.schema());
+    spilled = new Spool(file, layout.schema());
   }
 
   void gather(Iterable<Batch> batches) {
-    Segmenter sizes = new Segmenter(log.schema(), -1);
+    Segmenter sizes = new Segmenter(layout);
     long bytes = 0;
     for (Batch rows : batches) {
       bytes += sizes.bytes(rows);

@@ -1,7 +1,6 @@
 package dev.tufa.storage.log;
 
 import dev.tufa.storage.column.ColumnFile;
-import dev.tufa.storage.column.FileSchema;
 import dev.tufa.storage.disk.DataFiles;
 import dev.tufa.storage.disk.Records;
 import dev.tufa.storage.disk.Transaction;
@@ -9,6 +8,7 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.DataInput;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,10 @@ final class LogFile {
   private final DataFiles folder;
   private final DataFiles.Seal seal;
   private volatile @Nullable ColumnFile opened;
+  private volatile @Nullable View lastView;
   private boolean isClosed;
+
+  private record View(Layout layout, ColumnFile file) {}
 
   LogFile(DataFiles folder, String name, DataFiles.Seal seal, long logId, Extent extent) {
     this.folder = folder;
@@ -76,18 +79,29 @@ final class LogFile {
         : (long) ((double) extent.bytes() * before / Math.max(1, rows()));
   }
 
-  /** For the caller to close. Null if the log no longer has this file. */
-  @Nullable ColumnFile retain(FileSchema layout) {
+  /** As it was written, for the caller to close. Null if the log no longer has this file. */
+  @Nullable ColumnFile retain(Layouts layouts) {
     ColumnFile file = opened;
     if (file == null) {
-      file = open(layout);
+      file = open(layouts);
     }
     return file != null && file.retain() ? file : null;
   }
 
-  private synchronized @Nullable ColumnFile open(FileSchema layout) {
+  /** What {@link #retain} gave, with the columns of another version. */
+  ColumnFile as(Layout layout, ColumnFile retained) {
+    View view = lastView;
+    if (view == null || !view.layout.equals(layout)) {
+      view = new View(layout, retained.as(layout.forFiles(List.of())));
+      lastView = view;
+    }
+    return view.file;
+  }
+
+  private synchronized @Nullable ColumnFile open(Layouts layouts) {
     if (opened == null && !isClosed) {
-      ColumnFile file = ColumnFile.open(folder.path(name), layout);
+      ColumnFile file =
+          ColumnFile.open(folder.path(name), version -> layouts.get(version).forFiles(List.of()));
       requireMatch(file);
       opened = file;
     }
@@ -113,6 +127,7 @@ final class LogFile {
       opened.close();
     }
     opened = null;
+    lastView = null;
     isClosed = true;
   }
 }

@@ -1,7 +1,6 @@
 package dev.tufa.storage.log;
 
 import dev.tufa.storage.column.ColumnFile;
-import dev.tufa.storage.column.FileSchema;
 import dev.tufa.storage.column.Replay;
 import dev.tufa.storage.column.Stripe;
 import dev.tufa.storage.disk.Transaction;
@@ -10,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -25,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LogFiles {
   private final StreamLog log;
-  private final FileSchema layout;
+
   private volatile List<LogFile> files = List.of();
 
   /** Readers that replay together share the work of decoding. */
@@ -33,7 +31,6 @@ final class LogFiles {
 
   LogFiles(StreamLog log) {
     this.log = log;
-    layout = FileSchema.of(log.schema(), log.timeColumn(), List.of());
   }
 
   List<LogFile> list() {
@@ -88,8 +85,8 @@ final class LogFiles {
     }
     return inStripeAfter(
         position,
-        (stripe, extent) -> {
-          List<Segment> segments = Segment.decode(new Replay(stripe), extent);
+        (layout, stripe, extent) -> {
+          List<Segment> segments = Segment.decode(layout, new Replay(stripe), extent);
           lastDecoded = new SoftReference<>(segments);
           return segments.get(
               countWhile(segments.size(), i -> !position.isBefore(segments.get(i).extent.end())));
@@ -98,7 +95,7 @@ final class LogFiles {
 
   /** That of the stripe which holds what follows a position, if a file has it. */
   @Nullable Extent extentAfter(LogPosition position) {
-    return inStripeAfter(position, (stripe, extent) -> extent);
+    return inStripeAfter(position, (layout, stripe, extent) -> extent);
   }
 
   /**
@@ -115,7 +112,7 @@ final class LogFiles {
     if (!passes.test(from.max(file.extent.start()))) {
       return from;
     }
-    try (ColumnFile columns = file.retain(layout)) {
+    try (ColumnFile columns = file.retain(log.layouts())) {
       if (columns == null) {
         return from;
       }
@@ -142,10 +139,14 @@ final class LogFiles {
 
   /**
    * Opens, for the caller to close, the files that go on from a position, as far as one that
-   * reaches an offset, and returns where they end.
+   * reaches an offset, and returns where they end. It stops at one whose values must be converted.
    */
   LogPosition retain(
-      LogPosition from, long endOffset, Predicate<Extent> isWanted, List<ColumnFile> into) {
+      Layout layout,
+      LogPosition from,
+      long endOffset,
+      Predicate<Extent> isWanted,
+      List<ColumnFile> into) {
     List<ColumnFile> taken = new ArrayList<>();
     LogPosition reached = from;
     try {
@@ -155,12 +156,20 @@ final class LogFiles {
         if (reached.offset() < file.extent.start().offset()) {
           break;
         } else if (isWanted.test(file.extent)) {
-          ColumnFile columns = file.retain(layout);
+          ColumnFile columns = file.retain(log.layouts());
           if (columns == null) {
             log.requireOpen();
-            return retain(from, endOffset, isWanted, into);
+            return retain(layout, from, endOffset, isWanted, into);
           }
           taken.add(columns);
+          Layout stored = log.layouts().get(columns.schemaVersion());
+          if (!layout.equals(stored)) {
+            if (!layout.readsAsStored(stored)) {
+              taken.remove(taken.size() - 1).close();
+              break;
+            }
+            taken.set(taken.size() - 1, file.as(layout, columns));
+          }
         }
         reached = file.extent.end();
       }
@@ -172,16 +181,22 @@ final class LogFiles {
     }
   }
 
-  private <T> @Nullable T inStripeAfter(LogPosition position, BiFunction<Stripe, Extent, T> read) {
+  private interface StripeReader<T> {
+    T apply(Layout layout, Stripe stripe, Extent extent);
+  }
+
+  private <T> @Nullable T inStripeAfter(LogPosition position, StripeReader<T> read) {
     for (LogFile file = after(position); file != null; file = after(position)) {
-      try (ColumnFile columns = file.retain(layout)) {
+      try (ColumnFile columns = file.retain(log.layouts())) {
         if (columns != null) {
           List<Stripe> stripes = columns.stripes();
           int index = countWhile(stripes.size(), i -> !position.isBefore(end(stripes.get(i))));
           Stripe stripe = stripes.get(index);
           LogPosition start = start(file, stripes, index);
           return read.apply(
-              stripe, new Extent(start, end(stripe), stripe.minTime(), stripe.maxTime(), 0));
+              log.layouts().get(columns.schemaVersion()),
+              stripe,
+              new Extent(start, end(stripe), stripe.minTime(), stripe.maxTime(), 0));
         }
       }
       log.requireOpen();

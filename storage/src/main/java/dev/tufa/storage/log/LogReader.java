@@ -14,17 +14,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogReader {
   private final StreamLog log;
+  private final Layout layout;
   private LogPosition position;
   private LogPosition limit = LogPosition.LAST;
   private @Nullable Segment segment;
 
-  LogReader(StreamLog log, LogPosition position) {
+  LogReader(StreamLog log, Layout layout, LogPosition position) {
     this.log = log;
+    this.layout = layout;
     this.position = position;
   }
 
   public StreamLog log() {
     return log;
+  }
+
+  /** The columns of its entries, whenever they were written. */
+  public Layout layout() {
+    return layout;
   }
 
   /** The point after the last entry read. */
@@ -60,6 +67,7 @@ public final class LogReader {
       position = start; // Only ticks were dropped.
       return poll();
     }
+    current = current.as(layout);
     LogEntry entry = current.entryAfter(position, limit.offset());
     if (log.isCrowded()) {
       Findings.attachTo(entry.rows());

@@ -24,13 +24,13 @@ final class LogWriter {
 
   private final StreamLog log;
   private final Logs logs;
-  private final Segmenter segmenter;
-  private final Batch noRows;
+
   private volatile Map<String, String> marks = Map.of();
   private volatile long repeats;
 
   // Ahead of what readers see while a transaction is open, and touched only inside one.
   private Head staged;
+  private Segmenter segmenter;
   private Map<String, String> stagedMarks = Map.of();
   private long stagedRepeats;
 
@@ -38,9 +38,26 @@ final class LogWriter {
     this.log = log;
     logs = log.logs;
     admission = new Admission(log);
-    segmenter = new Segmenter(log.schema(), log.timeColumn());
-    noRows = Batch.empty(log.schema());
+    segmenter = new Segmenter(log.layout());
     staged = head;
+  }
+
+  void restoreLayouts(Map<String, byte[]> records) {
+    log.layouts().restore(records);
+    segmenter = new Segmenter(log.layout());
+  }
+
+  void changeLayout(Transaction transaction, Layout next) {
+    log.requireOpen();
+    Segmenter before = segmenter;
+    segmenter = new Segmenter(next);
+    transaction.onRollback(() -> segmenter = before);
+    log.layouts().add(transaction, staged.end(), next);
+    transaction.afterCommit(log.tail::seal);
+  }
+
+  private Batch noRows() {
+    return Batch.empty(segmenter.layout.schema());
   }
 
   Map<String, String> marks() {
@@ -61,12 +78,13 @@ final class LogWriter {
     stagedRepeats = stored;
   }
 
-  Appended append(Iterable<Batch> batches, Map<String, String> newMarks, LongSupplier clock) {
+  Appended append(
+      Layout layout, Iterable<Batch> batches, Map<String, String> newMarks, LongSupplier clock) {
     if (log.source() != null) {
       throw new IllegalStateException("Only its job writes to the derived log " + log.name());
     }
     logs.compactor.appending.incrementAndGet();
-    try (Intake intake = new Intake(log)) {
+    try (Intake intake = new Intake(log, layout)) {
       intake.gather(batches);
       return admission.admit(intake, (rows, left) -> commit(rows, left, newMarks, clock));
     } finally {
@@ -102,7 +120,7 @@ final class LogWriter {
           Append append = new Append(transaction);
           boolean unique = signal != null || logs.clock.now() <= staged.end().clock();
           long stamp = unique ? logs.clock.uniqueStamp() : logs.clock.stamp();
-          staged = segmenter.cut(staged, append.afterOutages(stamp), noRows, signal, append);
+          staged = segmenter.cut(staged, append.afterOutages(stamp), noRows(), signal, append);
           append.finish();
         });
   }
@@ -173,14 +191,14 @@ final class LogWriter {
       for (int i = 0; i < outages.size(); i++) {
         long clock = i < outages.size() - 1 ? staged.end().clock() + 1 : logs.clock.nextStamp();
         logs.clock.advanceTo(clock);
-        staged = segmenter.cut(staged, clock, noRows, Signal.of(outages.get(i)), this);
+        staged = segmenter.cut(staged, clock, noRows(), Signal.of(outages.get(i)), this);
       }
       return logs.clock.nextStamp();
     }
 
     @Override
     public void accept(Segment segment) {
-      segment.save(transaction, log.id(), log.schema());
+      segment.save(transaction, log.id());
       segment.saved = true;
       segments.add(segment);
       bytes += segment.memoryBytes();
@@ -259,7 +277,7 @@ final class LogWriter {
     }
     for (Segment segment : unsaved) {
       transaction.removeBlobs(log.id(), segment.extent.start().key(), segment.extent.end().key());
-      segment.save(transaction, log.id(), log.schema());
+      segment.save(transaction, log.id());
       transaction.afterCommit(() -> segment.saved = true);
     }
   }

@@ -68,6 +68,8 @@ public final class Logs {
               byId.put(log.id(), log);
               clock.advanceTo(head.end().clock());
             });
+    Map<String, byte[]> layouts = storage.takeRecords(Layouts.RECORD);
+    all().forEach(log -> log.writer.restoreLayouts(layouts));
     storage
         .takeRecords(Trimmer.RECORD)
         .forEach((id, bytes) -> Records.parse(bytes, get(Long.parseLong(id)).trimmer::restore));
@@ -118,7 +120,7 @@ public final class Logs {
             in -> {
               List<Integer> columns = new ArrayList<>();
               for (int left = in.readInt(); left > 0; left--) {
-                columns.add(Objects.checkIndex(in.readInt(), log.schema().size()));
+                columns.add(in.readInt());
               }
               return columns;
             }));
@@ -126,7 +128,7 @@ public final class Logs {
 
   void saveSeriesKey(Transaction transaction, StreamLog log) {
     log.requireOpen();
-    List<Integer> columns = log.seriesKey();
+    List<Integer> columns = log.seriesKeyIds();
     transaction.put(
         SERIES_KEY_RECORD + log.id(),
         out -> {
@@ -260,6 +262,7 @@ public final class Logs {
             Trimmer.RECORD,
             SERIES_KEY_RECORD)
         .forEach(prefix -> transaction.remove(prefix + log.id()));
+    log.layouts().remove(transaction);
     List.copyOf(log.holds.byOwner.keySet()).forEach(owner -> log.holds.remove(transaction, owner));
     log.files.removeThrough(transaction, LogPosition.LAST);
     transaction.removeBlobs(log.id(), Blob.Key.FIRST, Blob.Key.LAST);

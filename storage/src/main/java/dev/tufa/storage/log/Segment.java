@@ -32,6 +32,7 @@ final class Segment {
   private static final int COLUMN_OVERHEAD_BYTES = 160;
 
   final Extent extent;
+  final Layout layout;
   private final Batch rows;
   private final int[] ends;
   private final long[] clocks;
@@ -43,9 +44,10 @@ final class Segment {
   /** The next one, if it was decoded together with this one. */
   volatile @Nullable Segment following;
 
-  Segment(Extent extent, Batch rows, @Nullable Signal signal) {
+  Segment(Extent extent, Layout layout, Batch rows, @Nullable Signal signal) {
     this(
         extent,
+        layout,
         rows,
         new int[] {rows.size()},
         new long[] {extent.end().clock()},
@@ -53,12 +55,29 @@ final class Segment {
   }
 
   private Segment(
-      Extent extent, Batch rows, int[] ends, long[] clocks, Map<Integer, Signal> signals) {
+      Extent extent,
+      Layout layout,
+      Batch rows,
+      int[] ends,
+      long[] clocks,
+      Map<Integer, Signal> signals) {
+    this.layout = layout;
     this.extent = extent;
     this.rows = rows;
     this.ends = ends;
     this.clocks = clocks;
     this.signals = signals;
+  }
+
+  /** The same entries with the columns of another version. */
+  Segment as(Layout wanted) {
+    if (wanted.equals(layout)) {
+      return this;
+    }
+    Segment converted =
+        new Segment(extent, wanted, wanted.convert(rows, layout), ends, clocks, signals);
+    converted.following = following;
+    return converted;
   }
 
   /** Whether it costs more to keep apart than to merge with its neighbours. */
@@ -114,7 +133,9 @@ final class Segment {
   }
 
   /** Joins consecutive segments, and their entries of equal clock. */
-  static Segment merge(Schema schema, List<Segment> parts) {
+  static Segment merge(List<Segment> parts) {
+    Layout layout = parts.get(0).layout;
+    Schema schema = layout.schema();
     Extent extent = parts.stream().map(p -> p.extent).reduce(Extent::followedBy).orElseThrow();
     int size = (int) (extent.end().offset() - extent.start().offset());
     Vector[] columns = new Vector[schema.size()];
@@ -148,14 +169,15 @@ final class Segment {
     }
     return new Segment(
         extent,
+        layout,
         new Batch(columns, size),
         ends.toIntArray(),
         clocks.toLongArray(),
         Map.copyOf(signals));
   }
 
-  void save(Transaction transaction, long logId, Schema schema) {
-    transaction.putBlob(logId, extent.end().key(), extent::write, () -> encode(schema));
+  void save(Transaction transaction, long logId) {
+    transaction.putBlob(logId, extent.end().key(), extent::write, () -> encode(layout.schema()));
   }
 
   private byte[] encode(Schema schema) {
@@ -179,7 +201,7 @@ final class Segment {
   }
 
   /** Cuts a stripe of a column file into segments. Each has the times of the whole stripe. */
-  static List<Segment> decode(Replay stripe, Extent whole) {
+  static List<Segment> decode(Layout layout, Replay stripe, Extent whole) {
     IntArrayList firsts = IntArrayList.of(0);
     for (int entry = 1; entry < stripe.entryCount(); entry++) {
       if (stripe.firstRow(entry + 1) - stripe.firstRow(firsts.topInt()) > Batch.PREFERRED_ROWS) {
@@ -190,13 +212,15 @@ final class Segment {
     List<Batch> batches = stripe.rows(firsts.intStream().map(stripe::firstRow).toArray());
     Segment[] segments = new Segment[batches.size()];
     for (int i = segments.length - 1; i >= 0; i--) {
-      segments[i] = of(stripe, firsts.getInt(i), firsts.getInt(i + 1), batches.get(i), whole);
+      segments[i] =
+          of(layout, stripe, firsts.getInt(i), firsts.getInt(i + 1), batches.get(i), whole);
       segments[i].following = i + 1 < segments.length ? segments[i + 1] : null;
     }
     return List.of(segments);
   }
 
-  private static Segment of(Replay stripe, int from, int to, Batch rows, Extent whole) {
+  private static Segment of(
+      Layout layout, Replay stripe, int from, int to, Batch rows, Extent whole) {
     int[] ends = new int[to - from];
     long[] clocks = new long[to - from];
     Map<Integer, Signal> signals = new HashMap<>();
@@ -212,10 +236,12 @@ final class Segment {
     LogPosition start = from == 0 ? whole.start() : LogPosition.after(stripe, from - 1);
     Extent extent =
         new Extent(start, LogPosition.after(stripe, to - 1), whole.minTime(), whole.maxTime(), 0);
-    return new Segment(extent, rows, ends, clocks, signals);
+    return new Segment(extent, layout, rows, ends, clocks, signals);
   }
 
-  static Segment decode(Schema schema, Blob blob) {
+  static Segment decode(Layouts layouts, Blob blob) {
+    Extent extent = Extent.of(blob);
+    Layout layout = layouts.at(extent.end());
     byte[] body = blob.body();
     return Records.parse(
         body,
@@ -237,12 +263,13 @@ final class Segment {
             Records.require(entry >= 0 && entry < entries);
             signals.put(entry, Signal.read(in, clocks[entry]));
           }
-          Batch rows = BatchCodec.decode(schema, body, body.length - batchBytes, batchBytes);
-          Extent extent = Records.parse(blob.header(), Extent::read);
+          Batch rows =
+              BatchCodec.decode(layout.schema(), body, body.length - batchBytes, batchBytes);
+
           LogPosition end =
               new LogPosition(extent.start().offset() + rows.size(), clocks[entries - 1]);
           Records.require(ends[entries - 1] == rows.size() && extent.end().equals(end));
-          return new Segment(extent, rows, ends, clocks, signals);
+          return new Segment(extent, layout, rows, ends, clocks, signals);
         });
   }
 }

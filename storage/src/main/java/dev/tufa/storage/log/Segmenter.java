@@ -16,6 +16,7 @@ final class Segmenter {
   private static final long MAX_BYTES = 8 << 20;
   private static final long OBJECT_BYTES = 48;
 
+  final Layout layout;
   private final Schema schema;
   private final int timeColumn;
 
@@ -23,11 +24,16 @@ final class Segmenter {
   private final @Nullable Dictionary[] dictionaries;
   private final long[] dictionaryBytes;
 
-  Segmenter(Schema schema, int timeColumn) {
-    this.schema = schema;
-    this.timeColumn = timeColumn;
+  Segmenter(Layout layout) {
+    this.layout = layout;
+    schema = layout.schema();
+    timeColumn = layout.timeColumn();
     dictionaries = new Dictionary[schema.size()];
     dictionaryBytes = new long[schema.size()];
+  }
+
+  Segmenter(Schema schema, int timeColumn) {
+    this(Layout.first(schema, timeColumn));
   }
 
   /** Returns the head that follows the rows. */
@@ -77,7 +83,8 @@ final class Segmenter {
       }
     }
     LogPosition end = new LogPosition(head.end().offset() + size, clock);
-    segments.accept(new Segment(new Extent(head.end(), end, min, max, bytes), rows, signal));
+    segments.accept(
+        new Segment(new Extent(head.end(), end, min, max, bytes), layout, rows, signal));
     return new Head(
         end, Math.max(head.lastTime(), max), ordered, head.bytes() + bytes, head.cause());
   }

@@ -39,12 +39,11 @@ public final class StreamLog {
   volatile Compactor.@Nullable Failure compactionFailure;
 
   private final long id;
-  private final Schema schema;
-  private final int timeColumn;
+  private final Layouts layouts;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final Ticker ticker = new Ticker(this);
   private volatile String name = "";
-  private volatile List<Integer> seriesKey = List.of();
+  private volatile List<Integer> seriesKeyIds = List.of();
   private volatile Head head;
   private volatile boolean alwaysFresh;
   private volatile boolean crowded;
@@ -54,10 +53,9 @@ public final class StreamLog {
   StreamLog(Logs logs, long id, Schema schema, int timeColumn, Head head) {
     this.logs = logs;
     this.id = id;
-    this.schema = schema;
-    this.timeColumn = timeColumn;
+    layouts = new Layouts(id, Layout.first(schema, timeColumn));
     this.head = head;
-    tail = new Tail(schema, logs.tailBytes);
+    tail = new Tail(logs.tailBytes);
     outages = new Outages(logs.clock);
     writer = new LogWriter(this, head);
     trimmer = new Trimmer(this, head.end());
@@ -77,13 +75,32 @@ public final class StreamLog {
     this.name = name;
   }
 
+  /** The columns as they are now. Whoever reads or writes for long should hold on to one. */
+  public Layout layout() {
+    return layouts.current();
+  }
+
+  public Layouts layouts() {
+    return layouts;
+  }
+
+  /** Runs a change while no append is under way. */
+  public void betweenAppends(Runnable change) {
+    writer.admission.alone(change);
+  }
+
+  /** Only {@link #betweenAppends}. No stored row is rewritten. */
+  public void changeLayout(Transaction transaction, Layout next) {
+    writer.changeLayout(transaction, next);
+  }
+
   public Schema schema() {
-    return schema;
+    return layout().schema();
   }
 
   /** -1 if there is none. */
   public int timeColumn() {
-    return timeColumn;
+    return layout().timeColumn();
   }
 
   /** The offset of the oldest row that is kept. */
@@ -106,7 +123,7 @@ public final class StreamLog {
 
   /** Whether every row so far has a time, and none is earlier than the row before it. */
   public boolean isOrdered() {
-    return timeColumn >= 0 && head.ordered();
+    return timeColumn() >= 0 && head.ordered();
   }
 
   /** What the kept rows take on disk; without a data folder, about what they take in memory. */
@@ -118,20 +135,25 @@ public final class StreamLog {
 
   /** The columns that tell series apart in column files; empty to choose them from the rows. */
   public List<Integer> seriesKey() {
-    return seriesKey;
+    return layout().positionsOf(seriesKeyIds);
+  }
+
+  List<Integer> seriesKeyIds() {
+    return seriesKeyIds;
   }
 
   /** It is stored, since compaction begins before the stream's definition is read again. */
   @SuppressWarnings("FutureReturnValueIgnored") // If it is lost, the next start sets it again.
   public void setSeriesKey(List<Integer> columns) {
-    if (!columns.equals(seriesKey)) {
-      restoreSeriesKey(columns);
+    List<Integer> ids = layout().idsOf(columns);
+    if (!ids.equals(seriesKeyIds)) {
+      restoreSeriesKey(ids);
       logs.storage.submit(transaction -> logs.saveSeriesKey(transaction, this));
     }
   }
 
-  void restoreSeriesKey(List<Integer> columns) {
-    seriesKey = List.copyOf(columns);
+  void restoreSeriesKey(List<Integer> ids) {
+    seriesKeyIds = List.copyOf(ids);
   }
 
   /** The columns in which an appended row must differ from every stored one, or be left out. */
@@ -172,7 +194,13 @@ public final class StreamLog {
    * @param marks set in the same commit; an empty value removes a mark
    */
   public Appended append(Iterable<Batch> batches, Map<String, String> marks) {
-    return writer.append(batches, marks, alwaysFresh ? logs.clock::freshStamp : logs.clock::stamp);
+    return append(layout(), batches, marks);
+  }
+
+  /** The same for rows with the columns of any version. They are NULL in those added since. */
+  public Appended append(Layout layout, Iterable<Batch> batches, Map<String, String> marks) {
+    return writer.append(
+        layout, batches, marks, alwaysFresh ? logs.clock::freshStamp : logs.clock::stamp);
   }
 
   /**
@@ -188,7 +216,7 @@ public final class StreamLog {
    * meets an entry with that clock or a later one, in any log, can already read these rows.
    */
   public Appended appendAtFreshClock(Iterable<Batch> batches) {
-    return writer.append(batches, Map.of(), logs.clock::freshStamp);
+    return writer.append(layout(), batches, Map.of(), logs.clock::freshStamp);
   }
 
   public Map<String, String> marks() {
@@ -197,12 +225,20 @@ public final class StreamLog {
 
   /** Follows the log from an offset, which may lie ahead. */
   public LogReader read(long offset) {
+    return read(layout(), offset);
+  }
+
+  public LogReader read(Layout layout, long offset) {
     requireKept(offset);
-    return read(LogPosition.before(offset).max(start()));
+    return read(layout, LogPosition.before(offset).max(start()));
   }
 
   public LogReader read(LogPosition position) {
-    return new LogReader(this, position);
+    return read(layout(), position);
+  }
+
+  public LogReader read(Layout layout, LogPosition position) {
+    return new LogReader(this, layout, position);
   }
 
   public LogReader readFromEnd() {
@@ -221,6 +257,11 @@ public final class StreamLog {
    * @param minTime inclusive, as is {@code maxTime}, in the time column's stored form
    */
   public HistoryReader history(long fromOffset, long toOffset, long minTime, long maxTime) {
+    return history(layout(), fromOffset, toOffset, minTime, maxTime);
+  }
+
+  public HistoryReader history(
+      Layout layout, long fromOffset, long toOffset, long minTime, long maxTime) {
     synchronized (holds) {
       if (fromOffset >= 0) {
         requireKept(fromOffset);
@@ -228,7 +269,7 @@ public final class StreamLog {
       LogPosition from =
           new LogPosition(fromOffset, Long.MAX_VALUE).max(start()); // Past its ticks.
       HistoryReader reader =
-          new HistoryReader(this, from, Math.min(toOffset, endOffset()), minTime, maxTime);
+          new HistoryReader(this, layout, from, Math.min(toOffset, endOffset()), minTime, maxTime);
       if (!retention().equals(Retention.FOREVER)) {
         holds.queries.add(reader);
       }
@@ -381,7 +422,7 @@ public final class StreamLog {
     Segment cached = tail.after(position);
     return cached != null
         ? cached
-        : stored(position, true, files::segmentAfter, blob -> Segment.decode(schema, blob));
+        : stored(position, true, files::segmentAfter, blob -> Segment.decode(layouts, blob));
   }
 
   Extent extentAfter(LogPosition position) {

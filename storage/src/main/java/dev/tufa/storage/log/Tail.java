@@ -1,6 +1,5 @@
 package dev.tufa.storage.log;
 
-import dev.tufa.streaming.batch.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -13,14 +12,12 @@ import org.jspecify.annotations.Nullable;
 final class Tail {
   private static final int SMALL_RUN = 32;
 
-  private final Schema schema;
   private final AtomicLong allTailsBytes;
   private final List<Segment> segments = new ArrayList<>();
   private int trailingSmall;
   private long bytes;
 
-  Tail(Schema schema, AtomicLong allTailsBytes) {
-    this.schema = schema;
+  Tail(AtomicLong allTailsBytes) {
     this.allTailsBytes = allTailsBytes;
   }
 
@@ -35,7 +32,7 @@ final class Tail {
     int from = segments.size() - trailingSmall;
     Segment merged;
     try {
-      merged = Segment.merge(schema, segments.subList(from, segments.size()));
+      merged = Segment.merge(segments.subList(from, segments.size()));
     } catch (OutOfMemoryError e) {
       seal(); // The rows are stored, and must be shown, merged or not.
       return false;

@@ -129,6 +129,11 @@ public final class Store implements AutoCloseable {
     return catalog.update(entry, definition);
   }
 
+  /** Changes several entries in one commit, and returns them. Their jobs wait to be started. */
+  public List<CatalogEntry> revise(List<Revision> revisions) {
+    return catalog.revise(revisions);
+  }
+
   /** Adds to the properties that an entry has now. */
   public void addProperties(CatalogEntry entry, Map<String, String> properties) {
     catalog.addProperties(entry, properties);

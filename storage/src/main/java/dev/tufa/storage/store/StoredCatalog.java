@@ -1,24 +1,32 @@
 package dev.tufa.storage.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.storage.disk.Records;
 import dev.tufa.storage.disk.Storage;
 import dev.tufa.storage.disk.Transaction;
 import dev.tufa.storage.job.Job;
 import dev.tufa.storage.job.Jobs;
 import dev.tufa.storage.job.Wiring;
+import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.LogPosition;
 import dev.tufa.storage.log.Logs;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.DataInput;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of a store. Each change is one commit, with the entry's log and snapshots. */
@@ -67,6 +75,10 @@ final class StoredCatalog {
   }
 
   private void register(StoredEntry stored) {
+    register(stored, jobs::add);
+  }
+
+  private void register(StoredEntry stored, Function<Wiring, Job> newJob) {
     long id = stored.entry().id();
     if (stored.log() != null) {
       stored.log().setName(stored.entry().definition().name());
@@ -74,7 +86,7 @@ final class StoredCatalog {
     Job old =
         stored.wiring() == null
             ? jobsByEntry.remove(id)
-            : jobsByEntry.put(id, jobs.add(stored.wiring()));
+            : jobsByEntry.put(id, newJob.apply(stored.wiring()));
     if (old != null) {
       jobs.remove(old);
     }
@@ -82,6 +94,81 @@ final class StoredCatalog {
   }
 
   synchronized CatalogEntry put(
+      @Nullable CatalogEntry replaced, Definition definition, @Nullable LogSpec spec) {
+    Step step = replacement(replaced, definition, spec);
+    carryOut(List.of(step));
+    return step.entry;
+  }
+
+  /**
+   * A change to one entry, whose job is suspended by now.
+   *
+   * @param write gives what is stored
+   * @param finish takes that, after the commit
+   */
+  private record Step(
+      CatalogEntry entry, Function<Transaction, StoredEntry> write, Consumer<StoredEntry> finish) {}
+
+  private void carryOut(List<Step> steps) {
+    StoredEntry[] made = new StoredEntry[steps.size()];
+    commit(
+        steps.stream().map(Step::entry).toList(),
+        false,
+        transaction -> Arrays.setAll(made, i -> steps.get(i).write.apply(transaction)));
+    IntStream.range(0, made.length).forEach(i -> steps.get(i).finish.accept(made[i]));
+  }
+
+  synchronized List<CatalogEntry> revise(List<Revision> revisions) {
+    List<Step> steps = new ArrayList<>();
+    try {
+      for (Revision each : revisions) {
+        steps.add(
+            each.derived() != null
+                ? replacement(each.entry(), each.definition(), each.derived())
+                : continuation(each));
+      }
+    } catch (RuntimeException e) {
+      proceed(revisions.stream().map(Revision::entry).toList());
+      throw e;
+    }
+    Runnable change = () -> carryOut(steps);
+    for (Revision each : revisions) {
+      if (each.layout() != null) {
+        Runnable inner = change;
+        change = () -> requireNonNull(get(each.entry()).log()).betweenAppends(inner);
+      }
+    }
+    change.run();
+    return steps.stream().map(Step::entry).toList();
+  }
+
+  private Step continuation(Revision revision) {
+    StoredEntry old = get(revision.entry());
+    Job job = job(old.entry());
+    handOver(job, job == null ? null : job.source());
+    if (job != null && !job.saveState()) {
+      return replacement(
+          old.entry(),
+          revision.definition(),
+          LogSpec.derived(job.output().schema(), job.output().timeColumn(), job.source()));
+    }
+    CatalogEntry entry = new CatalogEntry(old.entry().id(), revision.definition());
+    return new Step(
+        entry,
+        transaction -> {
+          transaction.freesSpace(); // It may set a retention.
+          Layout layout = revision.layout();
+          if (layout != null) {
+            requireNonNull(old.log()).changeLayout(transaction, layout);
+          }
+          StoredEntry revised = new StoredEntry(entry, old.log(), old.wiring());
+          revised.save(transaction);
+          return revised;
+        },
+        stored -> register(stored, wiring -> jobs.succeed(requireNonNull(job))));
+  }
+
+  private Step replacement(
       @Nullable CatalogEntry replaced, Definition definition, @Nullable LogSpec spec) {
     StoredEntry old = replaced == null ? null : get(replaced);
     CatalogEntry entry = new CatalogEntry(replaced == null ? ++lastId : replaced.id(), definition);
@@ -101,10 +188,8 @@ final class StoredCatalog {
     // Rows of other columns cannot be kept, and nothing reads them, so the past is judged anew.
     LogPosition silentThrough = kept == null ? LogPosition.FIRST : handedOver;
     long firstOffset = continues && oldLog != null ? oldLog.endOffset() : 0;
-    StoredEntry[] made = new StoredEntry[1];
-    commit(
-        oldJob,
-        false,
+    return new Step(
+        entry,
         transaction -> {
           // An entry with no log, such as a sink, keeps its read position when it is replaced.
           if (old != null && (oldLog != null || spec != null)) {
@@ -121,11 +206,11 @@ final class StoredCatalog {
             source.hold(transaction, entry.id(), wiring.origin(), "");
             log.setCause(transaction, silentThrough);
           }
-          made[0] = new StoredEntry(entry, log, wiring);
-          made[0].save(transaction);
-        });
-    register(made[0]);
-    return entry;
+          StoredEntry made = new StoredEntry(entry, log, wiring);
+          made.save(transaction);
+          return made;
+        },
+        this::register);
   }
 
   private static boolean fits(@Nullable StreamLog log, @Nullable LogSpec spec) {
@@ -178,7 +263,7 @@ final class StoredCatalog {
     Job job = job(entry);
     handOver(job, null);
     commit(
-        job,
+        List.of(entry),
         true,
         transaction -> {
           clear(transaction, old, null, null);
@@ -191,7 +276,8 @@ final class StoredCatalog {
     }
   }
 
-  private void commit(@Nullable Job suspended, boolean freesSpace, Consumer<Transaction> change) {
+  private void commit(
+      List<CatalogEntry> suspended, boolean freesSpace, Consumer<Transaction> change) {
     long id = lastId;
     try {
       storage.commit(
@@ -204,11 +290,13 @@ final class StoredCatalog {
             change.accept(transaction);
           });
     } catch (RuntimeException e) {
-      if (suspended != null) {
-        suspended.proceed();
-      }
+      proceed(suspended);
       throw e;
     }
+  }
+
+  private void proceed(List<CatalogEntry> suspended) {
+    suspended.stream().map(this::job).filter(Objects::nonNull).forEach(Job::proceed);
   }
 
   private void clear(
