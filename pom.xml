@@ -136,6 +136,11 @@
         <version>${avatica.version}</version>
       </dependency>
       <dependency>
+        <groupId>com.datadoghq</groupId>
+        <artifactId>sketches-java</artifactId>
+        <version>0.8.3</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-lang3</artifactId>
         <version>3.18.0</version>

@@ -47,6 +47,8 @@ final class Rewriter extends SqlShuttle {
   private final Scope scope;
   private final Set<String> subqueryNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final FileAccess access;
+  private final SeriesCalls series;
+  private final SelectForms forms;
   private final IdentityHashMap<SqlCall, SqlNode> rewrites = new IdentityHashMap<>();
   final Map<String, Relation> files = new LinkedHashMap<>();
   boolean saysStream;
@@ -55,6 +57,8 @@ final class Rewriter extends SqlShuttle {
   Rewriter(Scope scope, FileAccess access) {
     this.scope = scope;
     this.access = access;
+    series = new SeriesCalls(scope.functions());
+    forms = new SelectForms(call -> aggregate(call).isPresent(), series);
   }
 
   SqlNode rewrite(SqlNode query) {
@@ -82,7 +86,7 @@ final class Rewriter extends SqlShuttle {
   @Override
   public @Nullable SqlNode visit(SqlCall call) {
     if (!rewrites.containsKey(call)) {
-      rewrites.put(call, rewriteCall(AsOf.asPlainJoin(call)));
+      rewrites.put(call, rewriteCall(series.translate(forms.writeOut(AsOf.asPlainJoin(call)))));
     }
     return rewrites.get(call);
   }
@@ -143,7 +147,7 @@ final class Rewriter extends SqlShuttle {
               call.getFunctionQuantifier(), call.getParserPosition(), rewritten.getOperandList());
     }
     boolean isUsersOwn =
-        call.getOperator().isName("to_utc", false) && scope.functions().names().contains("to_utc");
+        call.getOperator().isName("to_utc", false) && scope.functions().isUsers("to_utc");
     return isUsersOwn ? rewritten : OtherDialects.translate(GroupingSets.spellOut(rewritten));
   }
 

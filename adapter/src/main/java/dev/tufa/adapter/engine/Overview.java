@@ -23,13 +23,22 @@ final class Overview {
               scope.listings().stream()
                   .map(listing -> List.of(listing.name(), listing.entry().definition().kind())));
     }
+    if (reader.accept("FUNCTIONS")) {
+      reader.end();
+      return Query.ofTexts(
+          List.of("name", "kind"),
+          () ->
+              scope.functions().kinds().entrySet().stream()
+                  .map(each -> List.of(each.getKey(), each.getValue())));
+    }
     for (Map.Entry<String, Relation> table : scope.systemTables().entrySet()) {
       if (reader.accept(table.getKey()) || reader.accept(table.getKey().split("_"))) {
         reader.end();
         return Query.of(table.getValue());
       }
     }
-    throw reader.expected("one of tables, " + String.join(", ", scope.systemTables().keySet()));
+    throw reader.expected(
+        "one of tables, functions, " + String.join(", ", scope.systemTables().keySet()));
   }
 
   static Query describe(SqlReader reader, CatalogScope scope) {

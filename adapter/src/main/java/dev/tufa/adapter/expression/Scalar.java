@@ -16,7 +16,7 @@ import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.jspecify.annotations.Nullable;
 
-/** A scalar function of ours that the analysis puts into a query itself, so no table lists it. */
+/** A scalar function of ours. No table need list one that the analysis puts into a query itself. */
 abstract class Scalar extends SqlFunction implements BoxedCall.Provider {
   Scalar(String name, SqlReturnTypeInference result, SqlOperandTypeChecker operands) {
     super(name, SqlKind.OTHER_FUNCTION, result, null, operands, SqlFunctionCategory.SYSTEM);

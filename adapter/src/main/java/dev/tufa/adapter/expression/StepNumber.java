@@ -106,5 +106,10 @@ public final class StepNumber extends SqlFunction {
       }
       return number;
     }
+
+    public long startOf(Grid grid, long time) {
+      stepOf(grid, time);
+      return start;
+    }
   }
 }

@@ -397,7 +397,8 @@ final class Translator {
   }
 
   private Operand invoke(RexCall call, DataType type) {
-    if (call.getOperator() instanceof StepNumber) {
+    boolean isBucket = Bucket.isOne(call);
+    if (isBucket || call.getOperator() instanceof StepNumber) {
       String steps = source.newName("steps");
       source.member(
           StepNumber.Counter.class.getCanonicalName()
@@ -406,15 +407,16 @@ final class Translator {
               + " = new "
               + StepNumber.Counter.class.getCanonicalName()
               + "();");
-      Operand time = translate(call.getOperands().get(0), DataType.TIMESTAMP);
+      Operand time = translate(call.getOperands().get(isBucket ? 1 : 0), DataType.TIMESTAMP);
+      String grid =
+          source.constant(isBucket ? Bucket.grid(call) : StepNumber.grid(call), Grid.class);
+      String step =
+          "%s.%s(%s, %s)".formatted(steps, isBucket ? "startOf" : "stepOf", grid, time.value());
       return source.define(
           type,
-          steps
-              + ".stepOf("
-              + source.constant(StepNumber.grid(call), Grid.class)
-              + ", "
-              + time.value()
-              + ")",
+          type.kind() == DataType.Kind.DATE
+              ? "Math.floorDiv(" + step + ", " + Values.MILLIS_PER_DAY + "L)"
+              : step,
           time.isNull());
     }
     BoxedCall boxed =

@@ -40,7 +40,7 @@ final class CatalogFunction extends SqlUserDefinedAggFunction {
         new BoxedAggregate.Implementation(definition, definition.maxArguments()),
         false,
         false,
-        Optionality.FORBIDDEN);
+        Optionality.OPTIONAL);
   }
 
   private static RelDataType resultType(FunctionDefinition definition, SqlOperatorBinding binding) {

@@ -1,6 +1,9 @@
 package dev.tufa.adapter.function;
 
 import com.google.common.base.Suppliers;
+import dev.tufa.adapter.expression.Bucket;
+import dev.tufa.adapter.expression.Fill;
+import dev.tufa.adapter.expression.FormatText;
 import dev.tufa.adapter.expression.RegexCalls;
 import dev.tufa.adapter.expression.RuleFunctions;
 import dev.tufa.adapter.expression.StepNumber;
@@ -15,15 +18,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.schema.impl.AggregateFunctionImpl;
+import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.SqlTableFunction;
 import org.apache.calcite.sql.fun.SqlLibrary;
 import org.apache.calcite.sql.fun.SqlLibraryOperatorTableFactory;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
@@ -67,6 +73,26 @@ public final class FunctionTable implements SqlOperatorTable {
 
   private static final Pattern STATISTICS = Pattern.compile("avg|(stddev|var|covar|regr_s).*");
 
+  /** The kinds of the functions that the analysis replaces before any is looked up. */
+  private static final Map<String, String> REWRITTEN =
+      Map.of(
+          "generate_series",
+          "table",
+          "drivers",
+          "table",
+          "read_csv",
+          "table",
+          "read_json",
+          "table",
+          "now",
+          "scalar",
+          "date_trunc",
+          "scalar",
+          "to_utc",
+          "scalar",
+          "trunc",
+          "scalar");
+
   /** Functions of other dialects that BI tools write. Loading them takes a while. */
   private static final Supplier<SqlOperatorTable> BORROWED =
       Suppliers.memoize(
@@ -88,6 +114,8 @@ public final class FunctionTable implements SqlOperatorTable {
 
   private final Map<String, SqlOperator> own = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
+  private final Set<String> users = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
   public FunctionTable() {
     addForGroups("earliest", "first_value");
     addForGroups("latest", "last_value");
@@ -99,11 +127,18 @@ public final class FunctionTable implements SqlOperatorTable {
             WindowTableFunction.HOP,
             WindowTableFunction.TUMBLE,
             SilencesFunction.INSTANCE,
+            SessionFunction.INSTANCE,
             RuleFunctions.NAN_TO_NULL,
             RuleFunctions.NONZERO,
             RegexCalls.EXTRACT,
             LeadingCauses.INSTANCE,
             SegmentNumber.INSTANCE,
+            Bucket.PLAIN,
+            Bucket.DATE_BIN,
+            Bucket.GAPFILL,
+            Fill.LOCF,
+            Fill.INTERPOLATE,
+            FormatText.INSTANCE,
             StepNumber.INSTANCE)
         .forEach(this::add);
   }
@@ -119,6 +154,7 @@ public final class FunctionTable implements SqlOperatorTable {
 
   /** Offers a user's class under a name. Call it before the first query. */
   public void register(String name, Class<?> type, String method) {
+    users.add(name);
     add(
         UserAggregate.isOne(type)
             ? new CatalogFunction(name, userAggregate(name, type))
@@ -177,6 +213,36 @@ public final class FunctionTable implements SqlOperatorTable {
         found,
         SqlNameMatchers.withCaseSensitive(false));
     return found.stream().filter(SqlOperator::isAggregator).findFirst();
+  }
+
+  /** Whether the user has registered this name, which then means nothing else. */
+  public boolean isUsers(String name) {
+    return users.contains(name);
+  }
+
+  /** Every function that can be called by name, with its kind, in order of name. */
+  public Map<String, String> kinds() {
+    Map<String, String> kinds = new TreeMap<>();
+    Stream.concat(getOperatorList().stream(), BORROWED.get().getOperatorList().stream())
+        .filter(
+            operator ->
+                operator instanceof SqlFunction && operator.getName().matches("[A-Za-z]\\w*"))
+        .forEach(
+            operator ->
+                kinds.putIfAbsent(operator.getName().toLowerCase(Locale.ROOT), kindOf(operator)));
+    REWRITTEN.forEach(kinds::putIfAbsent);
+    return kinds;
+  }
+
+  private static String kindOf(SqlOperator operator) {
+    if (operator instanceof SqlTableFunction) {
+      return "table";
+    }
+    boolean needsOver =
+        definitionOf(operator)
+            .map(function -> function.isSequential() && !(function instanceof UserAggregate))
+            .orElse(operator.requiresOver());
+    return !operator.isAggregator() ? "scalar" : needsOver ? "window" : "aggregate";
   }
 
   /** The names of Tufa's and the user's functions, in lower case. */

@@ -4,7 +4,13 @@ import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.time.Span;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlLiteral;
@@ -16,6 +22,22 @@ public final class Durations {
   private static final long MAX_AMOUNT_MILLIS = 1000 * 366 * Values.MILLIS_PER_DAY;
 
   private static final int MAX_STEPS_PER_WINDOW = 100_000;
+
+  private static final Pattern AMOUNT_AND_UNIT =
+      Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?) *([A-Za-z]+) *");
+  private static final Map<String, String> SHORT_UNITS =
+      Stream.of(
+              "millisecond ms",
+              "second s sec secs",
+              "minute m min mins",
+              "hour h hr hrs",
+              "day d",
+              "week w",
+              "month mon mons",
+              "year y yr")
+          .map(names -> List.of(names.split(" ", -1)))
+          .flatMap(names -> names.stream().map(name -> Map.entry(name, names.get(0))))
+          .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
   private Durations() {}
 
@@ -36,6 +58,29 @@ public final class Durations {
                   "A duration needs a unit: MILLISECONDS, SECONDS, MINUTES, HOURS, DAYS, WEEKS or MONTHS.");
         };
     return checked(amount.multiply(BigDecimal.valueOf(one.amount())), one.unit(), position);
+  }
+
+  /** A duration in words, as PostgreSQL takes it: '5 minutes', '30s' or '1 hour 30 min'. */
+  public static Span ofText(String text, SourceLocation position) {
+    Matcher part = AMOUNT_AND_UNIT.matcher(text.strip());
+    Span total = null;
+    while (part.lookingAt()) {
+      String unit = part.group(2).toLowerCase(Locale.ROOT);
+      Span span = of(new BigDecimal(part.group(1)), SHORT_UNITS.getOrDefault(unit, unit), position);
+      total =
+          total == null
+              ? span
+              : total.unit() == span.unit()
+                  ? new Span(total.amount() + span.amount(), span.unit())
+                  : Span.ofMillis(total.millis() + span.millis());
+      part.region(part.end(), part.regionEnd());
+    }
+    if (total == null || part.regionStart() < part.regionEnd()) {
+      throw position.error(
+          ErrorCode.INVALID_PARAMETER,
+          "'%.80s' is no duration. Write one such as '5 minutes'.".formatted(text));
+    }
+    return total;
   }
 
   static Span of(SqlLiteral literal, SourceLocation position) {

@@ -1,5 +1,6 @@
 package dev.tufa.adapter.parse;
 
+import dev.tufa.adapter.expression.Expression;
 import dev.tufa.parser.ParseException;
 import dev.tufa.parser.TufaParser;
 import dev.tufa.parser.TufaParserConstants;
@@ -24,7 +25,7 @@ final class Grammar extends TufaParser {
     setTimeUnitCodes(Map.of());
     setConformance(SqlConformanceEnum.LENIENT);
     switchTo(LexicalState.DQID);
-    token_source = new Words(token_source);
+    token_source = new Words(new ClauseSpellings(token_source));
   }
 
   SqlNode expression() throws ParseException {

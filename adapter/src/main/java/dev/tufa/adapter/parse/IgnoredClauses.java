@@ -51,8 +51,6 @@ final class IgnoredClauses {
         && select.getGroup() != null
         && select.getGroup().stream().anyMatch(key -> isStrayText(key, select))) {
       return "GROUP BY of quoted text groups nothing. A column's name goes in double quotes.";
-    } else if (call.getOperator().isName("SESSION", false) || call.getKind() == SqlKind.SESSION) {
-      return "SESSION windows are not supported. Use TUMBLE or HOP.";
     }
     return switch (call.getKind()) {
       case EXTEND -> "A query cannot add columns to a table. Compute them in the select list.";
@@ -64,10 +62,7 @@ final class IgnoredClauses {
           saysStream(call.operand(1)) && !saysStream(call.operand(0))
               ? "STREAM makes the whole query live, so it goes after the first SELECT. To replay and then follow, use WHERE _offset >= 0."
               : null;
-      case FIRST, LAST ->
-          call.operand(1).toString().equals("0")
-              ? null
-              : "first and last take one value. Use lag or nth_value.";
+
       case OVER ->
           call.<SqlCall>operand(0).getOperator().isName("ntile", false)
                   && call.operand(1) instanceof SqlWindow window

@@ -6,9 +6,11 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.adapter.expression.Bindings;
 import dev.tufa.adapter.expression.Projection;
 import dev.tufa.adapter.expression.Selection;
+import dev.tufa.streaming.aggregate.GapFill;
 import dev.tufa.streaming.aggregate.GroupAggregate;
 import dev.tufa.streaming.aggregate.HopAggregate;
 import dev.tufa.streaming.aggregate.HopExpand;
+import dev.tufa.streaming.aggregate.Sessions;
 import dev.tufa.streaming.alert.Silences;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
@@ -23,6 +25,8 @@ import dev.tufa.streaming.operator.UnionAll;
 import dev.tufa.streaming.time.TimeGate;
 import dev.tufa.streaming.window.Contenders;
 import dev.tufa.streaming.window.PartitionWindow;
+import dev.tufa.streaming.window.SortKey;
+import dev.tufa.streaming.window.SortedInput;
 import dev.tufa.streaming.window.WindowOperator;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -175,8 +179,23 @@ public final class Assembly {
       return new WindowOperator(input, window.keys(), window.order(), window.calls(), mode);
     } else if (stage instanceof Plan.Contenders few) {
       return new Contenders(input, few.keys(), few.order(), few.places());
+    } else if (stage instanceof Plan.GapsFilled gaps) {
+      return new GapFill(input, gaps.keys(), gaps.layout());
     } else if (stage instanceof Plan.Partitions window) {
       return new PartitionWindow(input, window.keys(), window.order(), window.calls());
+    } else if (stage instanceof Plan.HopGroup hop && hop.stepsPerWindow() == Plan.Hop.SESSIONS) {
+      Operator sessions =
+          new Sessions(
+              input,
+              hop.keys(),
+              hop.timeColumn(),
+              hop.grid().step().millis(),
+              hop.calls(),
+              mode,
+              hop.idleTimeoutMillis());
+      return mode == Mode.UNORDERED
+          ? new SortedInput(input, List.of(SortKey.ascending(hop.timeColumn())), sessions)
+          : sessions;
     } else if (stage instanceof Plan.HopGroup hop) {
       return new HopAggregate(
           input,

@@ -3,6 +3,7 @@ package dev.tufa.adapter.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.streaming.aggregate.HopAggregate;
+import dev.tufa.streaming.aggregate.Sessions;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
@@ -50,6 +51,9 @@ final class GateLinks {
     if (stage instanceof Plan.HopGroup hop && operator instanceof HopAggregate windows) {
       made(Gates.orderedBy(hop.input(), hop.keys(), hop.timeColumn()))
           .ifPresent(below -> windows.follow(gateOf(below), below.keys()));
+    } else if (stage instanceof Plan.HopGroup hop && operator instanceof Sessions sessions) {
+      made(Gates.orderedBy(hop.input(), hop.keys(), hop.timeColumn()))
+          .ifPresent(below -> sessions.follow(gateOf(below), below.keys()));
     } else if (stage instanceof Plan.Window window && operator instanceof WindowOperator frames) {
       join(window, frames);
     }

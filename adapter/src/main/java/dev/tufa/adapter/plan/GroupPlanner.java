@@ -1,5 +1,7 @@
 package dev.tufa.adapter.plan;
 
+import dev.tufa.adapter.expression.Bucket;
+import dev.tufa.adapter.expression.Purity;
 import dev.tufa.adapter.expression.StepNumber;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.parse.Durations;
@@ -97,19 +99,23 @@ final class GroupPlanner {
   WindowPlanner.Planned withGroupWindows(Plan input, List<RexNode> items) {
     for (RexNode item : items) {
       if (item instanceof RexCall call && call.getOperator().isGroup()) {
-        if (call.isA(SqlKind.SESSION)) {
-          throw new TufaException(
-              ErrorCode.UNSUPPORTED, "SESSION windows are not supported. Use TUMBLE or HOP.");
+        SourceLocation position = SourceLocation.of(call.getParserPosition());
+        if (call.isA(SqlKind.SESSION) && call.operandCount() > 2) {
+          throw position.error(
+              ErrorCode.INVALID_PARAMETER, "After its time, SESSION takes only a gap.");
         }
         PlanShapes.Extension extension = shapes.new Extension(input);
         int time = extension.columnOf(call.getOperands().get(0));
         Plan.Hop hop =
-            hop(
-                extension.on(input),
-                time,
-                call.isA(SqlKind.HOP),
-                Util.skip(call.getOperands()),
-                SourceLocation.of(call.getParserPosition()));
+            call.isA(SqlKind.SESSION)
+                ? SessionPlanner.windows(
+                    extension.on(input), time, call.getOperands().get(1), position)
+                : hop(
+                    extension.on(input),
+                    time,
+                    call.isA(SqlKind.HOP),
+                    Util.skip(call.getOperands()),
+                    position);
         RexNode start =
             shapes.builder.ensureType(
                 item.getType(), shapes.column(hop, hop.input().schema().size()), true);
@@ -120,8 +126,39 @@ final class GroupPlanner {
     return new WindowPlanner.Planned(input, items);
   }
 
+  /** Has a key that is a {@link Bucket} be the start of a tumbling window. */
+  private Plan withBucketAsWindow(Plan input, ImmutableBitSet keys) {
+    Plan below = input;
+    List<RexNode> items = shapes.columns(input);
+    while (below instanceof Plan.Project project
+        && project.items().stream().allMatch(Purity::isPure)) {
+      items = items.stream().map(item -> PlanShapes.substitute(item, project.items())).toList();
+      below = project.input();
+      RexNode bucket =
+          keys.asList().stream().map(items::get).filter(Bucket::isOne).findFirst().orElse(null);
+      if (bucket instanceof RexCall call) {
+        PlanShapes.Extension extension = shapes.new Extension(below);
+        int time = extension.columnOf(Bucket.time(call));
+        return withStart(
+            new Plan.Hop(extension.on(below), time, Bucket.grid(call), 1, EmptyWindows.NONE),
+            bucket,
+            items);
+      }
+    }
+    return input;
+  }
+
+  private Plan withStart(Plan.Hop hop, RexNode bucket, List<RexNode> items) {
+    RexNode start =
+        shapes.builder.ensureType(
+            bucket.getType(), shapes.column(hop, hop.input().schema().size()), true);
+    return shapes.project(
+        hop, items.stream().map(item -> item.equals(bucket) ? start : item).toList());
+  }
+
   /** One GROUP BY for each grouping set. Null if the input is live and one is not by windows. */
-  @Nullable Plan plan(Aggregate aggregate, Plan input, Outer outer) {
+  @Nullable Plan plan(Aggregate aggregate, Plan rows, Outer outer) {
+    Plan input = shapes.live ? withBucketAsWindow(rows, aggregate.getGroupSet()) : rows;
     Plan below = input instanceof Plan.Project project ? project.input() : input;
     List<RexNode> columns =
         input instanceof Plan.Project project ? project.items() : shapes.columns(input);
@@ -139,6 +176,12 @@ final class GroupPlanner {
       List<Integer> keys = Stream.concat(set.asList().stream(), domain.stream()).toList();
       WindowPlanner.Planned groups =
           below instanceof Plan.Hop hop ? overHop(keys, calls, hop, columns) : null;
+      if (below instanceof Plan.Hop hop
+          && hop.stepsPerWindow() == Plan.Hop.SESSIONS
+          && (groups == null || aggregate.getGroupSets().size() > 1)) {
+        throw new TufaException(
+            ErrorCode.UNSUPPORTED, "SESSION must be one whole key of a plain GROUP BY.");
+      }
       if (groups == null && shapes.live) {
         return null;
       }
@@ -147,7 +190,9 @@ final class GroupPlanner {
         List<Integer> keyColumns =
             keys.stream().map(columns::get).map(extension::columnOf).toList();
         List<Call> own = calls(calls, columns, extension);
-        Plan.Group group = new Plan.Group(extension.on(below), keyColumns, own);
+        SeriesSteps steps = new SeriesSteps(shapes, extension.on(below), keyColumns);
+        List<Call> linked = steps.link(own);
+        Plan.Group group = new Plan.Group(steps.plan(), keyColumns, linked);
         Plan whole = DistinctGroups.split(set.isEmpty() ? withEachOf(outer, group) : group, shapes);
         groups = new WindowPlanner.Planned(whole, shapes.columns(whole).subList(0, keys.size()));
       }
@@ -196,9 +241,10 @@ final class GroupPlanner {
         column -> RelOptUtil.InputFinder.bits(columns.get(column)).length() > width;
     // A user's aggregate cannot merge the steps of a window.
     if (grouped.stream().noneMatch(usesBounds)
-        || aggregates.stream()
-            .flatMap(call -> FunctionTable.definitionOf(call.getAggregation()).stream())
-            .anyMatch(FunctionDefinition::isSequential)
+        || (hop.stepsPerWindow() != Plan.Hop.SESSIONS
+            && aggregates.stream()
+                .flatMap(call -> FunctionTable.definitionOf(call.getAggregation()).stream())
+                .anyMatch(FunctionDefinition::isSequential))
         || grouped.stream().filter(usesBounds).anyMatch(key -> !isBound(columns.get(key), hop))
         || aggregates.stream().flatMap(AggregateCalls::inputsOf).anyMatch(usesBounds)) {
       return null;
@@ -210,21 +256,11 @@ final class GroupPlanner {
             .map(key -> extension.columnOf(columns.get(key)))
             .toList();
     List<Call> calls = calls(aggregates, columns, extension);
-    long idleTimeout =
-        Lineage.scans(hop)
-            .mapToLong(scan -> scan.stream().timing().idleTimeoutMillis())
-            .max()
-            .orElse(0);
-    Plan group =
-        new Plan.HopGroup(
-            shapes.gated(extension.on(hop.input()), keys, hop.timeColumn()),
-            keys,
-            hop.timeColumn(),
-            hop.grid(),
-            hop.stepsPerWindow(),
-            hop.empties(),
-            calls,
-            idleTimeout);
+    SeriesSteps steps =
+        new SeriesSteps(
+            shapes, shapes.gated(extension.on(hop.input()), keys, hop.timeColumn()), keys);
+    List<Call> linked = steps.link(calls);
+    Plan group = group(hop, steps.plan(), keys, linked);
 
     List<RexNode> results = shapes.columns(group);
     List<RexNode> items = new ArrayList<>();
@@ -236,6 +272,19 @@ final class GroupPlanner {
               : results.get(nextKey++));
     }
     return new WindowPlanner.Planned(group, items);
+  }
+
+  /** Groups an input, whose first columns are those of the windows' own, by them and the keys. */
+  static Plan group(Plan.Hop windows, Plan input, List<Integer> keys, List<Call> calls) {
+    return new Plan.HopGroup(
+        input,
+        keys,
+        windows.timeColumn(),
+        windows.grid(),
+        windows.stepsPerWindow(),
+        windows.empties(),
+        calls,
+        Lineage.idleTimeoutMillis(input));
   }
 
   /** The items of {@code groups} are the set's keys and then the domain's. */

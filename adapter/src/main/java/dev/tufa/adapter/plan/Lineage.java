@@ -1,5 +1,6 @@
 package dev.tufa.adapter.plan;
 
+import dev.tufa.adapter.expression.Bucket;
 import dev.tufa.adapter.expression.StepNumber;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -57,6 +58,9 @@ record Lineage(Plan.Scan scan, int column, boolean exact, boolean gated) {
     if (node instanceof RexInputRef column) {
       return column.getIndex();
     }
+    if (Bucket.isOne(node)) {
+      return risesWith(Bucket.time((RexCall) node));
+    }
     boolean roundsTime =
         node instanceof RexCall call
             && (call.getOperator() instanceof StepNumber
@@ -70,6 +74,14 @@ record Lineage(Plan.Scan scan, int column, boolean exact, boolean gated) {
 
   boolean isTime() {
     return scan.isTime(column);
+  }
+
+  /** The longest of those of the streams that a plan reads. */
+  static long idleTimeoutMillis(Plan plan) {
+    return scans(plan)
+        .mapToLong(scan -> scan.stream().timing().idleTimeoutMillis())
+        .max()
+        .orElse(0);
   }
 
   /** Every scan below a plan. */

@@ -6,6 +6,7 @@ import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.streaming.aggregate.EmptyWindows;
+import dev.tufa.streaming.aggregate.GapFill;
 import dev.tufa.streaming.alert.Silences;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Column;
@@ -149,6 +150,9 @@ public sealed interface Plan {
   /** Each row once for every window that holds it, with the window's start and end. */
   record Hop(Plan input, int timeColumn, Grid grid, int stepsPerWindow, EmptyWindows empties)
       implements Stage {
+    /** In place of a number of steps: windows end when a key has had no row for one step. */
+    public static final int SESSIONS = 0;
+
     static final List<Column> BOUNDS =
         List.of(
             new Column("window_start", DataType.TIMESTAMP, false),
@@ -188,6 +192,9 @@ public sealed interface Plan {
       return input.schema().select(keys).plus(results(calls));
     }
   }
+
+  /** Groups by a bucket and the keys, with a row for each bucket that a key lacks. */
+  record GapsFilled(Plan input, List<Integer> keys, GapFill.Layout layout) implements Keyed {}
 
   /** The starts and ends of each key's gaps that are longer than a limit. */
   record Silence(Plan input, List<Integer> keys, int timeColumn, long limitMillis, long graceMillis)

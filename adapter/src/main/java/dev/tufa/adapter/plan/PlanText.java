@@ -50,7 +50,9 @@ public final class PlanText {
     } else if (plan instanceof Plan.Window window) {
       details = calls(window.calls().stream().map(WindowCall::call).toList(), window.keys());
     } else if (plan instanceof Plan.HopGroup group) {
-      details = calls(group.calls(), group.keys());
+      details =
+          calls(group.calls(), group.keys())
+              + (group.stepsPerWindow() == Plan.Hop.SESSIONS ? " in sessions" : "");
     } else if (plan instanceof Plan.Group group) {
       details = calls(group.calls(), group.keys());
     }

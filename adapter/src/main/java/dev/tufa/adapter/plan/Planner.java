@@ -1,7 +1,10 @@
 package dev.tufa.adapter.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.adapter.analysis.RelationTable;
 import dev.tufa.adapter.analysis.Subquery;
+import dev.tufa.adapter.function.SessionFunction;
 import dev.tufa.adapter.function.SilencesFunction;
 import dev.tufa.adapter.parse.SqlErrors;
 import dev.tufa.adapter.relation.Relation;
@@ -19,6 +22,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -180,7 +184,7 @@ public final class Planner {
 
   private static String remedy(RelNode rel) {
     if (rel instanceof Aggregate) {
-      return "DISTINCT or an aggregate over the whole stream, which never ends. Group by the window_start or window_end of TUMBLE or HOP, use OVER, or remove STREAM.";
+      return "DISTINCT or an aggregate over the whole stream, which never ends. Group by the window_start or window_end of TUMBLE or HOP, by those and just the keys of a SESSION, or by time_bucket, use OVER, or remove STREAM.";
     } else if (rel instanceof Sort) {
       return "ORDER BY: rows come as they arrive. Remove ORDER BY, or STREAM.";
     } else if (rel instanceof BiRel) {
@@ -199,7 +203,15 @@ public final class Planner {
     } else if (rel instanceof Project project) {
       return project(project, outer);
     } else if (rel instanceof Aggregate aggregate) {
-      return groups.plan(aggregate, plan(aggregate.getInput(), outer), outer);
+      Optional<GapFillPlanner> gaps = GapFillPlanner.of(aggregate, shapes);
+      Plan sessions =
+          outer.domain() == null
+              ? SessionPlanner.forGroups(aggregate, input -> plan(input, outer), shapes)
+              : null;
+      Plan grouped =
+          groups.plan(
+              aggregate, sessions != null ? sessions : plan(aggregate.getInput(), outer), outer);
+      return gaps.isPresent() ? gaps.get().fill(requireNonNull(grouped)) : grouped;
     } else if (rel instanceof TableFunctionScan scan) {
       return outer.domain() == null ? tableFunction(scan) : null;
     } else if (rel instanceof SetOp set) {
@@ -216,6 +228,10 @@ public final class Planner {
       throw new TufaException(
           ErrorCode.UNSUPPORTED,
           "MATCH_RECOGNIZE is not supported. Use CREATE PATTERN to find sequences of rows.");
+    }
+    Plan series = outer.domain() == null ? SeriesPlanner.plan(rel, shapes.builder) : null;
+    if (series != null) {
+      return series;
     }
     return shapes.live ? planLive(rel) : planOnHistory(rel, outer);
   }
@@ -251,8 +267,10 @@ public final class Planner {
     if (call.getOperator() instanceof SilencesFunction) {
       return SilencePlanner.plan(plan(scan.getInput(0), Outer.NONE), scan, shapes);
     }
+    if (call.getOperator() instanceof SessionFunction) {
+      return SessionPlanner.rows(plan(scan.getInput(0), Outer.NONE), scan, shapes);
+    }
     return call.getOperator() instanceof SqlWindowTableFunction
-            && !call.getOperator().isName("SESSION", false)
         ? groups.hop(plan(scan.getInput(0), Outer.NONE), call)
         : null;
   }
@@ -305,7 +323,13 @@ public final class Planner {
     items.addAll(domain);
     // A subquery may stand inside a window function, or test one.
     WindowPlanner.Planned step = subqueries.plan(input, items);
-    step = groups.withGroupWindows(step.input(), step.items());
+    List<RexNode> planned = step.items();
+    step =
+        groups.withGroupWindows(
+            step.input(),
+            GapFillPlanner.of(project.getInput(), shapes)
+                .map(gaps -> gaps.withFills(planned))
+                .orElse(planned));
     step =
         new WindowPlanner(shapes, shapes.live, purpose == Purpose.RULE)
             .plan(step.input(), step.items());

@@ -40,7 +40,7 @@ final class SilencePlanner {
   }
 
   /** Calcite resolves a descriptor's names in the function's output, not in its input. */
-  private static List<Integer> columns(TableFunctionScan scan, RexNode descriptor) {
+  static List<Integer> columns(TableFunctionScan scan, RexNode descriptor) {
     List<String> output = scan.getRowType().getFieldNames();
     List<String> input = scan.getInput(0).getRowType().getFieldNames();
     return ((RexCall) descriptor)

@@ -56,9 +56,9 @@ public final class StateIds {
               window.calls().stream()
                   .map(each -> describe(each.call(), input) + describe(each.frame())));
     } else if (stage instanceof Plan.HopGroup hop) {
-      return "windows of "
-          + hop.stepsPerWindow()
-          + " steps"
+      return (hop.stepsPerWindow() == Plan.Hop.SESSIONS
+              ? "sessions"
+              : "windows of " + hop.stepsPerWindow() + " steps")
           + keys
           + list(hop.calls().stream().map(call -> describe(call, input)));
     } else if (stage instanceof Plan.Silence) {

@@ -2,6 +2,7 @@ package dev.tufa.adapter.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tufa.adapter.expression.StepNumber;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.function.UserAggregate;
 import dev.tufa.adapter.parse.SourceLocation;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldCollation;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
@@ -206,7 +208,17 @@ final class WindowPlanner {
         extended = shapes.gated(extended, keys, arguments.get(0).column());
       }
     }
-    Plan.Window window = new Plan.Window(extended, keys, order, calls);
+    // A rule's baseline is a frame of whole steps, and must equal the window of those steps.
+    boolean ofSteps =
+        !needed.isEmpty()
+            && needed.get(0).left instanceof RexCall key
+            && key.getOperator() instanceof StepNumber;
+    SeriesSteps steps = new SeriesSteps(shapes, extended, keys);
+    List<WindowCall> linked =
+        calls.stream()
+            .map(each -> new WindowCall(steps.link(each.call(), ofSteps), each.frame()))
+            .toList();
+    Plan.Window window = new Plan.Window(steps.plan(), keys, order, linked);
     try {
       Assembly.keyed(window, live ? Mode.LIVE : Mode.UNORDERED);
     } catch (TufaException e) {

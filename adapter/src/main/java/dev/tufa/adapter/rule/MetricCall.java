@@ -3,8 +3,6 @@ package dev.tufa.adapter.rule;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.streaming.error.ErrorCode;
-import dev.tufa.streaming.function.FunctionDefinition;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -108,8 +106,7 @@ record MetricCall(
                       call.kind, call.function, call.arguments, call.distinct, ignores, null));
     }
     if (!(node instanceof SqlCall call)
-        || !(call.getOperator() instanceof SqlFunction
-            || call.isA(EnumSet.of(SqlKind.PREV, SqlKind.FIRST, SqlKind.LAST)))) {
+        || !(call.getOperator() instanceof SqlFunction || call.getKind() == SqlKind.PREV)) {
       return Optional.empty();
     }
     String written = call.getOperator().getName().toLowerCase(Locale.ROOT);
@@ -118,11 +115,10 @@ record MetricCall(
           new MetricCall(
               Kind.MOVING, MOVING_NAMES.get(written), call.getOperandList(), false, false, null));
     }
-    String name = OTHER_NAMES.getOrDefault(written, written);
-    // The grammar fills in an offset for these three.
-    boolean filledIn =
-        call.isA(EnumSet.of(SqlKind.FIRST, SqlKind.LAST))
-            || (call.getKind() == SqlKind.PREV && call.operand(1).toString().equals("1"));
+    boolean goesByTime = written.matches("first|last") && call.operandCount() == 2;
+    String name = goesByTime ? written : OTHER_NAMES.getOrDefault(written, written);
+    // The grammar fills in an offset.
+    boolean filledIn = call.getKind() == SqlKind.PREV && call.operand(1).toString().equals("1");
     boolean distinct =
         call.getFunctionQuantifier() != null
             && call.getFunctionQuantifier().getValue() == SqlSelectKeyword.DISTINCT;
@@ -133,7 +129,10 @@ record MetricCall(
             operator ->
                 new MetricCall(
                     FunctionTable.definitionOf(operator)
-                            .map(FunctionDefinition::isSequential)
+                            // In a rule, a smoothed mean runs on from window to window.
+                            .map(
+                                function ->
+                                    function.isSequential() || function.name().equals("ewma"))
                             .orElse(operator.requiresOver())
                         ? Kind.SEQUENTIAL
                         : Kind.AGGREGATE,

@@ -112,7 +112,10 @@ public final class RuleQuery {
     windows = new Layers("_windows", names);
     baselines = new Layers("_baselines", names);
     hopInput = new HopInput(source);
-    needs = windowing == null ? null : new EmptyWindowNeeds(functions, windowing);
+    needs =
+        windowing == null || windowing.ofSessions()
+            ? null
+            : new EmptyWindowNeeds(functions, windowing);
   }
 
   /**
@@ -169,6 +172,12 @@ public final class RuleQuery {
       translator.holdIncidents();
     }
     Track track = translator.trackOf(expression);
+    if (track == Track.MIXED && windowing != null && windowing.ofSessions()) {
+      throw SourceLocation.of(metric.node())
+          .error(
+              ErrorCode.UNSUPPORTED,
+              "Over sessions, a metric cannot have both aggregates and columns outside them. Put each column in an aggregate.");
+    }
     MetricTranslator.Term term = translator.translate(expression, track);
     String condition = SqlText.of(term.node());
     Map<String, String> values = translator.values();
@@ -225,22 +234,32 @@ public final class RuleQuery {
         items.add(hopInput.definition(allRows, rows.columnNames()));
       }
       items.add(
-          "%s AS (\n  SELECT %s%s\n  FROM TABLE(HOP(TABLE %s, DESCRIPTOR(%s), %s, %s, %s))\n  GROUP BY %s)"
+          "%s AS (\n  SELECT %s%s\n  FROM TABLE(%s(TABLE %s, DESCRIPTOR(%s), %s))\n  GROUP BY %s)"
               .formatted(
                   windows.nameOf(1, ""),
                   groups,
                   windows.columns(1),
+                  grid.ofSessions() ? "SESSION" : "HOP",
                   hopInput.isNeeded() ? HopInput.NAME : allRows,
                   SqlText.name(hopInput.nameOf(source.time().name())),
-                  SqlText.interval(grid.step()),
-                  SqlText.interval(grid.window()),
-                  grid.placing(origin) + emptyWindowArguments(),
+                  windowArguments(grid),
                   groups));
       items.addAll(windows.definitions(2, "", "*"));
     }
     boolean addsOffset = rows.depth() == 0 && (baselinesNeedOffset || baselines.depth() > 1);
     items.addAll(baselines.definitions(1, allRows, addsOffset ? all : "*"));
     return items.isEmpty() ? body : "WITH " + String.join(",\n", items) + "\n" + body;
+  }
+
+  private String windowArguments(Windowing grid) {
+    String step = SqlText.interval(grid.step());
+    if (grid.ofSessions()) {
+      return source.keyNames().isEmpty()
+          ? step
+          : "DESCRIPTOR(%s), %s".formatted(SqlText.names(source.keyNames()), step);
+    }
+    return String.join(", ", step, SqlText.interval(grid.window()), grid.placing(origin))
+        + emptyWindowArguments();
   }
 
   private String emptyWindowArguments() {

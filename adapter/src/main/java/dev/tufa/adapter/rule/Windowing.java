@@ -6,6 +6,7 @@ import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.parse.WithClause;
+import dev.tufa.adapter.plan.Plan;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.time.Span;
@@ -22,7 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rule's {@code WINDOW w [STEP s]} and the options that place its steps.
+ * A rule's {@code WINDOW w [STEP s]} and the options that place its steps; or its {@code WINDOW
+ * SESSION gap}, in which the gap is the step.
  *
  * @param fixedOrigin absent if the origin depends on the rule's first row
  * @param alignment what that row's time is rounded down to, if the step is in milliseconds
@@ -49,7 +51,11 @@ public record Windowing(
   public record Clause(Span step, int stepsPerWindow) {
     public static Optional<Clause> read(SqlReader reader) {
       SourceLocation position = reader.position();
-      if (!reader.accept("WINDOW")) {
+      if (reader.accept("WINDOW", "SESSION") || reader.accept("SESSION")) {
+        Span gap = Span.ofMillis(reader.duration().millis());
+        Durations.stepsPerWindow(gap, gap, position);
+        return Optional.of(new Clause(gap, Plan.Hop.SESSIONS));
+      } else if (!reader.accept("WINDOW")) {
         return Optional.empty();
       }
       Span window = reader.duration();
@@ -58,6 +64,14 @@ public record Windowing(
     }
 
     private Windowing with(Creation creation, WithClause options, DataType time) {
+      if (stepsPerWindow == Plan.Hop.SESSIONS) {
+        for (String option : OPTIONS) {
+          if (!option.equals(Seasons.OPTION) && options.asMap().containsKey(option)) {
+            throw options.invalid(option, "does not go with sessions, which start at a row");
+          }
+        }
+        return new Windowing(step, stepsPerWindow, ZoneOffset.UTC, OptionalLong.of(0), 1);
+      }
       ZoneId named =
           Seasons.zoneOf(options)
               // A DATE is a day of the calendar already; read as an instant, it would change days.
@@ -158,6 +172,10 @@ public record Windowing(
   String placing(long origin) {
     return SqlText.timestamp(origin)
         + (zone.equals(ZoneOffset.UTC) ? "" : ", " + SqlText.string(zone.getId()));
+  }
+
+  boolean ofSessions() {
+    return stepsPerWindow == Plan.Hop.SESSIONS;
   }
 
   Span window() {

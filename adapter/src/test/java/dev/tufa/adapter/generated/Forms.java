@@ -129,6 +129,16 @@ final class Forms {
           T ({T} - INTERVAL '1' MONTH)
           T date_trunc('minute', {T})
           T date_trunc('week', {T})
+          T time_bucket(INTERVAL '7' SECOND, {T})
+          T time_bucket('2 weeks', {T}) ~ time_bucket(INTERVAL 14 DAY, {T})
+          T time_bucket(INTERVAL '5' MONTH, {T})
+          T time_bucket(INTERVAL '1' HOUR, {T}, INTERVAL '25' MINUTE)
+          T date_bin('90 s', {T}, TIMESTAMP '2024-03-01 00:00:01') ~ time_bucket(INTERVAL 90 SECOND, {T}, TIMESTAMP '2024-03-01 00:00:01')
+          T time_bucket('1 day', {T}, '+09:00') ~ (time_bucket(INTERVAL 1 DAY, {T} + INTERVAL 9 HOUR) - INTERVAL 9 HOUR)
+          C time_bucket(INTERVAL '3' DAY, {C})
+          T to_timestamp({N}) ~ make_timestamp(CAST({N} * 1000000 AS BIGINT))
+          V regexp_extract({V}, '(a)(.)', 2)
+          V format('{:>4}:{}', {V}, {I}) ~ format('{:>4}:{}', {V}, CAST({I} AS BIGINT))
           T CAST({C} AS TIMESTAMP)
           C CAST({T} AS DATE)
           C ({C} + CAST({I} AS INTEGER))
@@ -162,6 +172,7 @@ final class Forms {
           D sum({D})@
           D median({I})@
           N sum({N})@ ~ CAST(sum({N})@ AS DECIMAL(18, 2))
+          I count_if({B})@ ~ coalesce(count_if({B})@, 0)::BIGINT
           B bool_and({B})@
           B bool_or({B})@
           I bit_or({I})@
@@ -187,6 +198,10 @@ final class Forms {
           V string_agg({V}, '/' ORDER BY #)@
           V listagg({V}) WITHIN GROUP (ORDER BY #)@ ~ string_agg({V}, ',' ORDER BY #)@
           X (array_agg({X} ORDER BY #)@)[2]
+          X first({X} ORDER BY #)@
+          X last({X} ORDER BY #)@
+          X max_by({X}, {I} ORDER BY #)@ ~ arg_max_null({X}, {I} ORDER BY #)@
+          X min_by({X}, {V} ORDER BY #)@ ~ arg_min_null({X}, {V} ORDER BY #)@
           I cardinality(array_agg(DISTINCT {X})@) ~ len(array_agg(DISTINCT {X})@)
           I count(DISTINCT {I}, {V})@ ~ count(DISTINCT ({I} || '/' || {V}))@
           """);

@@ -51,7 +51,7 @@ class NothingIgnoredTest {
   private static final String STATEMENTS =
       """
       UPSERT INTO t VALUES ('a', 1) # UPSERT
-      SELECT count(*) FROM s GROUP BY SESSION(time, INTERVAL '1' SECOND) # SESSION
+      SELECT count(*) FROM s GROUP BY SESSION(time, INTERVAL '1' SECOND, TIME '00:00:01') # only a gap
       SELECT * FROM t EXTEND (z INT) # cannot add columns
       SELECT round(v, digits => 1) FROM s # without names
       SELECT string_agg(k SEPARATOR '-') FROM s # no SEPARATOR
@@ -81,7 +81,7 @@ class NothingIgnoredTest {
       CREATE STREAM x (a INT) WITH (idle_timeout = 5 SECONDS) # needs a TIMESTAMP
       CREATE STREAM x (a INT) WITH (retention = never '1 DAY') # found quoted text
       CREATE VIEW x AS SELECT STREAM v FROM s ORDER BY v # cannot run ORDER BY
-      CREATE DETECTOR x ON s WINDOW 1 HOUR METRICS (first(v, 2) > 1) # take one value
+      CREATE DETECTOR x ON s WINDOW 1 HOUR METRICS (first(v, 2) > 1) # the time to go by
       CREATE DETECTOR x ON s WINDOW 1 HOUR METRICS (sum(v) > 1) WITH (offset = 1 MINUTE, round_time = false) # round_time
       CREATE DETECTOR x ON s WINDOW 1 HOUR METRICS (sum(v) > 1) WITH (offset = 1 MINUTE, origin = '2024-01-01') # with origin
       CREATE ALERT x ON s WINDOW 5 MINUTES WHEN v > 90 # WINDOW is for aggregates

@@ -12,7 +12,10 @@ public final class Functions {
       Stream.of(
               singles(),
               Stream.of(CoMoments.Reading.values()).map(CoMoments.Reading::definition),
-              Stream.of(Reduction.Rule.values()).map(Reduction.Rule::definition),
+              Stream.of(Reduction.Rule.values())
+                  .filter(rule -> rule != Reduction.Rule.LAST)
+                  .map(Reduction.Rule::definition),
+              Stream.of(StepFunction.values()).map(StepFunction::definition),
               Stream.of(ListAggregate.values()).map(ListAggregate::definition))
           .flatMap(family -> family)
           .toList();
@@ -32,6 +35,13 @@ public final class Functions {
         aggregate("var_pop", 1, 1, Moment.POPULATION_VARIANCE::plan),
         aggregate("first_value", 1, 1, arguments -> EdgeValue.plan(arguments, false)),
         aggregate("last_value", 1, 1, arguments -> EdgeValue.plan(arguments, true)),
+        aggregate("first", 1, 2, arguments -> Reduction.planEdge(arguments, false)),
+        aggregate("last", 1, 2, arguments -> Reduction.planEdge(arguments, true)),
+        aggregate("count_if", 1, 1, TrueCount::plan),
+        aggregate("ewma", 2, 2, SmoothedMean::plan),
+        aggregate("approx_percentile", 2, 2, ApproximatePercentile::plan),
+        aggregate("min_by", 2, 2, Reduction.Rule.ARG_MIN::plan),
+        aggregate("max_by", 2, 2, Reduction.Rule.ARG_MAX::plan),
         aggregate("median", 1, 1, RankStatistic::planMedian),
         aggregate("percentile", 2, 3, RankStatistic::planPercentile),
         aggregate("mad", 1, 1, RankStatistic::planMad),
@@ -73,7 +83,11 @@ public final class Functions {
 
   /** How many of a built-in aggregate's arguments may differ by row. The rest are constants. */
   public static int varyingArguments(FunctionDefinition aggregate) {
-    return aggregate.name().equals("percentile") ? 1 : aggregate.minArguments();
+    return switch (aggregate.name()) {
+      case "percentile", "approx_percentile", "ewma" -> 1;
+      case "first", "last" -> 2;
+      default -> aggregate.minArguments();
+    };
   }
 
   private static FunctionDefinition aggregate(

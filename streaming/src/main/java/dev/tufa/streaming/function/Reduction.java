@@ -26,6 +26,8 @@ record Reduction(List<Argument> inputs, Rule rule) implements Aggregation<Builti
     SINGLE_VALUE,
     ARG_MIN,
     ARG_MAX,
+    /** Like ARG_MAX, but of rows that tie it takes the last. */
+    LAST,
     BIT_AND,
     BIT_OR,
     BIT_XOR;
@@ -35,13 +37,23 @@ record Reduction(List<Argument> inputs, Rule rule) implements Aggregation<Builti
       return new Builtin(name().toLowerCase(Locale.ROOT), arity, arity, false, this::plan);
     }
 
-    private Builtin.Typed plan(Arguments arguments) {
+    Builtin.Typed plan(Arguments arguments) {
       DataType type = arguments.get(0).type();
       if (name().startsWith("BIT_") && !type.isInteger()) {
         throw arguments.invalid(0, "an integer, not " + type);
       }
       return new Builtin.Typed(type, new Reduction(arguments.all(), this), Builtin.Only.RESULT);
     }
+  }
+
+  /** {@code first} and {@code last}: by their second argument, or else by arrival. */
+  static Builtin.Typed planEdge(Arguments arguments, boolean last) {
+    if (arguments.count() == 2 && arguments.get(1).isConstant()) {
+      throw arguments.invalid(1, "the time to go by. For a place, use lag or nth_value");
+    }
+    return arguments.count() == 1
+        ? EdgeValue.plan(arguments, last)
+        : (last ? Rule.LAST : Rule.ARG_MIN).plan(arguments);
   }
 
   @Override
@@ -72,6 +84,7 @@ record Reduction(List<Argument> inputs, Rule rule) implements Aggregation<Builti
     private void take(@Nullable Object other, @Nullable Object otherKey, long count) {
       if (rows == 0
           || (call.rule == Rule.ARG_MIN && Values.compare(otherKey, key) < 0)
+          || (call.rule == Rule.LAST && Values.compare(otherKey, key) >= 0)
           || (call.rule == Rule.ARG_MAX && Values.compare(otherKey, key) > 0)) {
         value = other;
         key = otherKey;
