@@ -1,10 +1,9 @@
 package dev.tufa.adapter.plan;
 
-import dev.tufa.adapter.relation.Feed;
 import dev.tufa.storage.column.ScanRequest.Condition;
 import dev.tufa.storage.column.ScanRequest.Kind;
 import dev.tufa.storage.column.ScanRequest.Reading;
-import dev.tufa.streaming.aggregate.GroupAggregate;
+import dev.tufa.streaming.aggregate.SharedGroups;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.Schema;
@@ -12,9 +11,6 @@ import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
 import dev.tufa.streaming.function.Functions;
-import dev.tufa.streaming.operator.Pipeline;
-import dev.tufa.streaming.operator.RowProblems;
-import dev.tufa.streaming.operator.Step;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,16 +37,10 @@ final class GroupFromStatistics {
     this.conditions = conditions;
   }
 
-  /** Null if the part is no such group, or most of its rows are not in files. */
-  static @Nullable GroupFromStatistics of(Program program, Plan part, Execution execution) {
-    if (!(part instanceof Plan.Group group)) {
-      return null;
-    }
-    Plan below = group.input();
-    while (below instanceof Plan.Project || below instanceof Plan.Filter) {
-      below = below.inputs().get(0);
-    }
-    if (!(below instanceof Plan.Scan scan) || !ScanRun.isMostlyInFiles(scan, execution)) {
+  /** Null if it is no such group, or most of its rows are not in files. */
+  static @Nullable GroupFromStatistics of(
+      Program program, Plan.Group group, Plan.Scan scan, Execution execution) {
+    if (!ScanRun.isMostlyInFiles(scan, execution)) {
       return null;
     }
     ScanUse use = program.useOf(scan);
@@ -82,33 +72,17 @@ final class GroupFromStatistics {
     return source >= 0;
   }
 
-  /**
-   * Gives the groups in the order that the plan's own operators would.
-   *
-   * @param shareBy the scan's column by which those would be shared among the cores, or -1
-   * @param input a pipeline from the scan to the group's input
-   */
-  Feed run(Program program, int shareBy, Pipeline input, Execution execution) {
-    ScanRun rows =
-        ScanRun.ofSummaries(
-            program,
-            scan,
-            readings,
-            conditions,
-            batch -> summaries(input.push(0, batch, Step.NO_CLOCK, RowProblems.STRICT)),
-            execution);
-    int keyColumn = readings.indexOf(new Reading(shareBy, Kind.VALUE));
-    int copies = keyColumn < 0 ? 1 : ParallelRun.CORES;
-    return new ParallelRun(
-        group.schema(), keyColumn, copies, rows, this::pipeline, column -> true, execution);
+  ScanRun open(Program program, Execution execution) {
+    return ScanRun.ofSummaries(program, scan, readings, conditions, execution);
   }
 
-  private Batch summaries(Batch rows) {
+  /** Rows of the group's input, in the form that the files give. */
+  Batch summaries(Batch rows) {
     Vector[] columns = new Vector[readings.size()];
     Arrays.setAll(
         columns,
         i -> readings.get(i).kind() == Kind.COUNT ? counts(rows, i) : rows.column(inputs.get(i)));
-    return new Batch(columns, rows.size()).sealedCopy();
+    return new Batch(columns, rows.size());
   }
 
   private Vector counts(Batch rows, int reading) {
@@ -118,7 +92,8 @@ final class GroupFromStatistics {
     return new LongVector(counts);
   }
 
-  private Pipeline pipeline() {
+  /** The groups of summaries. */
+  SharedGroups newGroups() {
     Schema schema = group.schema();
     int keys = group.keys().size();
     List<Call> calls = new ArrayList<>();
@@ -131,16 +106,12 @@ final class GroupFromStatistics {
                   : call.function(),
               List.of(Argument.ofColumn(schema.type(column), column))));
     }
-    Pipeline pipeline = new Pipeline();
-    GroupAggregate merger =
-        new GroupAggregate(schema, IntStream.range(0, keys).boxed().toList(), calls);
-    int merged = pipeline.add(merger, pipeline.addSource(schema));
-    pipeline.add((rows, step) -> withZeros(rows), merged);
-    return pipeline;
+    return new SharedGroups(
+        schema, IntStream.range(0, keys).boxed().toList(), calls, column -> true);
   }
 
   /** The sum of no counts is NULL. */
-  private Batch withZeros(Batch results) {
+  Batch withZeros(Batch results) {
     for (int i = 0; i < readings.size(); i++) {
       if (readings.get(i).kind() == Kind.COUNT
           && results.size() == 1

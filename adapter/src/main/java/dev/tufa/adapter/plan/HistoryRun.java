@@ -156,10 +156,7 @@ final class HistoryRun implements Feed {
                 .filter(HistoryRun.this::pays)
                 .orElse(null)
             : null;
-    private final @Nullable GroupFromStatistics shortcut =
-        includesRoot ? GroupFromStatistics.of(program, plan, execution) : null;
-    private final Assembly assembly =
-        assemble(plan, part -> shortcut != null || isSplit(part) || hasOwnRun(part));
+    private final Assembly assembly = assemble(plan, part -> isSplit(part) || hasOwnRun(part));
     private final MemoryPool.Reservation memory = execution.workspace().reserve();
     private @Nullable Feed feed;
     private int source;
@@ -191,11 +188,7 @@ final class HistoryRun implements Feed {
     }
 
     private Feed open(Plan leaf, Pipeline pipeline) {
-      if (shortcut != null) {
-        Pipeline input = assemble(leaf.inputs().get(0), part -> false).pipeline();
-        int shareBy = split != null && isSplit(leaf) ? split.keyColumn() : -1;
-        return shortcut.run(program, shareBy, input, execution);
-      } else if (split != null && isSplit(leaf)) {
+      if (split != null && isSplit(leaf)) {
         return new ParallelRun(
             leaf.schema(),
             split.keyColumn(),

@@ -47,16 +47,41 @@ final class JoinRun {
 
   static Feed of(Program program, Plan.Join plan, Execution execution) {
     JoinRun run = new JoinRun(program, plan, execution);
-    double leftRows = Sizes.rows(plan.left());
-    double rightRows = Sizes.rows(plan.right());
-    boolean leftIsSmaller = 2 * leftRows < rightRows;
     Share left = run.whole(plan.left(), run.leftColumns);
     Share right = run.whole(plan.right(), run.rightColumns);
-    if (run.gainsBySorting(!leftIsSmaller, Math.min(leftRows, rightRows))) {
+    boolean holdsLeft = prefersLeft(program, plan, execution);
+    if (holdsLeft != run.holdsLeft(run.isLeftSmaller())) {
       return run.join(
-          left, right, !leftIsSmaller, rows -> run.joinOrSplit(left, right, leftIsSmaller, false));
+          left, right, holdsLeft, rows -> run.joinOrSplit(left, right, !holdsLeft, false));
     }
-    return run.joinOrSplit(left, right, run.holdsLeft(leftIsSmaller), !plan.keys().isEmpty());
+    return run.joinOrSplit(left, right, holdsLeft, !plan.keys().isEmpty());
+  }
+
+  private boolean isLeftSmaller() {
+    return 2 * Sizes.rows(plan.left()) < Sizes.rows(plan.right());
+  }
+
+  /** Whether the left side is the one to hold, if memory allows. */
+  static boolean prefersLeft(Program program, Plan.Join plan, Execution execution) {
+    JoinRun run = new JoinRun(program, plan, execution);
+    boolean leftIsSmaller = run.isLeftSmaller();
+    return run.gainsBySorting(
+            !leftIsSmaller, Math.min(Sizes.rows(plan.left()), Sizes.rows(plan.right())))
+        ? !leftIsSmaller
+        : run.holdsLeft(leftIsSmaller);
+  }
+
+  /** A join that holds one side, for a caller that has the other; or null if that does not fit. */
+  static @Nullable HashJoin holding(
+      Program program,
+      Plan.Join plan,
+      boolean left,
+      MemoryPool.Reservation memory,
+      Execution execution) {
+    JoinRun run = new JoinRun(program, plan, execution);
+    HashJoin join = program.joinOf(plan, left, execution.bindings());
+    Share side = run.whole(left ? plan.left() : plan.right(), join.heldColumns());
+    return run.hold(join, side, memory) == 0 ? join : null;
   }
 
   /** Whether a side should be held though it is the larger, because only it can be searched. */

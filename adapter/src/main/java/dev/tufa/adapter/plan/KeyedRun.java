@@ -48,6 +48,11 @@ final class KeyedRun {
   static Feed of(Program program, Plan.Keyed stage, Execution execution) {
     HistoryRun inMemory = HistoryRun.including(program, stage, execution);
     try {
+      Feed groups =
+          stage instanceof Plan.Group group ? GroupRun.of(program, group, execution) : null;
+      if (groups != null) {
+        return groups;
+      }
       inMemory.start();
       return inMemory;
     } catch (Workspace.OverBudget e) {

@@ -9,6 +9,7 @@ import dev.tufa.storage.column.ScanRequest.Between;
 import dev.tufa.storage.column.ScanRequest.Condition;
 import dev.tufa.storage.column.ScanRequest.Kind;
 import dev.tufa.storage.column.ScanRequest.Reading;
+import dev.tufa.storage.column.StripeScan;
 import dev.tufa.storage.job.OffsetColumn;
 import dev.tufa.storage.log.HistoryReader;
 import dev.tufa.storage.log.LogEntry;
@@ -35,7 +36,6 @@ final class ScanRun implements AutoCloseable {
   private final List<Condition> bounds = new ArrayList<>();
   private @Nullable FileScan fileScan;
   private UnaryOperator<Batch> fromFiles = UnaryOperator.identity();
-  private UnaryOperator<Batch> fromLog = UnaryOperator.identity();
 
   private ScanRun(Program program, Plan.Scan scan, Execution execution) {
     this.scan = scan;
@@ -69,39 +69,39 @@ final class ScanRun implements AutoCloseable {
 
   /** Rows with the scan's columns. In those from files, the columns that nothing reads are NULL. */
   static ScanRun ofRows(Program program, Plan.Scan scan, Execution execution) {
+    return ofRows(program, scan, true, execution);
+  }
+
+  /** The same, but without {@code seeksLeaders} the files give all rows that pass the filters. */
+  static ScanRun ofRows(
+      Program program, Plan.Scan scan, boolean seeksLeaders, Execution execution) {
     ScanRun run = new ScanRun(program, scan, execution);
     if (!run.files.isEmpty()) {
       ScanUse use = program.useOf(scan);
       ScanUse.Conditions conditions = use.conditions(execution.bindings());
-      boolean isExact = conditions.isExact();
       IntPredicate isRead = program.isRead(scan);
       run.request(
           IntStream.range(0, scan.schema().size())
               .filter(isRead)
-              .mapToObj(
-                  column ->
-                      new Reading(
-                          column, isExact && use.takesOnlyEndsOf(column) ? Kind.ENDS : Kind.VALUE))
+              .mapToObj(column -> new Reading(column, Kind.VALUE))
               .toList(),
           conditions.all(),
-          isExact ? use.leaders(program, execution.bindings()) : null,
+          seeksLeaders && conditions.isExact() ? use.leaders(program, execution.bindings()) : null,
           false);
       run.fromFiles = new ColumnSubset(scan.schema(), isRead)::widen;
     }
     return run;
   }
 
-  /** Rows that may each stand for many. {@code fromLog} makes such rows of the scan's own. */
+  /** A row from its files may stand for many. */
   static ScanRun ofSummaries(
       Program program,
       Plan.Scan scan,
       List<Reading> readings,
       List<Condition> conditions,
-      UnaryOperator<Batch> fromLog,
       Execution execution) {
     ScanRun run = new ScanRun(program, scan, execution);
     run.request(readings, conditions, null, true);
-    run.fromLog = fromLog;
     return run;
   }
 
@@ -136,10 +136,22 @@ final class ScanRun implements AutoCloseable {
       fileScan = null;
       close();
     }
+    return nextOfLog(wantedRows);
+  }
+
+  /**
+   * In place of {@link #next}: what is wanted of the next stripe, with only the columns that are
+   * read. After the last come null and then {@link #nextOfLog}.
+   */
+  @Nullable StripeScan nextStripe() {
+    return fileScan == null ? null : fileScan.nextStripe();
+  }
+
+  @Nullable Batch nextOfLog(int wantedRows) {
     LogEntry entry = reader.next(wantedRows);
     return entry == null
         ? null
-        : fromLog.apply(scan.withOffset() ? new OffsetColumn().addTo(entry) : entry.rows());
+        : scan.withOffset() ? new OffsetColumn().addTo(entry) : entry.rows();
   }
 
   /** Lets go of the files. */

@@ -101,22 +101,6 @@ final class ScanUse {
     return part.equals(lastFollowed) && !computes && conditions(bindings).isExact();
   }
 
-  /** Whether, given exact conditions, nothing but its least and greatest value is taken. */
-  boolean takesOnlyEndsOf(int column) {
-    return taker instanceof Plan.Group group
-        && group.keys().isEmpty()
-        && !computes
-        && terms.stream().noneMatch(term -> term.column() == column)
-        && group.calls().stream().allMatch(call -> takesOnlyEndsOf(column, call));
-  }
-
-  private boolean takesOnlyEndsOf(int column, Call call) {
-    return sourceOf(call.filterColumn()) != column
-        && (call.arguments().stream().noneMatch(argument -> sourceOf(argument.column()) == column)
-            || (Set.of("min", "max").contains(plainName(call))
-                && numberSourceOf(call.arguments().get(0)) == column));
-  }
-
   /** The scan's column that a column of the taker's input is a copy of, or -1. */
   int sourceOf(int column) {
     return column < 0 ? -1 : columns[column];

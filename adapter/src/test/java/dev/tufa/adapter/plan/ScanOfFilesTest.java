@@ -71,6 +71,9 @@ class ScanOfFilesTest {
           "SELECT time FROM s WHERE % QUALIFY row_number() OVER (PARTITION BY site ORDER BY time DESC) < 3",
           "SELECT time, k FROM (SELECT *, _offset, v + 1 AS w, upper(state) AS big FROM s, (VALUES (1), (2), (3)) AS m (k))"
               + " WHERE % QUALIFY row_number() OVER (PARTITION BY k ORDER BY r DESC) < 3",
+          "SELECT count(*), sum(v), avg(r), sum(n), avg(n), count(state), min(time) FROM s WHERE %",
+          "SELECT avg(price), sum(r), max(v) FROM s WHERE %",
+          "SELECT site, sum(r), stddev_samp(r), min(state), sum(price) FROM s WHERE % GROUP BY site",
           "SELECT DISTINCT n, site FROM s WHERE %",
           "SELECT count(*), max(v), sum(r), avg(n) FROM s WHERE %",
           "SELECT host, latest(v), earliest(state), arg_max(n, time), arg_min(time, v), max(v) FROM s"

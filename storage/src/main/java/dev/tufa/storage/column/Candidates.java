@@ -44,6 +44,18 @@ final class Candidates {
     runs = left;
   }
 
+  private Candidates(Candidates all, int[] runs) {
+    stripe = all.stripe;
+    tests = all.tests;
+    bounds = all.bounds;
+    this.runs = runs;
+  }
+
+  /** Some of them, which must ascend. */
+  Candidates only(int[] some) {
+    return new Candidates(this, some);
+  }
+
   int rows() {
     int[] starts = stripe.runStarts();
     int rows = 0;

@@ -4,6 +4,7 @@ import dev.tufa.storage.column.ScanRequest.Kind;
 import dev.tufa.storage.column.ScanRequest.Reading;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.batch.Dictionary;
 import dev.tufa.streaming.batch.DoubleVector;
 import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.ObjectVector;
@@ -13,8 +14,9 @@ import dev.tufa.streaming.function.Sortable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** Decodes columns of the rows of a {@link Placement}, in order of arrival. Not thread-safe. */
+/** Decodes columns of the rows of a {@link Placement}, in its order. Not thread-safe. */
 final class ChunkDecoder {
   private static final long NAN = Sortable.encode(Double.NaN);
 
@@ -35,14 +37,7 @@ final class ChunkDecoder {
     Vector[][] columns = new Vector[cuts.length - 1][readings.size()];
     for (int i = 0; i < readings.size(); i++) {
       Reading reading = readings.get(i);
-      StoredColumn column = stripe.column(reading.column());
-      if (reading.kind() == Kind.ENDS && column != null && isAllKnown(column) && cuts[1] > 1) {
-        for (int piece = 0; piece < columns.length; piece++) {
-          columns[piece][i] = piece == 0 ? ends(column, cuts[1]) : nothing(column, cuts[1]);
-        }
-        continue;
-      }
-      Vector whole = read(reading);
+      Vector whole = read(reading, inScratch(reading));
       for (int piece = 0; piece < columns.length; piece++) {
         columns[piece][i] = copy(whole, cuts[piece], cuts[piece + 1]);
       }
@@ -52,23 +47,14 @@ final class ChunkDecoder {
     return List.of(batches);
   }
 
-  private boolean isAllKnown(StoredColumn column) {
-    return picks.count() == stripe.rowCount()
-        && column != stripe.arrivals
-        && column.chunk.nulls() < stripe.rowCount();
-  }
-
-  /** The stripe's two extremes, and then NULLs. */
-  private static Vector ends(StoredColumn column, int rows) {
-    Vector ends = Vector.of(column.type, rows);
-    Arrays.fill(ends.writableNulls(), 2, rows, true);
-    set(ends, 0, column.chunk.min());
-    set(ends, 1, column.chunk.max());
-    return ends;
-  }
-
-  private Vector nothing(StoredColumn column, int rows) {
-    return picks.scratch.nulls.of(column.type, rows);
+  /** Gives one batch, in vectors that the caller lends. Those that are missing are made. */
+  Batch read(List<Reading> readings, @Nullable Vector[] room) {
+    Vector[] columns = new Vector[readings.size()];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = read(readings.get(i), room[i]);
+      room[i] = columns[i];
+    }
+    return new Batch(columns, picks.count());
   }
 
   private static Vector copy(Vector whole, int from, int to) {
@@ -86,18 +72,26 @@ final class ChunkDecoder {
     return piece;
   }
 
-  private Vector read(Reading reading) {
+  private DataType typeOf(Reading reading) {
+    return reading.kind() == Kind.COUNT || reading.column() == stripe.schema.size()
+        ? DataType.BIGINT
+        : stripe.schema.type(reading.column());
+  }
+
+  private Vector read(Reading reading, @Nullable Vector room) {
     int count = picks.count();
     StoredColumn column = stripe.column(reading.column());
     if (column == null) {
-      boolean counts = reading.kind() == Kind.COUNT;
-      Vector absent =
-          Vector.of(counts ? DataType.BIGINT : stripe.schema.type(reading.column()), count);
-      Arrays.fill(absent.writableNulls(), !counts);
+      Vector absent = Vector.of(typeOf(reading), count);
+      Arrays.fill(absent.writableNulls(), reading.kind() != Kind.COUNT);
       return absent;
     }
-    Vector whole =
-        room(reading.kind() == Kind.COUNT ? DataType.BIGINT : column.type, column, count);
+    Vector whole = room == null ? Vector.of(typeOf(reading), count) : room;
+    whole.nulls = null;
+    whole.ensureCapacity(count);
+    if (whole instanceof TextVector text) {
+      text.borrow(column.dictionary());
+    }
     RunIndex index = column.index();
     int[] starts = stripe.runStarts();
     reader.begin();
@@ -120,12 +114,13 @@ final class ChunkDecoder {
     return whole;
   }
 
-  private Vector room(DataType type, StoredColumn column, int count) {
-    return switch (type.storage()) {
+  private @Nullable Vector inScratch(Reading reading) {
+    int count = picks.count();
+    return switch (typeOf(reading).storage()) {
       case LONG -> new LongVector(picks.scratch.longs(count));
       case DOUBLE -> new DoubleVector(picks.scratch.doubles(count));
-      case TEXT -> new TextVector(picks.scratch.codes(count), column.dictionary());
-      case OBJECT -> new ObjectVector(new Object[count]);
+      case TEXT -> new TextVector(picks.scratch.codes(count), new Dictionary());
+      case OBJECT -> null;
     };
   }
 
@@ -234,7 +229,9 @@ final class ChunkDecoder {
 
   private void scatter(double[] run, int count, int first, int stride, double[] whole) {
     int[] targets = placement.targets;
-    if (stride > 0) {
+    if (stride == 1) {
+      System.arraycopy(run, 0, whole, targets[first], count);
+    } else if (stride > 0) {
       for (int i = 0, target = targets[first]; i < count; i++, target += stride) {
         whole[target] = run[i];
       }
@@ -247,7 +244,9 @@ final class ChunkDecoder {
 
   private void scatter(long[] run, int count, int first, int stride, long[] whole) {
     int[] targets = placement.targets;
-    if (stride > 0) {
+    if (stride == 1) {
+      System.arraycopy(run, 0, whole, targets[first], count);
+    } else if (stride > 0) {
       for (int i = 0, target = targets[first]; i < count; i++, target += stride) {
         whole[target] = run[i];
       }

@@ -6,6 +6,7 @@ import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.TextVector;
 import dev.tufa.streaming.batch.ValueCodec;
 import dev.tufa.streaming.batch.Vector;
+import dev.tufa.streaming.function.ExactSum;
 import dev.tufa.streaming.function.Sortable;
 
 /**
@@ -38,7 +39,22 @@ final class ChunkEncoder {
         max = Math.max(max, index.maxima[run]);
       }
     }
-    return new Chunk(values, file.write(out), nulls, min, max, words);
+    ExactSum sum = sumOf(column, order.rows.length);
+    return new Chunk(values, file.write(out), nulls, min, max, words, sum.high(), sum.low());
+  }
+
+  private static ExactSum sumOf(Vector column, int size) {
+    ExactSum sum = new ExactSum();
+    if (column instanceof DoubleVector vector) {
+      sum.add(vector.values, vector.nulls, 0, size);
+    } else if (column instanceof LongVector vector) {
+      for (int row = 0; row < size; row++) {
+        sum.add(vector.isNull(row) ? 0 : (double) vector.values[row]);
+      }
+    } else {
+      sum.add(Double.NaN);
+    }
+    return sum;
   }
 
   /** The bytes that the values would take. */

@@ -4,7 +4,6 @@ import dev.tufa.storage.column.ScanRequest.Leaders;
 import dev.tufa.streaming.batch.Batch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -84,6 +83,13 @@ public final class FileScan {
     return ready.next();
   }
 
+  /**
+   * In place of {@link #next}, for a caller that decodes on threads of its own. Null at the end.
+   */
+  public @Nullable StripeScan nextStripe() {
+    return chooseNext() ? new StripeScan(chosen.remove(), request) : null;
+  }
+
   private boolean chooseNext() {
     while (chosen.isEmpty() && stripes.hasNext()) {
       Candidates found = finder.in(stripes.next());
@@ -101,18 +107,8 @@ public final class FileScan {
     bytesAhead += values * Long.BYTES;
     pending.add(
         new Task(
-            CompletableFuture.supplyAsync(() -> decode(candidates, batchRows), executor),
+            CompletableFuture.supplyAsync(
+                () -> new StripeScan(candidates, request).read(batchRows), executor),
             values * Long.BYTES));
-  }
-
-  private List<Batch> decode(Candidates candidates, int batchRows) {
-    Picks picks = Picks.of(candidates, request);
-    int count = picks.count();
-    if (count == 0) {
-      return List.of();
-    }
-    int[] cuts = new int[(count - 1) / batchRows + 2];
-    Arrays.setAll(cuts, i -> (int) Math.min(count, (long) i * batchRows));
-    return new ChunkDecoder(new Placement(picks)).read(request.readings(), cuts);
   }
 }

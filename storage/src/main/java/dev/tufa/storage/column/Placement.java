@@ -2,7 +2,7 @@ package dev.tufa.storage.column;
 
 import java.util.Arrays;
 
-/** Where each of some {@link Picks} goes, so that they come in order of arrival. */
+/** Where each of some {@link Picks} goes. */
 final class Placement {
   final Picks picks;
 
@@ -12,10 +12,28 @@ final class Placement {
   /** By place in the picks' runs: the distance between its targets if that is fixed, or else 0. */
   final int[] strides;
 
-  Placement(Picks picks) {
+  private Placement(Picks picks) {
     this.picks = picks;
     targets = picks.scratch.targets(picks.count());
     strides = new int[picks.runs.length];
+  }
+
+  static Placement asStored(Picks picks) {
+    Placement placement = new Placement(picks);
+    Arrays.fill(placement.strides, 1);
+    for (int at = 0; at < picks.runs.length; at++) {
+      placement.targets[picks.firsts[at]] = picks.firsts[at];
+    }
+    return placement;
+  }
+
+  static Placement byArrival(Picks picks) {
+    Placement placement = new Placement(picks);
+    placement.followArrivals();
+    return placement;
+  }
+
+  private void followArrivals() {
     Stripe stripe = picks.stripe;
     boolean isAll = picks.count() == stripe.rowCount();
     RunIndex index = stripe.arrivals.index();

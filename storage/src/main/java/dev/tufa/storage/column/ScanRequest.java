@@ -26,8 +26,6 @@ public record ScanRequest(
   /** What is taken of the rows that one row of the result stands for. */
   public enum Kind {
     VALUE,
-    /** Like VALUE, but only the extremes of the whole result matter. The rest may be NULL. */
-    ENDS,
     MIN,
     MAX,
     /** The number that are not NULL. */

@@ -1,6 +1,5 @@
 package dev.tufa.storage.column;
 
-import dev.tufa.streaming.batch.NullColumns;
 import it.unimi.dsi.fastutil.booleans.BooleanArrays;
 import it.unimi.dsi.fastutil.doubles.DoubleArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -12,7 +11,6 @@ final class Scratch {
   private static final ThreadLocal<SoftReference<Scratch>> OWN = new ThreadLocal<>();
 
   final RunReader reader = new RunReader();
-  final NullColumns nulls = new NullColumns();
 
   private boolean[] marks = {};
   private int[] picks = {};

@@ -41,6 +41,23 @@ final class OpenSummaries {
     return slots;
   }
 
+  /** Starts on a batch whose rows have their stretch's key, and returns each stretch's slot. */
+  int[] begin(Batch rows, Batch firstOfEachStretch) {
+    slots = IntArrays.grow(slots, firstOfEachStretch.size(), 0);
+    keys.slotsOf(firstOfEachStretch, slots);
+    calls.take(rows);
+    return slots;
+  }
+
+  void add(Stretches stretches) {
+    int[] starts = stretches.starts;
+    for (int i = 0; i < groups.length; i++) {
+      for (int stretch = 0; stretch < stretches.count; stretch++) {
+        open[i][slots[stretch]].add(groups[i].inputs(), starts[stretch], starts[stretch + 1]);
+      }
+    }
+  }
+
   /** Names the summary for those rows of a key that have not been added yet. */
   void open(int group, int slot, Summary summary) {
     if (slot >= open[group].length) {

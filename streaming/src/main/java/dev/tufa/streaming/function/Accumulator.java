@@ -14,7 +14,7 @@ public interface Accumulator {
 
   /** The accumulators of one factory share working memory, so one thread uses them all. */
   static Supplier<Accumulator> factory(Call call) {
-    Calls calls = Calls.ofGroup(List.of(call));
+    Calls calls = Calls.ofWholeGroup(List.of(call));
     return call.function().isSequential()
         ? Accumulators.ofKernels(calls)
         : Accumulators.ofSummaries(calls);

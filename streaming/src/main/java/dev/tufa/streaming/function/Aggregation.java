@@ -13,6 +13,16 @@ public non-sealed interface Aggregation<R> extends Family<R> {
     return true;
   }
 
+  /** Whether the results are the same to the bit, however rows are ordered, split and merged. */
+  default boolean takesAnyOrder() {
+    return false;
+  }
+
+  /** The family that gives a reading of a whole group, which no live query has to agree with. */
+  default Aggregation<R> forWholeGroup(R reading) {
+    return this;
+  }
+
   /** A faster way to follow this frame than merging summaries, if there is one. */
   default @Nullable Slider newSlider(List<R> readings, Frame frame) {
     return null;

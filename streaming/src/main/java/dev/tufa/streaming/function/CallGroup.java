@@ -7,6 +7,7 @@ import dev.tufa.streaming.error.TufaException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,25 @@ public final class CallGroup<R> {
   /** Whether a summary's size is the same for any number of rows. */
   public boolean isCompact() {
     return !identity.distinct && aggregation().isCompact();
+  }
+
+  /** See {@link Aggregation#takesAnyOrder}. */
+  public boolean takesAnyOrder() {
+    return !identity.distinct && aggregation().takesAnyOrder();
+  }
+
+  /**
+   * How a summary would take in rows that are known only by their digests; or null if it cannot.
+   *
+   * @param digests by column, or null where there is none; the column -1 stands for whole rows
+   */
+  public @Nullable Runnable taking(Summary summary, IntFunction<@Nullable Digest> digests) {
+    if (!(summary instanceof Digest.Taker taker)
+        || arguments.stream().anyMatch(argument -> argument.isConstant() || argument.nanIsNull())) {
+      return null;
+    }
+    Digest values = digests.apply(arguments.isEmpty() ? -1 : arguments.get(0).column());
+    return values == null || !taker.canTake(values) ? null : () -> taker.take(values);
   }
 
   private Aggregation<R> aggregation() {

@@ -15,7 +15,23 @@ public final class Calls {
   private final Map<CallGroup.Identity<?>, CallGroup<?>> groups = new LinkedHashMap<>();
   private final List<Vector> results = new ArrayList<>();
 
-  /** The aggregates of a GROUP BY. */
+  /** The aggregates of a GROUP BY over input that ends. */
+  public static Calls ofWholeGroup(List<Call> aggregates) {
+    Calls calls = new Calls();
+    for (Call call : aggregates) {
+      Binding<?> binding = call.function().bind(call.arguments(), Over.GROUP);
+      calls.add(call, call.resultType(), forWholeGroup(binding), Over.GROUP.frame());
+    }
+    return calls;
+  }
+
+  private static <R> Binding<R> forWholeGroup(Binding<R> binding) {
+    return binding.family() instanceof Aggregation<R> family
+        ? new Binding<>(family.forWholeGroup(binding.reading()), binding.reading())
+        : binding;
+  }
+
+  /** The aggregates of a GROUP BY by windows. */
   public static Calls ofGroup(List<Call> aggregates) {
     Calls calls = new Calls();
     aggregates.forEach(call -> calls.add(call, Over.GROUP));

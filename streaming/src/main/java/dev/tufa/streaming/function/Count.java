@@ -25,7 +25,12 @@ record Count(List<Argument> inputs) implements Aggregation<Builtin.Only> {
     return new Counter(!inputs.isEmpty());
   }
 
-  private static final class Counter implements Summary, Slider {
+  @Override
+  public boolean takesAnyOrder() {
+    return true;
+  }
+
+  private static final class Counter implements Summary, Slider, Digest.Taker {
     private final boolean skipsNulls;
     private long count;
 
@@ -69,6 +74,11 @@ record Count(List<Argument> inputs) implements Aggregation<Builtin.Only> {
           ((Counter) targets[slots[row]]).count++;
         }
       }
+    }
+
+    @Override
+    public void take(Digest values) {
+      count += values.count();
     }
 
     @Override

@@ -32,6 +32,11 @@ record DecimalSum(List<Argument> inputs) implements Aggregation<Builtin.Only> {
     return new Total(inputs.get(0).type());
   }
 
+  @Override
+  public boolean takesAnyOrder() {
+    return true;
+  }
+
   private static final class Total extends StepwiseSlider implements Summary {
     private final DataType type;
     private BigDecimal sum = BigDecimal.ZERO;

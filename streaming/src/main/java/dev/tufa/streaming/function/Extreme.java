@@ -39,7 +39,14 @@ record Extreme(List<Argument> inputs, boolean highest) implements Aggregation<Bu
     return isPrimitive() && frame.slides() ? new SlidingLowest(mask()) : null;
   }
 
-  private static final class Lowest implements Summary {
+  /** Arrays and rows may tie and yet differ, by the sign of a zero. */
+  @Override
+  public boolean takesAnyOrder() {
+    DataType type = inputs.get(0).type();
+    return type.storage() != DataType.Storage.OBJECT || type.kind() == DataType.Kind.DECIMAL;
+  }
+
+  private static final class Lowest implements Summary, Digest.Taker {
     private final long mask;
     private long lowest = Long.MAX_VALUE;
     private boolean found;
@@ -51,10 +58,24 @@ record Extreme(List<Argument> inputs, boolean highest) implements Aggregation<Bu
     @Override
     public void add(Vector[] inputs, int from, int to) {
       Vector values = inputs[0];
+      boolean[] nulls = values.nulls;
+      long least = lowest;
+      boolean isFound = false;
       for (int row = from; row < to; row++) {
-        if (!values.isNull(row)) {
-          add(Sortable.get(values, row));
+        long value = Sortable.get(values, row) ^ mask;
+        if (value <= least && (nulls == null || !nulls[row])) {
+          least = value;
+          isFound = true;
         }
+      }
+      lowest = least;
+      found |= isFound;
+    }
+
+    @Override
+    public void take(Digest values) {
+      if (values.count() > 0) {
+        add(mask == 0 ? values.min() : values.max());
       }
     }
 

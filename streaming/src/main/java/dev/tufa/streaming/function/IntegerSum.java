@@ -26,7 +26,15 @@ record IntegerSum(List<Argument> inputs) implements Aggregation<Builtin.Only> {
     return new Total();
   }
 
-  private static final class Total implements Summary, Slider {
+  @Override
+  public boolean takesAnyOrder() {
+    return true;
+  }
+
+  private static final class Total implements Summary, Slider, Digest.Taker {
+    /** Below it, every integer is a double. */
+    private static final long EXACT = 1L << 53;
+
     private long count;
 
     /** The true sum is {@code sum + wraps * 2^64}. */
@@ -108,6 +116,18 @@ record IntegerSum(List<Argument> inputs) implements Aggregation<Builtin.Only> {
           total.count++;
         }
       }
+    }
+
+    @Override
+    public boolean canTake(Digest values) {
+      return values.min() > -EXACT && values.max() < EXACT && Math.abs(values.high()) < 0x1p62;
+    }
+
+    @Override
+    public void take(Digest values) {
+      plus((long) values.high());
+      plus((long) values.low());
+      count += values.count();
     }
 
     @Override

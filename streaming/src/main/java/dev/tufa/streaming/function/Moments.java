@@ -19,6 +19,11 @@ record Moments(List<Argument> inputs, boolean centred) implements Aggregation<Mo
     return new SlidingMoments(readings, centred);
   }
 
+  @Override
+  public Aggregation<Moment> forWholeGroup(Moment reading) {
+    return reading == Moment.SUM || reading == Moment.MEAN ? new ExactMoments(inputs) : this;
+  }
+
   private static final class Sums implements Summary {
     private final List<Moment> readings;
     private final boolean centred;

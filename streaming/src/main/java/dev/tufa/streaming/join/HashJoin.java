@@ -91,6 +91,17 @@ public final class HashJoin {
     firstUnlisted = 0;
   }
 
+  public Batch held() {
+    return table;
+  }
+
+  /** Counts as matched the rows that another join, of the same {@link #held} rows, has matched. */
+  public void addMatchesOf(HashJoin other) {
+    for (int row = 0; row < matched.length; row++) {
+      matched[row] |= other.matched[row];
+    }
+  }
+
   private HeldIndex indexOf(Batch held) {
     return new JoinIndex(
         columnsOf(held, heldKeys),

@@ -1,0 +1,105 @@
+package dev.tufa.storage.column;
+
+import dev.tufa.storage.column.ScanRequest.Kind;
+import dev.tufa.storage.column.ScanRequest.Reading;
+import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.Vector;
+import dev.tufa.streaming.function.Digest;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link FileScan} wants of one stripe. Any thread may read it. */
+public final class StripeScan {
+  /** So many rows of a few columns stay in a core's own cache. */
+  private static final int PIECE_ROWS = 16_384;
+
+  private final Candidates candidates;
+  private final Stripe stripe;
+  private final ScanRequest request;
+
+  /** Takes rows that are lent. It must not read a column file itself. */
+  public interface Taker {
+    /** {@code offsets} gives each row's, while the call lasts. */
+    void accept(Batch rows, Supplier<long[]> offsets);
+  }
+
+  /** The vectors that one reader of one scan is lent again and again. */
+  public static final class Room {
+    private @Nullable Vector[] columns = {};
+    private final @Nullable Vector[] offsets = new Vector[1];
+  }
+
+  StripeScan(Candidates candidates, ScanRequest request) {
+    this.candidates = candidates;
+    this.request = request;
+    stripe = candidates.stripe;
+  }
+
+  public long firstOffset() {
+    return stripe.firstOffset();
+  }
+
+  /** At most so many rows are read. */
+  public int rows() {
+    return candidates.rows();
+  }
+
+  /** Whether every row of the stripe is wanted. */
+  public boolean isWhole() {
+    return candidates.tests.isEmpty() && candidates.bounds == null;
+  }
+
+  /** Of a column in all the stripe's rows, or with -1 of the rows themselves. */
+  public Digest digest(int column) {
+    if (column < 0) {
+      return new Digest(stripe.rowCount(), 0, 0, 0, 0);
+    }
+    StoredColumn stored = stripe.column(column);
+    if (stored == null) {
+      return Digest.NONE;
+    }
+    Chunk chunk = stored.chunk;
+    return new Digest(
+        (long) stripe.rowCount() - chunk.nulls(),
+        chunk.min(),
+        chunk.max(),
+        chunk.high(),
+        chunk.low());
+  }
+
+  /** In order of arrival, in batches that never change. */
+  public List<Batch> read(int batchRows) {
+    Picks picks = Picks.of(candidates, request);
+    int count = picks.count();
+    if (count == 0) {
+      return List.of();
+    }
+    int[] cuts = new int[(count - 1) / batchRows + 2];
+    Arrays.setAll(cuts, i -> (int) Math.min(count, (long) i * batchRows));
+    return new ChunkDecoder(Placement.byArrival(picks)).read(request.readings(), cuts);
+  }
+
+  /** Series by series, which is several times cheaper. */
+  public void readAsStored(Room room, Taker taker) {
+    if (room.columns.length == 0) {
+      room.columns = new Vector[request.readings().size()];
+    }
+    List<Reading> offset = List.of(new Reading(stripe.schema.size(), Kind.VALUE));
+    int[] runs = candidates.runs;
+    int[] starts = stripe.runStarts();
+    for (int from = 0, to = 0; from < runs.length; from = to) {
+      for (int rows = 0; to < runs.length && rows < PIECE_ROWS; to++) {
+        rows += request.summarises() ? 1 : starts[runs[to] + 1] - starts[runs[to]];
+      }
+      Picks picks = Picks.of(candidates.only(Arrays.copyOfRange(runs, from, to)), request);
+      if (picks.count() > 0) {
+        ChunkDecoder decoder = new ChunkDecoder(Placement.asStored(picks));
+        taker.accept(
+            decoder.read(request.readings(), room.columns),
+            () -> decoder.read(offset, room.offsets).longs(0).values);
+      }
+    }
+  }
+}
