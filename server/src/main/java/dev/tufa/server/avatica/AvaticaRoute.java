@@ -8,6 +8,7 @@ import dev.tufa.jdbc.backend.Command.Expectation;
 import dev.tufa.jdbc.backend.Signature;
 import dev.tufa.server.http.Exchange;
 import dev.tufa.server.http.Route;
+import dev.tufa.server.http.Router;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
@@ -53,6 +54,9 @@ public final class AvaticaRoute implements Route {
     try {
       request = requireNonNull(format.read(body));
     } catch (IOException | RuntimeException e) {
+      if (!exchange.path().equals("/")) {
+        throw Router.notFound(exchange);
+      }
       throw new TufaException(
           ErrorCode.INVALID_VALUE,
           "This is not an Avatica request. For plain HTTP, post SQL to /api/sql.",
@@ -189,8 +193,9 @@ public final class AvaticaRoute implements Route {
 
   @Override
   public void refuse(Exchange exchange, TufaException error) throws IOException {
-    if (exchange.statusFor(error) == 401 && exchange.header("Authorization") == null) {
-      // A driver that is set up for HTTP authentication waits to be asked.
+    int status = exchange.statusFor(error);
+    // A driver that is set up for HTTP authentication waits to be asked.
+    if (status == 404 || (status == 401 && exchange.header("Authorization") == null)) {
       Route.super.refuse(exchange, error);
     } else {
       respondError(

@@ -4,6 +4,7 @@ import dev.tufa.adapter.jdbc.Activity;
 import dev.tufa.server.http.Exchange;
 import dev.tufa.server.http.Route;
 import dev.tufa.server.http.Router;
+import dev.tufa.server.ingest.Received;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -33,8 +34,10 @@ final class MetricsRoute implements Route {
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Activity activity;
+  private final Received received;
 
-  MetricsRoute(Activity activity, Router router) {
+  MetricsRoute(Activity activity, Router router, Received received) {
+    this.received = received;
     this.activity = activity;
     registry.config().meterFilter(MeterFilter.deny(id -> MISNAMED.contains(id.getName())));
     count("tufa.statements", "Statements that were started", Activity::startedCount);
@@ -73,6 +76,7 @@ final class MetricsRoute implements Route {
   public void handle(Exchange exchange) throws IOException {
     List<MetricSnapshot> metrics = new ArrayList<>(TableMetrics.read(exchange.backend()));
     metrics.addAll(TableMetrics.of(exchange.site().engine().catalog().troubles().current()));
+    metrics.add(TableMetrics.of(received));
     registry.getPrometheusRegistry().scrape().forEach(metrics::add);
     PrometheusTextFormatWriter writer = PrometheusTextFormatWriter.create();
     ByteArrayOutputStream text = new ByteArrayOutputStream();

@@ -5,8 +5,10 @@ import dev.tufa.jdbc.backend.Backend;
 import dev.tufa.jdbc.backend.CatalogListing;
 import dev.tufa.jdbc.backend.Command;
 import dev.tufa.jdbc.backend.Execution;
+import dev.tufa.server.ingest.Received;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -74,6 +76,21 @@ final class TableMetrics {
     return UnknownSnapshot.builder()
         .name("tufa_%s_%s".formatted(table, column))
         .help("The column %s of sys.%s".formatted(column, table));
+  }
+
+  static MetricSnapshot of(Received received) {
+    CounterSnapshot.Builder each =
+        CounterSnapshot.builder()
+            .name("tufa_received")
+            .help("What agents have sent, by what became of it");
+    for (Received.Total total : received.totals()) {
+      each.dataPoint(
+          CounterSnapshot.CounterDataPointSnapshot.builder()
+              .labels(Labels.of("protocol", total.protocol(), "outcome", total.outcome()))
+              .value((double) total.count())
+              .build());
+    }
+    return each.build();
   }
 
   static List<MetricSnapshot> of(List<Trouble> troubles) {

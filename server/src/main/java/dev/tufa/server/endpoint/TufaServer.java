@@ -12,6 +12,8 @@ import dev.tufa.server.console.Console;
 import dev.tufa.server.http.Route;
 import dev.tufa.server.http.Router;
 import dev.tufa.server.http.Site;
+import dev.tufa.server.ingest.Ingest;
+import dev.tufa.server.ingest.Received;
 import dev.tufa.server.json.InsertRoute;
 import dev.tufa.server.json.SqlRoute;
 import dev.tufa.server.security.Logins;
@@ -69,14 +71,15 @@ public final class TufaServer implements AutoCloseable {
 
   /** The first route that matches serves a request. */
   private void addRoutes(ServerConfig config) {
-    Supplier<Route> metrics = Suppliers.memoize(() -> new MetricsRoute(activity, router));
+    Received received = Ingest.addRoutes(router, site.engine());
+    Supplier<Route> metrics = Suppliers.memoize(() -> new MetricsRoute(activity, router, received));
     router.add("GET", "/health", new HealthRoute());
     router.add("GET", "/metrics", exchange -> metrics.get().handle(exchange));
     router.add("POST", ThinRoute::wants, new ThinRoute(config.data()));
     router.add("POST", "/api/sql", new SqlRoute());
     router.add("POST", InsertRoute.PATH + "*", new InsertRoute());
     Console.addRoutes(router);
-    // Tools put paths of their own after the address, so Avatica takes any other POST.
+    // Tools put paths of their own after the address, so any other POST may be Avatica's.
     router.add("POST", "/*", new AvaticaRoute(avatica));
   }
 

@@ -33,7 +33,6 @@ public final class Exchange {
 
   private static final int CHUNK_BYTES = 64 << 10;
   private static final int START_BYTES = 16;
-  private static final String BASIC = "Basic ";
 
   /** Writes the members of a JSON object. */
   public interface JsonMembers {
@@ -94,13 +93,15 @@ public final class Exchange {
     return Request.getRemoteAddr(request);
   }
 
-  /** Logs in by the request's Basic authorization, or throws. */
+  /** Logs in by the request's authorization, or throws. */
   public Logins.Login logIn() {
-    String[] credentials = basicCredentials();
+    String[] credentials = credentials().split(":", 2);
+    return logIn(credentials[0], credentials.length > 1 ? credentials[1] : null);
+  }
+
+  public Logins.Login logIn(@Nullable String user, @Nullable String password) {
     try {
-      login =
-          site.logins()
-              .logIn(credentials[0], credentials.length > 1 ? credentials[1] : null, client());
+      login = site.logins().logIn(user, password, client());
       return login;
     } catch (TufaException e) {
       knownStatus = e.code() == ErrorCode.ACCESS_DENIED ? 401 : 0;
@@ -108,17 +109,20 @@ public final class Exchange {
     }
   }
 
-  private String[] basicCredentials() {
-    String header = Objects.requireNonNullElse(header("Authorization"), "");
+  /** USER:PASSWORD, which Basic has in Base64 and a token has as it is. */
+  private String credentials() {
+    String[] header = Objects.requireNonNullElse(header("Authorization"), "").split(" +", 2);
+    String value = header.length > 1 ? header[1].strip() : "";
     try {
-      String encoded =
-          header.regionMatches(true, 0, BASIC, 0, BASIC.length())
-              ? header.substring(BASIC.length())
-              : "";
-      return new String(Base64.getDecoder().decode(encoded.strip()), StandardCharsets.UTF_8)
-          .split(":", 2);
+      byte[] bytes =
+          switch (header[0].toLowerCase(Locale.ROOT)) {
+            case "basic" -> Base64.getDecoder().decode(value);
+            case "bearer", "token" -> value.getBytes(StandardCharsets.ISO_8859_1);
+            default -> new byte[0];
+          };
+      return new String(bytes, StandardCharsets.UTF_8);
     } catch (IllegalArgumentException e) {
-      return new String[] {""};
+      return "";
     }
   }
 
@@ -166,7 +170,8 @@ public final class Exchange {
     return body;
   }
 
-  private void reserve(int bytes) {
+  /** Counts memory that the request takes against its limit and the server's, until it ends. */
+  public void reserve(int bytes) {
     requireWithinLimit((long) reservedBytes + bytes);
     if (!site.requestBytes.tryAcquire(bytes)) {
       throw refusal(
@@ -265,6 +270,10 @@ public final class Exchange {
     response.setStatus(status);
     setHeader("Content-Type", contentType);
     Content.Sink.write(response, true, ByteBuffer.wrap(content));
+  }
+
+  public void respondNoContent() {
+    response.setStatus(204);
   }
 
   public void respondJson(int status, JsonMembers members) throws IOException {

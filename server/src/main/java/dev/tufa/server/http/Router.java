@@ -18,7 +18,7 @@ import org.eclipse.jetty.util.Callback;
 public final class Router extends Handler.Abstract implements Connection.Listener {
   private static final Route NOT_FOUND =
       exchange -> {
-        throw exchange.refusal(404, ErrorCode.UNKNOWN_OBJECT, "There is nothing at this path.");
+        throw notFound(exchange);
       };
 
   private record Rule(String method, Predicate<Exchange> wants, Route route) {}
@@ -29,6 +29,10 @@ public final class Router extends Handler.Abstract implements Connection.Listene
 
   public Router(Site site) {
     this.site = site;
+  }
+
+  public static TufaException notFound(Exchange exchange) {
+    return exchange.refusal(404, ErrorCode.UNKNOWN_OBJECT, "There is nothing at this path.");
   }
 
   /** Adds a route for one path, or with a trailing {@code *}, for all that start so. */

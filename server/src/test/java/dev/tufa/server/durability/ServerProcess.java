@@ -21,6 +21,10 @@ final class ServerProcess implements AutoCloseable {
   private String url;
 
   ServerProcess(Path data, String... javaOptions) throws IOException {
+    this(data, 0, javaOptions);
+  }
+
+  private ServerProcess(Path data, int port, String... javaOptions) throws IOException {
     log = data.resolveSibling("server.log");
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -32,13 +36,17 @@ final class ServerProcess implements AutoCloseable {
             "-cp",
             System.getProperty("java.class.path"),
             Main.class.getName()));
-    command.addAll(List.of("serve", "--data", data.toString(), "--port", "0"));
+    command.addAll(List.of("serve", "--data", data.toString(), "--port", Integer.toString(port)));
     process = new ProcessBuilder(command).redirectError(log.toFile()).start();
   }
 
   /** A server that is quick to start, and slower to run. */
   static ServerProcess brief(Path data) throws IOException {
-    return new ServerProcess(data, "-XX:TieredStopAtLevel=1");
+    return brief(data, 0);
+  }
+
+  static ServerProcess brief(Path data, int port) throws IOException {
+    return new ServerProcess(data, port, "-XX:TieredStopAtLevel=1");
   }
 
   /** Waits until the server is ready. */
