@@ -7,4 +7,4 @@ create or replace stream S (time DATETIME, v INTEGER) with (time_column = time, 
 CREATE OR REPLACE VIEW high AS
   SELECT * FROM s /* the same */ WHERE v > 0;
 SELECT count(*) AS n FROM d;
-CREATE OR REPLACE STREAM s (time TIMESTAMP, v INT);
+CREATE OR REPLACE STREAM s (time TIMESTAMP, w INT);

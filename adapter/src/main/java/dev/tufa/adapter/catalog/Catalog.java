@@ -1,5 +1,7 @@
 package dev.tufa.adapter.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.adapter.analysis.Analysis;
@@ -33,7 +35,6 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -147,59 +148,69 @@ public final class Catalog implements AutoCloseable {
         .orElseThrow(() -> reader.expected("one of " + String.join(", ", kinds.keySet())));
   }
 
-  private record Header(
-      ObjectKind kind,
-      String name,
-      SourceLocation position,
-      boolean orReplace,
-      boolean ifNotExists) {}
+  ObjectKind kind(String keyword) {
+    return requireNonNull(kinds.get(keyword));
+  }
 
-  private Header readHeader(SqlReader reader) {
-    reader.expect("CREATE");
-    boolean orReplace = reader.accept("OR", "REPLACE");
-    ObjectKind kind = readKind(reader);
-    boolean ifNotExists = reader.accept("IF", "NOT", "EXISTS");
-    SourceLocation position = reader.position();
-    reader.refuseIf(
-        orReplace && ifNotExists,
-        () -> position.error(ErrorCode.SYNTAX, "Write OR REPLACE or IF NOT EXISTS, not both."));
-    return new Header(kind, reader.objectName(), position, orReplace, ifNotExists);
+  /** What the statement of an object says after its name. */
+  public String bodyOf(Listing listing) {
+    return Header.bodyOf(this, listing.entry().definition().ddl());
   }
 
   private SqlReader afterName(SqlReader reader) {
-    readHeader(reader);
+    Header.read(this, reader);
     return reader;
   }
 
   /** Runs a CREATE statement. */
   public synchronized void create(String ddl, Access access) {
     SqlReader reader = new SqlReader(ddl);
-    Header header = readHeader(reader);
-    access.require(header.kind.role(), "CREATE " + header.kind.keyword());
-    Listing old = scope.find(header.name).orElse(null);
+    Header header = Header.read(this, reader);
+    access.require(header.kind().role(), "CREATE " + header.kind().keyword());
+    Listing old = scope.find(header.name()).orElse(null);
     if (old != null) {
-      boolean sameKind = old.kind().equals(header.kind.keyword());
-      if (sameKind && header.ifNotExists) {
+      boolean sameKind = old.kind().equals(header.kind().keyword());
+      if (sameKind && header.ifNotExists()) {
         return;
       }
-      if (!sameKind || !header.orReplace) {
-        throw header.position.error(
-            ErrorCode.DUPLICATE_OBJECT,
-            "There is already the "
-                + old.describe()
-                + ". Choose another name, or "
-                + (sameKind ? "use CREATE OR REPLACE." : "DROP it."));
+      if (!sameKind || !header.orReplace()) {
+        throw header
+            .position()
+            .error(
+                ErrorCode.DUPLICATE_OBJECT,
+                "There is already the "
+                    + old.describe()
+                    + ". Choose another name, or "
+                    + (sameKind ? "use CREATE OR REPLACE." : "DROP it."));
       }
-      if (header.kind.isUnchanged(
-          old,
-          afterName(SqlReader.ofAccepted(old.entry().definition().ddl())),
-          afterName(new SqlReader(ddl)))) {
+      if (header
+          .kind()
+          .isUnchanged(
+              old,
+              afterName(SqlReader.ofAccepted(old.entry().definition().ddl())),
+              afterName(new SqlReader(ddl)))) {
         return;
       }
     }
+    if (old != null && header.kind().isReplacedInPlace(old, scope)) {
+      new Redefinition(this, old, Map.of())
+          .run(new Definition(old.kind(), old.name(), ddl, Map.of()), null);
+      return;
+    }
     Map<String, String> properties = new LinkedHashMap<>();
     Blueprint blueprint =
-        design(header, new Creation(header.name, reader, this, scope, access, properties, false));
+        header.design(
+            new Creation(
+                header.name(),
+                reader,
+                this,
+                scope,
+                access,
+                properties,
+                Creation.Occasion.CREATING));
+    if (header.kind().reliance() != Reliance.TEXT) {
+      Pins.renew(properties, scope, blueprint.dependencies());
+    }
     if (old != null && hasText(old, ddl) && Replacements.wouldRepeat(store, old, properties)) {
       return;
     }
@@ -213,7 +224,7 @@ public final class Catalog implements AutoCloseable {
       entry =
           store.put(
               old == null ? null : old.entry(),
-              new Definition(header.kind.keyword(), header.name, ddl, properties),
+              new Definition(header.kind().keyword(), header.name(), ddl, properties),
               blueprint.log());
     } catch (RuntimeException e) {
       reopen(old);
@@ -224,12 +235,12 @@ public final class Catalog implements AutoCloseable {
         old.object().dropped();
         entry = DiscardedRows.note(store, old, entry);
       }
-      open(entry, blueprint);
+      scope = scope.with(header.name(), open(entry, blueprint, scope));
     } catch (RuntimeException e) {
       undo(entry, old, blueprint);
       throw e;
     }
-    scope.find(header.name).ifPresent(this::announce);
+    scope.find(header.name()).ifPresent(this::announce);
   }
 
   private boolean hasText(Listing old, String ddl) {
@@ -238,19 +249,21 @@ public final class Catalog implements AutoCloseable {
         .equals(afterName(new SqlReader(ddl)).rest());
   }
 
-  private void announce(Listing listing) {
+  void announce(Listing listing) {
     kinds.values().forEach(kind -> kind.changing(this, listing));
   }
 
   /** The query that a CREATE statement's rule would run. Nothing is created. */
   public String preview(SqlReader reader, Access access) {
-    Header header = readHeader(reader);
+    Header header = Header.read(this, reader);
     Blueprint blueprint = draft(header, reader, access).blueprint();
     Preview preview = blueprint == null ? null : blueprint.preview();
     if (preview == null) {
-      throw header.position.error(
-          ErrorCode.UNSUPPORTED,
-          "Only a detector or an alert can be explained before it is created.");
+      throw header
+          .position()
+          .error(
+              ErrorCode.UNSUPPORTED,
+              "Only a detector or an alert can be explained before it is created.");
     }
     return preview.sql();
   }
@@ -258,37 +271,100 @@ public final class Catalog implements AutoCloseable {
   /** Checks a CREATE statement, and says what it would do. Nothing is created. */
   public Draft draft(String ddl, Access access) {
     SqlReader reader = new SqlReader(ddl);
-    return draft(readHeader(reader), reader, access);
+    return draft(Header.read(this, reader), reader, access);
   }
 
   private Draft draft(Header header, SqlReader reader, Access access) {
-    Listing old = scope.find(header.name).orElse(null);
+    Listing old = scope.find(header.name()).orElse(null);
     Draft.Effect effect = old == null ? Draft.Effect.CREATE : Draft.Effect.REFUSED;
-    if (old != null && old.kind().equals(header.kind.keyword())) {
+    if (old != null && old.kind().equals(header.kind().keyword())) {
       effect =
-          header.ifNotExists
+          header.ifNotExists()
               ? Draft.Effect.NOTHING
-              : header.orReplace ? Draft.Effect.REPLACE : effect;
+              : header.orReplace() ? Draft.Effect.REPLACE : effect;
     }
     Creation creation =
-        new Creation(header.name, reader, this, scope, access, new LinkedHashMap<>(), false);
+        new Creation(
+            header.name(),
+            reader,
+            this,
+            scope,
+            access,
+            new LinkedHashMap<>(),
+            Creation.Occasion.CREATING);
     return new Draft(
-        header.kind.keyword(),
-        header.name,
+        header.kind().keyword(),
+        header.name(),
         effect,
-        header.kind.role() == Role.ADMIN ? null : design(header, creation));
+        header.kind().role() == Role.ADMIN ? null : header.design(creation));
   }
 
-  private static Blueprint design(Header header, Creation creation) {
-    Blueprint blueprint = header.kind.design(creation);
-    creation.reader().end();
-    return blueprint;
+  /** Designs an object from a text that was accepted before. */
+  Blueprint redesign(Definition definition, CatalogScope objects, Creation.Occasion occasion) {
+    return redesign(
+        definition.ddl(), new LinkedHashMap<>(definition.properties()), objects, occasion);
   }
 
-  private void open(CatalogEntry entry, Blueprint blueprint) {
+  Blueprint redesign(
+      String ddl,
+      Map<String, String> properties,
+      CatalogScope objects,
+      Creation.Occasion occasion) {
+    SqlReader reader = SqlReader.ofAccepted(ddl);
+    Header header = Header.read(this, reader);
+    return header.design(
+        new Creation(header.name(), reader, this, objects, Access.OWNER, properties, occasion));
+  }
+
+  /** See {@link Creation#states}. */
+  Set<String> statesOf(Definition definition, CatalogScope objects) {
+    SqlReader reader = SqlReader.ofAccepted(definition.ddl());
+    Header header = Header.read(this, reader);
+    Creation creation =
+        new Creation(
+            header.name(),
+            reader,
+            this,
+            objects,
+            Access.OWNER,
+            new LinkedHashMap<>(definition.properties()),
+            Creation.Occasion.TRYING);
+    header.design(creation);
+    return creation.states();
+  }
+
+  Foreseen foresee(
+      Listing old, Definition wanted, @Nullable List<Integer> origins, CatalogScope objects) {
+    boolean isStored = wanted.ddl().equals(old.entry().definition().ddl());
+    SqlReader reader = isStored ? SqlReader.ofAccepted(wanted.ddl()) : new SqlReader(wanted.ddl());
+    Header header = Header.read(this, reader);
+    Foreseen next =
+        header
+            .kind()
+            .foresee(
+                new Creation(
+                    header.name(),
+                    reader,
+                    this,
+                    objects,
+                    Access.OWNER,
+                    new LinkedHashMap<>(),
+                    isStored ? Creation.Occasion.TRYING : Creation.Occasion.CREATING),
+                old,
+                origins);
+    reader.end();
+    refuseCycle(old, next.dependencies());
+    return next;
+  }
+
+  void publish(CatalogScope objects) {
+    scope = objects;
+  }
+
+  private Listing open(CatalogEntry entry, Blueprint blueprint, CatalogScope objects) {
     Listing listing = new Listing(entry, blueprint.dependencies(), blueprint.opener().apply(entry));
-    RuleConcerns.attach(store, listing, scope);
-    scope = scope.with(listing.name(), listing);
+    RuleConcerns.attach(store, listing, objects);
+    return listing;
   }
 
   /** Takes back a creation whose object would not start, as when its port is taken. */
@@ -313,11 +389,7 @@ public final class Catalog implements AutoCloseable {
 
   /** A rule that keeps its columns keeps its log, so whatever reads it can go on. */
   private void checkReplaceable(Listing old, Blueprint next) {
-    if (next.dependencies().stream().anyMatch(name -> dependsOn(name, old.name()))) {
-      throw new TufaException(
-          ErrorCode.INVALID_QUERY,
-          "The " + old.describe() + " would read itself. Choose another name.");
-    }
+    refuseCycle(old, next.dependencies());
     LogSpec log = next.log();
     if (log == null
         || log.source() == null
@@ -328,11 +400,12 @@ public final class Catalog implements AutoCloseable {
     }
   }
 
-  private boolean dependsOn(String name, String target) {
-    return name.equalsIgnoreCase(target)
-        || scope.find(name).stream()
-            .flatMap(listing -> listing.dependencies().stream())
-            .anyMatch(next -> dependsOn(next, target));
+  private void refuseCycle(Listing old, Set<String> dependencies) {
+    if (scope.beneath(dependencies, each -> true).contains(old)) {
+      throw new TufaException(
+          ErrorCode.INVALID_QUERY,
+          "The " + old.describe() + " would read itself. Choose another name.");
+    }
   }
 
   private void refuseIfUsed(Listing listing, String action) {
@@ -365,14 +438,13 @@ public final class Catalog implements AutoCloseable {
     if (!cascade) {
       refuseIfUsed(listing, "drop");
     }
-    Set<Listing> doomed = new LinkedHashSet<>();
-    collectDependants(listing, doomed);
+    List<Listing> doomed = scope.withDependants(listing);
     doomed.forEach(
         each ->
             access.require(
                 kinds.containsKey(each.kind()) ? kinds.get(each.kind()).role() : Role.ADMIN,
                 "DROP " + each.kind()));
-    Lists.reverse(List.copyOf(doomed)).forEach(each -> each.object().windUp());
+    Lists.reverse(doomed).forEach(each -> each.object().windUp());
     for (Listing each : doomed) {
       announce(each);
       each.object().close();
@@ -386,11 +458,6 @@ public final class Catalog implements AutoCloseable {
       scope = scope.with(each.name(), null);
       each.object().dropped();
     }
-  }
-
-  private void collectDependants(Listing listing, Set<Listing> dependantsFirst) {
-    scope.dependants(listing.name()).forEach(user -> collectDependants(user, dependantsFirst));
-    dependantsFirst.add(listing);
   }
 
   /** The object that a statement names after its kind. */
@@ -448,27 +515,27 @@ public final class Catalog implements AutoCloseable {
 
   @CanIgnoreReturnValue
   private boolean restore(CatalogEntry entry) {
+    Listing listing = reopen(entry, scope, false);
+    scope = scope.with(listing.name(), listing);
+    return !(listing.object() instanceof Broken);
+  }
+
+  /** Opens a stored entry among these objects. One that {@code isAnew} has just been replaced. */
+  Listing reopen(CatalogEntry entry, CatalogScope objects, boolean isAnew) {
     Definition definition = entry.definition();
+    ObjectKind kind = kinds.get(definition.kind());
+    CatalogScope seen =
+        kind == null || kind.reliance() == Reliance.TEXT
+            ? objects
+            : objects.pinned(new Pins(this, definition.properties()));
     try {
-      SqlReader reader = SqlReader.ofAccepted(definition.ddl());
-      Header header = readHeader(reader);
-      open(
+      return open(
           entry,
-          design(
-              header,
-              new Creation(
-                  header.name,
-                  reader,
-                  this,
-                  scope,
-                  Access.OWNER,
-                  new LinkedHashMap<>(definition.properties()),
-                  true)));
-      return true;
+          redesign(
+              definition, seen, isAnew ? Creation.Occasion.CREATING : Creation.Occasion.RESTORING),
+          seen);
     } catch (TufaException e) {
-      scope =
-          scope.with(definition.name(), new Listing(entry, Set.of(), new Broken(e.getMessage())));
-      return false;
+      return new Listing(entry, Set.of(), new Broken(e.getMessage()));
     }
   }
 

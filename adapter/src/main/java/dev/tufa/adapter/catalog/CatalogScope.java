@@ -6,14 +6,20 @@ import dev.tufa.adapter.analysis.Scope;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.relation.Relation;
+import dev.tufa.adapter.relation.ViewRelation;
 import dev.tufa.streaming.error.ErrorCode;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog's objects at one moment. Names match in any letter case. */
@@ -21,18 +27,22 @@ public final class CatalogScope implements Scope {
   private final ImmutableSortedMap<String, Listing> listings;
   private final Map<String, Relation> systemTables;
   private final FunctionTable functions;
+  private final @Nullable Pins pins;
 
   CatalogScope(Map<String, Relation> systemTables, FunctionTable functions) {
     this(
         ImmutableSortedMap.<String, Listing>orderedBy(String.CASE_INSENSITIVE_ORDER).buildOrThrow(),
         systemTables,
-        functions);
+        functions,
+        null);
   }
 
   private CatalogScope(
       ImmutableSortedMap<String, Listing> listings,
       Map<String, Relation> systemTables,
-      FunctionTable functions) {
+      FunctionTable functions,
+      @Nullable Pins pins) {
+    this.pins = pins;
     this.listings = listings;
     this.systemTables = systemTables;
     this.functions = functions;
@@ -45,7 +55,18 @@ public final class CatalogScope implements Scope {
     if (listing != null) {
       changed.put(name, listing);
     }
-    return new CatalogScope(ImmutableSortedMap.copyOfSorted(changed), systemTables, functions);
+    return new CatalogScope(
+        ImmutableSortedMap.copyOfSorted(changed), systemTables, functions, pins);
+  }
+
+  /** This scope as an object with these pins sees it. */
+  CatalogScope pinned(Pins others) {
+    return new CatalogScope(listings, systemTables, functions, others);
+  }
+
+  /** This scope with every stream's columns as they are now. */
+  public CatalogScope unpinned() {
+    return new CatalogScope(listings, systemTables, functions, null);
   }
 
   /** By name. */
@@ -77,6 +98,38 @@ public final class CatalogScope implements Scope {
         .toList();
   }
 
+  /** An object and all that depends on it, each before what it reads. */
+  List<Listing> withDependants(Listing listing) {
+    Set<Listing> found = new LinkedHashSet<>();
+    collectDependants(listing, found);
+    return List.copyOf(found);
+  }
+
+  private void collectDependants(Listing listing, Set<Listing> found) {
+    if (!found.contains(listing)) {
+      dependants(listing.name()).forEach(user -> collectDependants(user, found));
+      found.add(listing);
+    }
+  }
+
+  /** The objects with these names, and what the views among them read. */
+  List<Listing> beneath(Set<String> names) {
+    return beneath(names, listing -> listing.object().relation() instanceof ViewRelation);
+  }
+
+  List<Listing> beneath(Set<String> names, Predicate<Listing> isFollowed) {
+    Map<String, Listing> found = new LinkedHashMap<>();
+    for (Deque<String> waiting = new ArrayDeque<>(names); !waiting.isEmpty(); ) {
+      Listing listing = listings.get(waiting.remove());
+      if (listing != null
+          && found.put(listing.name(), listing) == null
+          && isFollowed.test(listing)) {
+        waiting.addAll(listing.dependencies());
+      }
+    }
+    return List.copyOf(found.values());
+  }
+
   @Override
   public Set<String> names() {
     return listings.keySet();
@@ -101,7 +154,7 @@ public final class CatalogScope implements Scope {
                   + " Mend that and restart, or DROP it."
               : "The " + listing.describe() + " has no rows to select.");
     }
-    return relation;
+    return pins == null ? relation : pins.apply(listing, relation, this);
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.Role;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kind of thing that CREATE makes. Kinds are found by {@link java.util.ServiceLoader}, and the
@@ -31,6 +32,26 @@ public interface ObjectKind {
    */
   default boolean isUnchanged(Listing old, SqlReader stored, SqlReader next) {
     return false;
+  }
+
+  default Reliance reliance() {
+    return Reliance.NAMED_COLUMNS;
+  }
+
+  /**
+   * Whether CREATE OR REPLACE goes through {@link #foresee}, and keeps the rows and the readers.
+   */
+  default boolean isReplacedInPlace(Listing old, CatalogScope scope) {
+    return false;
+  }
+
+  /**
+   * As {@link #design}, for a statement that is to change an object in place.
+   *
+   * @param origins for each column, its position so far, or -1 if it is new; null to go by names
+   */
+  default Foreseen foresee(Creation creation, Listing old, @Nullable List<Integer> origins) {
+    throw new IllegalStateException("The " + old.describe() + " is never changed in place");
   }
 
   /** An object of any kind has just been created, or is about to be dropped or replaced. */

@@ -8,6 +8,7 @@ import dev.tufa.storage.job.Job;
 import dev.tufa.storage.job.JobStatus;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.storage.store.Store;
+import dev.tufa.streaming.batch.Schema;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Supplier;
@@ -19,10 +20,17 @@ final class RuleConcerns implements Supplier<@Nullable JobStatus> {
   private final Job job;
   private final @Nullable StreamLog logForSinks;
   private final Supplier<BitSet> tested;
+  private final Supplier<Schema> input;
 
   private RuleConcerns(Store store, Job job, Listing rule, CatalogScope scope) {
     this.store = store;
     this.job = job;
+    input =
+        Suppliers.memoize(
+            () ->
+                scope.find(job.source().name()).isPresent()
+                    ? scope.relation(job.source().name()).schema()
+                    : job.source().schema());
     logForSinks = rule.object().logForSinks();
     tested = Suppliers.memoize(() -> TestedColumns.of(rule.entry().definition().ddl(), scope));
   }
@@ -51,7 +59,7 @@ final class RuleConcerns implements Supplier<@Nullable JobStatus> {
     List<String> empty =
         job.emptyColumns().stream()
             .filter(column -> tested.get().get(column))
-            .map(column -> job.source().schema().column(column).name())
+            .map(column -> input.get().column(column).name())
             .toList();
     return empty.isEmpty()
         ? null

@@ -54,7 +54,8 @@ final class TestedColumns {
     Relation source =
         scope
             .find(Lexemes.unquoted(words.get(at)))
-            .map(each -> each.object().relation())
+            .filter(each -> each.object().relation() != null)
+            .map(each -> scope.relation(each.name()))
             .orElse(null);
     if (source == null) {
       return new BitSet();

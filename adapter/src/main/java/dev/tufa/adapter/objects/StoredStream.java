@@ -1,26 +1,24 @@
 package dev.tufa.adapter.objects;
 
 import com.google.common.collect.Iterables;
-import dev.tufa.adapter.catalog.StorageOptions;
+import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Writable;
 import dev.tufa.adapter.parse.SqlReader;
-import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.storage.log.Appended;
-import dev.tufa.storage.log.Retention;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.storage.store.CatalogEntry;
-import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** A stream that users write to. */
-public record StoredStream(Store store, CatalogEntry entry, StreamRelation relation)
+public record StoredStream(Catalog catalog, CatalogEntry entry, StreamRelation relation)
     implements Writable {
   @Override
   public Schema schema() {
@@ -29,16 +27,12 @@ public record StoredStream(Store store, CatalogEntry entry, StreamRelation relat
 
   @Override
   public int timeColumn() {
-    return relation.log().timeColumn();
+    return relation.timeColumn();
   }
 
   @Override
   public Result.Updated alter(SqlReader reader) {
-    WithClause changes = StorageOptions.readSet(reader, List.of(StorageOptions.RETENTION));
-    Retention retention = StorageOptions.retention(changes).orElseThrow();
-    StorageOptions.save(store, entry, changes);
-    relation.log().setRetention(retention);
-    return Result.Updated.NOTHING;
+    return DeclaredColumns.alter(catalog, relation.name(), reader);
   }
 
   @Override
@@ -52,8 +46,12 @@ public record StoredStream(Store store, CatalogEntry entry, StreamRelation relat
               + " plays a file and takes no more rows. Use CREATE STREAM and COPY for one that does.");
     }
     Appended rows =
-        log.append(Iterables.transform(batches, batch -> Writable.checkNulls(schema(), batch)));
-    List<String> warnings = new ArrayList<>(warn ? store.lateWarnings(log, rows) : List.of());
+        log.append(
+            relation.layout(),
+            Iterables.transform(batches, batch -> Writable.checkNulls(schema(), batch)),
+            Map.of());
+    List<String> warnings =
+        new ArrayList<>(warn ? catalog.store().lateWarnings(log, rows) : List.of());
     if (rows.repeats() > 0) {
       warnings.add(
           "%d %s left out, since %s already has a row with the same %s."
@@ -61,7 +59,7 @@ public record StoredStream(Store store, CatalogEntry entry, StreamRelation relat
                   rows.repeats(),
                   rows.repeats() == 1 ? "row was" : "rows were",
                   relation.name(),
-                  String.join(", ", schema().select(log.uniqueKey()).names())));
+                  String.join(", ", log.schema().select(log.uniqueKey()).names())));
     }
     return new Result.Updated(rows.endOffset() - rows.firstOffset(), warnings);
   }

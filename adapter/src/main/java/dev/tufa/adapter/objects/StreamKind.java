@@ -6,17 +6,20 @@ import static dev.tufa.adapter.catalog.SystemTables.text;
 import com.google.common.base.Splitter;
 import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.Catalog;
+import dev.tufa.adapter.catalog.CatalogScope;
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.catalog.Foreseen;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
+import dev.tufa.adapter.catalog.Redefinition;
 import dev.tufa.adapter.catalog.StorageOptions;
 import dev.tufa.adapter.catalog.SystemTables;
-import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.parse.WithClause;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.relation.StreamRelation;
+import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.Retention;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.storage.store.CatalogEntry;
@@ -25,6 +28,7 @@ import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.time.Span;
 import dev.tufa.streaming.time.Timing;
 import java.util.ArrayList;
@@ -32,6 +36,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** {@code CREATE STREAM name (column type, ...) [WITH (...)]}. */
 public final class StreamKind implements ObjectKind {
@@ -53,31 +58,63 @@ public final class StreamKind implements ObjectKind {
           log.setSeriesKey(stream.seriesKey);
           log.setUniqueKey(stream.uniqueKey);
           return new StoredStream(
-              store,
+              creation.catalog(),
               entry,
               new StreamRelation(creation.name(), log, stream.timing, stream.plays.isPresent()));
         });
   }
 
-  /** A stream is never replaced, since that would delete its rows. */
+  /** The text that a stream was made with does not take back what ALTER has done since. */
   @Override
   public boolean isUnchanged(Listing old, SqlReader stored, SqlReader next) {
-    SourceLocation position = next.position();
     Declaration wanted = Declaration.read(next);
     next.end();
-    Declaration created = Declaration.read(stored);
-    if (wanted.equals(created) || wanted.equals(created.asAltered(old.entry()))) {
-      return true;
+    Declaration now = Declaration.read(stored);
+    String declared = old.entry().definition().properties().get(Redefinition.DECLARED);
+    return wanted.equals(now)
+        || wanted.equals(now.asAltered(old.entry()))
+        || (declared != null && wanted.equals(Declaration.read(SqlReader.ofAccepted(declared))));
+  }
+
+  @Override
+  public boolean isReplacedInPlace(Listing old, CatalogScope scope) {
+    return true;
+  }
+
+  @Override
+  public Foreseen foresee(Creation creation, Listing old, @Nullable List<Integer> origins) {
+    Declaration next = Declaration.read(creation.reader());
+    StreamRelation stream = (StreamRelation) creation.scope().relation(old.name());
+    StreamLog log = stream.log();
+    // Rows may arrive while the change is made, so even a stream that has none is treated with
+    // care.
+    List<Integer> from = ColumnChanges.origins(old, next.columns, origins, true);
+    if ((next.time < 0 ? -1 : from.get(next.time)) != stream.timeColumn()
+        || (next.time >= 0
+            && (stream.timeColumn() < 0
+                || next.columns.type(next.time).kind()
+                    != stream.schema().type(stream.timeColumn()).kind()))) {
+      throw new TufaException(
+          ErrorCode.UNSUPPORTED,
+          "The rows of the %s are stored by %s, and that cannot change. Give a view another time column, or copy the rows to a new stream."
+              .formatted(
+                  old.describe(),
+                  stream.timeColumn() < 0
+                      ? "no time column"
+                      : "their time column " + stream.schema().column(stream.timeColumn()).name()));
     }
-    throw position.error(
-        ErrorCode.DUPLICATE_OBJECT,
-        "The %s has other columns or options, and replacing it would delete its rows. DROP STREAM %s first, or choose another name.%s"
-            .formatted(
-                old.describe(),
-                SqlText.name(old.name()),
-                wanted.retention.equals(created.retention)
-                    ? ""
-                    : " ALTER STREAM ... SET changes the retention."));
+    if (!next.plays.equals(
+        Declaration.read(SqlReader.ofAccepted(creation.catalog().bodyOf(old))).plays)) {
+      throw new TufaException(
+          ErrorCode.DUPLICATE_OBJECT,
+          "The %s would play other rows than it has. DROP STREAM %s CASCADE first."
+              .formatted(old.describe(), SqlText.name(old.name())));
+    }
+    Layout layout = log.layouts().next(next.columns, next.time, from);
+    return new Foreseen(
+        new StreamRelation(creation.name(), log, layout, next.timing, stream.plays()),
+        Set.of(),
+        layout.equals(log.layout()) ? null : layout);
   }
 
   /** What the statement says after the name. */

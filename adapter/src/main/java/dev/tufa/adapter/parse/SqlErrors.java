@@ -75,6 +75,11 @@ public final class SqlErrors {
         cause);
   }
 
+  /** The message of an error in a text that the user does not have before them. */
+  public static String withoutLocation(TufaException error) {
+    return error.getMessage().replaceFirst("^Line \\d+, column \\d+: ", "");
+  }
+
   private static String sentence(String text) {
     return text.endsWith(".") || text.endsWith("?") ? text : text + ".";
   }

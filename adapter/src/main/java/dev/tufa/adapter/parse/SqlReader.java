@@ -10,6 +10,7 @@ import dev.tufa.streaming.time.Span;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -198,6 +199,37 @@ public final class SqlReader {
     return words;
   }
 
+  /** All the rest as it was written, from the next word to the last. */
+  public String remainingText() {
+    return textUntil(Set.of(";"));
+  }
+
+  /** One item of a list as it was written: all up to the next comma or closing bracket. */
+  public String item() {
+    String text = textUntil(Set.of(",", ")", ";"));
+    if (text.isEmpty()) {
+      throw expected("a type");
+    }
+    return text;
+  }
+
+  private String textUntil(Set<String> ends) {
+    Token first = peek(1);
+    Token before = grammar.token;
+    for (int depth = 0;
+        peek(1).kind != TufaParserConstants.EOF && (depth > 0 || !ends.contains(peek(1).image)); ) {
+      String word = word();
+      depth += word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
+    }
+    return grammar.token.equals(before) ? "" : textFrom(first);
+  }
+
+  private String textFrom(Token first) {
+    Token last = grammar.token;
+    return sql.substring(
+        index(first.beginLine, first.beginColumn), index(last.endLine, last.endColumn) + 1);
+  }
+
   /** The next token, whatever it is. */
   String word() {
     peek(1);
@@ -254,11 +286,7 @@ public final class SqlReader {
               return tree;
             },
             what);
-    Token last = grammar.token;
-    String text =
-        sql.substring(
-            index(first.beginLine, first.beginColumn), index(last.endLine, last.endColumn) + 1);
-    return new Fragment(node, text, SourceLocation.of(first));
+    return new Fragment(node, textFrom(first), SourceLocation.of(first));
   }
 
   private int index(int line, int column) {

@@ -59,6 +59,21 @@ public final class SqlText {
     return "'" + value.replace("'", "''") + "'";
   }
 
+  /** A WITH clause after a space, or nothing. */
+  public static String options(Map<String, String> options) {
+    return options.isEmpty()
+        ? ""
+        : options.entrySet().stream()
+            .map(
+                option ->
+                    (PLAIN_NAME.matcher(option.getKey()).matches()
+                            ? option.getKey()
+                            : string(option.getKey()))
+                        + " = "
+                        + string(option.getValue()))
+            .collect(joining(", ", " WITH (", ")"));
+  }
+
   public static String timestamp(long millis) {
     return "TIMESTAMP '" + Values.format(DataType.TIMESTAMP, millis) + "'";
   }

@@ -118,11 +118,12 @@ final class PatternGroups {
    * The plan that running patterns have for a query. One that joins a table is not given out, since
    * each rule sees the table from its own creation on.
    */
-  Optional<RuleProgram> planned(String sql, List<Integer> keys) {
+  Optional<RuleProgram> planned(String sql, List<Integer> keys, String version) {
     return groups.values().stream()
         .map(group -> group.input)
         .filter(
             input -> input.rows().sql().equals(sql) && input.settings().keyColumns().equals(keys))
+        .filter(input -> input.version().equals(version))
         .map(PatternInput::rows)
         .filter(rows -> rows.program().parts().stream().noneMatch(Plan.Lookup.class::isInstance))
         .findAny();

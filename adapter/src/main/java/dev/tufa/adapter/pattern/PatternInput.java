@@ -2,8 +2,11 @@ package dev.tufa.adapter.pattern;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Joiner;
 import com.google.common.math.LongMath;
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.catalog.Pins;
+import dev.tufa.adapter.catalog.Redefinition;
 import dev.tufa.adapter.catalog.StorageOptions;
 import dev.tufa.adapter.expression.JsonObject;
 import dev.tufa.adapter.parse.Fragment;
@@ -26,6 +29,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -33,7 +37,11 @@ import java.util.stream.Stream;
  * {@code identity} share a matcher.
  */
 record PatternInput(
-    RuleProgram rows, MatcherSettings settings, JobOptions jobOptions, String identity) {
+    RuleProgram rows,
+    MatcherSettings settings,
+    JobOptions jobOptions,
+    String version,
+    String identity) {
   /** A pattern's keys stay on the heap. These are part of the identity that is stored. */
   private static final JobOptions DEFAULTS =
       new JobOptions(
@@ -65,9 +73,15 @@ record PatternInput(
             ? -1
             : items.addContext(transitions.context());
     List<Integer> keys = source.keyNames().stream().map(shown::indexOf).toList();
+    // The same text means other rows once the source has been changed.
+    String version =
+        creation.properties().getOrDefault(Redefinition.RENEWAL, "")
+            + Joiner.on(' ')
+                .withKeyValueSeparator('=')
+                .join(Pins.of(creation.scope(), Set.of(source.relation().name())));
     RuleProgram rows =
         groups
-            .planned(items.sql(), keys)
+            .planned(items.sql(), keys, version)
             .orElseGet(
                 () -> {
                   items.checks.forEach(Runnable::run);
@@ -111,7 +125,7 @@ record PatternInput(
             automatic ? MemoryBudget.RULES.bytes() / 2 : job.maxStateBytes());
     String identity =
         Stream.of(
-                items.asWritten(),
+                items.asWritten() + version,
                 rows.tableClock(),
                 source.keyNames(),
                 List.of(probability, id, digest, settings.zone(), settings.maxPartialMatches()),
@@ -129,6 +143,7 @@ record PatternInput(
         settings,
         new JobOptions(
             job.snapshotEveryRows(), job.maxKeys(), job.maxFrameRows(), jobBytes, job.retention()),
+        version,
         identity);
   }
 

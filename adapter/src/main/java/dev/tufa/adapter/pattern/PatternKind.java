@@ -9,6 +9,7 @@ import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
+import dev.tufa.adapter.catalog.Reliance;
 import dev.tufa.adapter.catalog.StorageOptions;
 import dev.tufa.adapter.catalog.SystemTables;
 import dev.tufa.adapter.notice.Wording;
@@ -117,6 +118,11 @@ public final class PatternKind implements ObjectKind {
   @Override
   public String keyword() {
     return "PATTERN";
+  }
+
+  @Override
+  public Reliance reliance() {
+    return Reliance.WHOLE_ROWS;
   }
 
   @Override

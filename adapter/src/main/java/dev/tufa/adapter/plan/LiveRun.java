@@ -42,10 +42,11 @@ public final class LiveRun {
       long lowest =
           position != null
               ? position.offset()
-              : program.lowest(scan, log.schema().size(), execution.bindings());
+              : program.lowest(scan, scan.stream().schema().size(), execution.bindings());
       inputs.add(
           new Feeder.Input(
               log.read(
+                  scan.stream().layout(),
                   lowest != Long.MIN_VALUE
                       ? Math.max(0, lowest)
                       : startsAtOldest(scan) ? log.startOffset() : end),

@@ -76,7 +76,7 @@ public sealed interface Plan {
     }
 
     public boolean isTime(int column) {
-      return column == stream.log().timeColumn();
+      return column == stream.timeColumn();
     }
   }
 

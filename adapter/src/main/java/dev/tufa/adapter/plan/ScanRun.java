@@ -42,19 +42,24 @@ final class ScanRun implements AutoCloseable {
     this.execution = execution;
     StreamLog log = scan.stream().log();
     Bindings bindings = execution.bindings();
-    int offset = log.schema().size();
+    int offset = scan.stream().schema().size();
     long end =
         Math.min(
             execution.endOf(log),
             LongMath.saturatedAdd(program.highest(scan, offset, bindings), 1));
     long lowest = program.lowest(scan, offset, bindings);
-    long minTime = program.lowest(scan, log.timeColumn(), bindings);
-    long maxTime = program.highest(scan, log.timeColumn(), bindings);
+    long minTime = program.lowest(scan, scan.stream().timeColumn(), bindings);
+    long maxTime = program.highest(scan, scan.stream().timeColumn(), bindings);
     if (minTime > Long.MIN_VALUE || maxTime < Long.MAX_VALUE) {
-      bounds.add(new Between(log.timeColumn(), minTime, maxTime));
+      bounds.add(new Between(scan.stream().timeColumn(), minTime, maxTime));
     }
     reader =
-        log.history(lowest == Long.MIN_VALUE ? -1 : Math.max(0, lowest), end, minTime, maxTime);
+        log.history(
+            scan.stream().layout(),
+            lowest == Long.MIN_VALUE ? -1 : Math.max(0, lowest),
+            end,
+            minTime,
+            maxTime);
     fromOffset = reader.nextOffset();
     files = new ArrayList<>(reader.takeFiles());
     if (!files.isEmpty()) {

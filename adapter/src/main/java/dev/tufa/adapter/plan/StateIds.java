@@ -2,11 +2,13 @@ package dev.tufa.adapter.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
 import dev.tufa.streaming.function.Frame;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +43,19 @@ public final class StateIds {
       }
     }
     return ids;
+  }
+
+  /** Each state's id, with the types of the rows that it may hold. */
+  public static Set<String> shapes(Program program, Assembly assembly) {
+    Set<String> shapes = new HashSet<>();
+    assign(program, assembly)
+        .forEach(
+            (part, id) ->
+                shapes.add(
+                    id
+                        + ((Plan.Stage) part)
+                            .input().schema().columns().stream().map(Column::type).toList()));
+    return shapes;
   }
 
   private String of(Plan.Stage stage, List<Integer> keyColumns) {
@@ -103,7 +118,9 @@ public final class StateIds {
         columns.add(copied >= 0 ? input.get(copied) : computed(stage, column, input));
       }
     } else if (part.inputs().isEmpty()) {
-      part.schema().names().forEach(name -> columns.add(Set.of(name)));
+      List<String> first = part instanceof Plan.Scan scan ? scan.stream().firstNames() : List.of();
+      first.forEach(name -> columns.add(Set.of(name)));
+      part.schema().names().stream().skip(first.size()).forEach(name -> columns.add(Set.of(name)));
     } else {
       for (int column = 0; column < part.schema().size(); column++) {
         int at = column;

@@ -60,6 +60,7 @@ public final class RuleFactory implements Preview {
     waitsForLateRows =
         source.relation() instanceof StreamRelation stream && stream.timing().mayWait();
     program = compile(provisionalOrigin());
+    program.tellStates(creation, /* hasStage= */ false);
   }
 
   private long provisionalOrigin() {

@@ -105,8 +105,28 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
                 .computeIfAbsent(
                     TABLE_CLOCK,
                     key ->
-                        Long.toString(tableClockOfReplaced.get().orElseGet(program::tableClock))));
-    return new RuleProgram(sql, program, program.streams().iterator().next(), tableClock);
+                        Long.toString(
+                            tableClockOfReplaced
+                                .get()
+                                .filter(clock -> clock != Long.MIN_VALUE)
+                                .orElseGet(program::tableClock))));
+    RuleProgram rule =
+        new RuleProgram(sql, program, program.streams().iterator().next(), tableClock);
+    rule.tellStates(creation, /* hasStage= */ true);
+    return rule;
+  }
+
+  /** The gate before a {@link Stage} is another one under a lateness. */
+  void tellStates(Creation creation, boolean hasStage) {
+    if (creation.occasion() == Creation.Occasion.TRYING) {
+      creation.states().clear();
+      creation.states().addAll(StateIds.shapes(program, program.assemble(tableClock)));
+      if (hasStage) {
+        creation
+            .states()
+            .add(stream.timing().latenessMillis() > 0 ? "gate of the source" : "gate of the stage");
+      }
+    }
   }
 
   /**
@@ -155,9 +175,10 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
 
   private JobPlan planOf(Assembly assembly) {
     return new JobPlan(
-        assembly.pipeline(),
-        ((Plan.Scan) assembly.sources().get(0)).withOffset(),
-        FormatOneStates.ids(program, StateIds.assign(program, assembly)));
+            assembly.pipeline(),
+            ((Plan.Scan) assembly.sources().get(0)).withOffset(),
+            FormatOneStates.ids(program, StateIds.assign(program, assembly)))
+        .reading(stream.layout());
   }
 
   /** The same query, for {@link #newPlan(Stage)}, which puts a gate of its own after it. */

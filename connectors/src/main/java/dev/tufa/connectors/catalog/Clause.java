@@ -98,7 +98,7 @@ record Clause(
     try {
       opener = design(environment, designer);
     } catch (TufaException e) {
-      if (!creation.restoring()) {
+      if (creation.occasion() != Creation.Occasion.RESTORING) {
         throw e;
       }
       opener = entry -> Idle.failed(this, e.getMessage());

@@ -12,6 +12,7 @@ import dev.tufa.connectors.incident.OneStream;
 import dev.tufa.connectors.incident.Subject;
 import dev.tufa.connectors.sink.SinkSetup;
 import dev.tufa.formats.text.Settings;
+import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
@@ -28,7 +29,11 @@ import org.jspecify.annotations.Nullable;
  * @param log null for all alerts, whose log is made when the sink opens
  */
 record SinkInput(
-    Subject subject, @Nullable StreamLog log, List<Integer> keys, InstantSource clock) {
+    Subject subject,
+    @Nullable StreamLog log,
+    @Nullable Layout layout,
+    List<Integer> keys,
+    InstantSource clock) {
   /** Unless it {@code runsHere}, the sink and its rule are left for a Flink job to run. */
   static SinkInput of(Clause clause, boolean runsHere) {
     Catalog catalog = clause.creation().catalog();
@@ -47,7 +52,7 @@ record SinkInput(
               clause.condition() == null
                   ? raise -> true
                   : new AlertFilter(catalog, clause.condition()));
-      return new SinkInput(all, null, AlertRows.KEYS, clock);
+      return new SinkInput(all, null, null, AlertRows.KEYS, clock);
     }
     Listing source = clause.stream();
     if (!(clause.creation().scope().relation(source.name(), clause.position())
@@ -60,7 +65,8 @@ record SinkInput(
                   .formatted(source.describe()));
     }
     StreamLog log = Objects.requireNonNullElse(source.object().logForSinks(), stream.log());
-    List<Integer> keys = keys(source, log.schema());
+    Layout layout = stream.layout();
+    List<Integer> keys = keys(source, layout.schema());
     String chart = source.object() instanceof Derived rule ? rule.input().name() : source.name();
     Subject subject =
         new OneStream(
@@ -68,10 +74,10 @@ record SinkInput(
             () -> catalog.scope().find(source.name()).map(Listing::object).orElse(null),
             Wording.plain(
                 source.name(),
-                log.schema(),
-                log.timeColumn(),
-                log.schema().select(keys).names(),
-                log.timeColumn() < 0 ? null : chart),
+                layout.schema(),
+                layout.timeColumn(),
+                layout.schema().select(keys).names(),
+                layout.timeColumn() < 0 ? null : chart),
             clock,
             runsHere ? catalog.store() : null);
     if (!runsHere && subject.asksForReminders()) {
@@ -83,7 +89,7 @@ record SinkInput(
                   + source.describe()
                   + ".");
     }
-    return new SinkInput(subject, log, keys, clock);
+    return new SinkInput(subject, log, layout, keys, clock);
   }
 
   private static List<Integer> keys(Listing source, Schema schema) {
@@ -102,7 +108,7 @@ record SinkInput(
         clause.id(),
         clause.creation().name(),
         log == null ? "alerts" : clause.streamName(),
-        log == null ? AlertRows.COLUMNS : log.schema(),
+        layout == null ? AlertRows.COLUMNS : layout.schema(),
         keys,
         subject,
         options,

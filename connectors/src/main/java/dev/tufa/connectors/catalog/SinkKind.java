@@ -8,6 +8,7 @@ import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
+import dev.tufa.adapter.catalog.Reliance;
 import dev.tufa.adapter.notice.Incidents;
 import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.relation.RowsRelation;
@@ -33,6 +34,7 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +66,11 @@ public final class SinkKind implements ObjectKind {
   @Override
   public Role role() {
     return Role.ADMIN;
+  }
+
+  @Override
+  public Reliance reliance() {
+    return Reliance.WHOLE_ROWS;
   }
 
   @Override
@@ -108,7 +115,13 @@ public final class SinkKind implements ObjectKind {
       StreamLog log =
           all == null ? requireNonNull(input.log()) : all.begin(clause.id(), fromOldest);
       SinkRunner runner =
-          new SinkRunner(sink, clause.store(), entry, log, requireNonNull(kept.get(TARGET)));
+          new SinkRunner(
+              sink,
+              clause.store(),
+              entry,
+              log,
+              Objects.requireNonNullElse(input.layout(), log.layout()),
+              requireNonNull(kept.get(TARGET)));
       long offset = all != null && !fromOldest ? log.endOffset() : Long.parseLong(kept.get(START));
       // A target that is mended by another address still gets what the old one did not take.
       runner.startIfNew(offset, start == null && !fromOldest);

@@ -2,6 +2,7 @@ package dev.tufa.connectors.sink;
 
 import dev.tufa.connectors.worker.Connector;
 import dev.tufa.connectors.worker.Worker;
+import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.LogEntry;
 import dev.tufa.storage.log.LogReader;
 import dev.tufa.storage.log.ReadPosition;
@@ -39,6 +40,7 @@ public final class SinkRunner implements Connector {
   private final Store store;
   private final CatalogEntry entry;
   private final StreamLog log;
+  private final Layout layout;
   private final String notePrefix;
   private final AtomicLong rowCount = new AtomicLong();
   private final CountDownLatch finishing = new CountDownLatch(1);
@@ -49,7 +51,9 @@ public final class SinkRunner implements Connector {
   private volatile long rowsLeft;
 
   /** A saved position counts only for the same {@code target}, a text of one word. */
-  public SinkRunner(Sink sink, Store store, CatalogEntry entry, StreamLog log, String target) {
+  public SinkRunner(
+      Sink sink, Store store, CatalogEntry entry, StreamLog log, Layout layout, String target) {
+    this.layout = layout;
     this.sink = sink;
     this.store = store;
     this.entry = entry;
@@ -105,8 +109,8 @@ public final class SinkRunner implements Connector {
     Progress progress = new LogProgress(worker);
     try (Sink.Delivery delivery = sink.connect(progress)) {
       worker.connected();
-      LogReader reader = log.read(progress.offset());
-      BatchBuilder waiting = new BatchBuilder(log.schema());
+      LogReader reader = log.read(layout, progress.offset());
+      BatchBuilder waiting = new BatchBuilder(layout.schema());
       while (!worker.isStopped()) {
         boolean trickles =
             !gather(reader, waiting, hasHadATurn ? Worker.POLL_MILLIS : 0) && waiting.size() > 0;
@@ -208,7 +212,7 @@ public final class SinkRunner implements Connector {
       StringJoiner text = new StringJoiner(", ");
       for (int i = 0; i < rows.width(); i++) {
         Object value = rows.column(i).get(row);
-        text.add(value == null ? "NULL" : Values.format(log.schema().type(i), value));
+        text.add(value == null ? "NULL" : Values.format(layout.schema().type(i), value));
       }
       store.reject(
           entry,

@@ -18,10 +18,10 @@ public final class Messages {
   private final int timeColumn;
   private final int stampedColumn;
 
-  public Messages(Schema stream, int timeColumn, Settings options) {
+  public Messages(Schema stream, int timeColumn, MessageDecoder.Fields fields, Settings options) {
     schema = stream;
     this.timeColumn = timeColumn;
-    decoders = MessageDecoder.factory(stream, options);
+    decoders = MessageDecoder.factory(stream, fields, options);
     maxBytes = (int) options.number("max_bytes", DEFAULT_MAX_BYTES, 16, LARGEST_MAX_BYTES);
     stampedColumn = options.flag("stamp_arrival", false) ? timeColumn : -1;
   }

@@ -4,6 +4,7 @@ import dev.tufa.connectors.worker.Connector;
 import dev.tufa.connectors.worker.Worker;
 import dev.tufa.formats.text.MessageDecoder;
 import dev.tufa.storage.log.Interruption;
+import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
@@ -36,6 +37,7 @@ public final class SourceRunner implements Connector {
 
   private final Source source;
   private final StreamLog log;
+  private final Layout layout;
   private final String markPrefix;
   private final MessageDecoder.Rejections rejections;
   private final AtomicLong rowCount = new AtomicLong();
@@ -48,7 +50,12 @@ public final class SourceRunner implements Connector {
    * The marks go by the source's name, so one that is dropped and made again reads nothing twice.
    */
   public SourceRunner(
-      String name, Source source, StreamLog log, MessageDecoder.Rejections rejections) {
+      String name,
+      Source source,
+      StreamLog log,
+      Layout layout,
+      MessageDecoder.Rejections rejections) {
+    this.layout = layout;
     this.source = source;
     this.log = log;
     this.rejections = rejections;
@@ -147,7 +154,7 @@ public final class SourceRunner implements Connector {
 
   /** Lasts as long as one receiver, so that what it had not committed goes with it. */
   private final class LogIntake implements Intake {
-    private final BatchBuilder rows = new BatchBuilder(log.schema());
+    private final BatchBuilder rows = new BatchBuilder(layout.schema());
     private final Worker worker;
     private @Nullable Pending pending;
 
@@ -214,7 +221,7 @@ public final class SourceRunner implements Connector {
     }
 
     private void append(Commit commit) {
-      log.append(List.of(commit.rows()), commit.marks());
+      log.append(layout, List.of(commit.rows()), commit.marks());
       rowCount.addAndGet(commit.rows().size());
     }
 

@@ -2,6 +2,7 @@ package dev.tufa.connectors.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tufa.formats.text.MessageDecoder;
 import dev.tufa.formats.text.Settings;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
@@ -91,7 +92,11 @@ class LinesTest {
       String format, String text, List<String> rows, List<String> rejected) {
     byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
     Messages messages =
-        new Messages(SCHEMA, 0, new Settings(Map.of("format", format, "max_bytes", "150")));
+        new Messages(
+            SCHEMA,
+            0,
+            new MessageDecoder.Fields(SCHEMA.names(), SCHEMA.size()),
+            new Settings(Map.of("format", format, "max_bytes", "150")));
     for (int packet = 1; packet <= bytes.length; packet++) {
       Collector intake = new Collector();
       Lines lines = new Lines(messages, messages.newDecoder(), intake);

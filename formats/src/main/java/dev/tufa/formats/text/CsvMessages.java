@@ -18,14 +18,14 @@ final class CsvMessages extends MessageDecoder {
   private Order order;
 
   /** Which field holds each column. One that no field holds has a spare, past the line's end. */
-  private record Order(List<String> names, int[] fields, RowDecoder decoder) {}
+  private record Order(List<String> names, int least, int[] fields, RowDecoder decoder) {}
 
-  CsvMessages(Schema schema, Dialect dialect, char delimiter, List<String> names) {
+  CsvMessages(Schema schema, Dialect dialect, char delimiter, Fields usual) {
     super(schema);
     this.dialect = dialect;
     parser = CsvCells.parser(delimiter);
     handler = new CsvCells();
-    declared = order(names);
+    declared = order(usual.names(), usual.least());
     order = declared;
   }
 
@@ -43,13 +43,13 @@ final class CsvMessages extends MessageDecoder {
     return new CsvMessages(this);
   }
 
-  private Order order(List<String> names) {
+  private Order order(List<String> names, int least) {
     int[] fields = new int[schema.size()];
     for (int i = 0; i < fields.length; i++) {
       int field = ColumnNames.find(schema.column(i).name(), names);
       fields[i] = field >= 0 ? field : names.size() + i;
     }
-    return new Order(names, fields, new RowDecoder(schema, fields, dialect));
+    return new Order(names, least, fields, new RowDecoder(schema, fields, dialect));
   }
 
   @Override
@@ -86,7 +86,7 @@ final class CsvMessages extends MessageDecoder {
     try {
       if (cells.width() == 0) {
         return;
-      } else if (count < expected || cells.width() > expected) {
+      } else if (count < order.least() || cells.width() > expected) {
         throw new TufaException(
             ErrorCode.INVALID_VALUE,
             "The row has %d fields, not the %d of %s."
@@ -100,7 +100,7 @@ final class CsvMessages extends MessageDecoder {
       if (named < Math.min(2, schema.size())) {
         throw e;
       }
-      order = names.equals(declared.names()) ? declared : order(names);
+      order = names.equals(declared.names()) ? declared : order(names, count);
     }
   }
 }

@@ -26,6 +26,11 @@ public abstract sealed class MessageDecoder permits CsvMessages, JsonMessages {
     void reject(String text, String cause);
   }
 
+  /**
+   * The columns of a CSV line that nothing else names. A line may end after {@code least} of them.
+   */
+  public record Fields(List<String> names, int least) {}
+
   MessageDecoder(Schema schema) {
     this.schema = schema;
     fallbacks = new char[schema.size()][];
@@ -33,6 +38,10 @@ public abstract sealed class MessageDecoder permits CsvMessages, JsonMessages {
 
   /** Reads the options {@code format}, {@code columns} and those of spelling. */
   public static Supplier<MessageDecoder> factory(Schema schema, Settings options) {
+    return factory(schema, new Fields(schema.names(), schema.size()), options);
+  }
+
+  public static Supplier<MessageDecoder> factory(Schema schema, Fields usual, Settings options) {
     Dialect dialect = Dialect.of(options);
     char delimiter = Objects.requireNonNullElse(Dialect.delimiter(options), ',');
     if (Format.of(options, Format.JSON) == Format.JSON) {
@@ -47,7 +56,7 @@ public abstract sealed class MessageDecoder permits CsvMessages, JsonMessages {
     String columns = options.find("columns");
     List<String> names =
         columns == null
-            ? schema.names()
+            ? usual.names()
             : Pattern.compile(",").splitAsStream(columns).map(String::strip).toList();
     for (String name : names) {
       if (!name.equals("_") && schema.indexOf(name) < 0) {
@@ -58,7 +67,12 @@ public abstract sealed class MessageDecoder permits CsvMessages, JsonMessages {
                 + ", with _ for a field to pass over");
       }
     }
-    return () -> new CsvMessages(schema, dialect, delimiter, names);
+    return () ->
+        new CsvMessages(
+            schema,
+            dialect,
+            delimiter,
+            new Fields(names, columns == null ? usual.least() : names.size()));
   }
 
   /** Fails for an option without effect, which only a definition that is stored may have. */

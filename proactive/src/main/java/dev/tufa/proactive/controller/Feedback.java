@@ -1,5 +1,6 @@
 package dev.tufa.proactive.controller;
 
+import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.LogEntry;
 import dev.tufa.storage.log.LogPosition;
 import dev.tufa.storage.log.LogReader;
@@ -12,13 +13,14 @@ import org.jspecify.annotations.Nullable;
  * A stream that tells how many units were advised at a node and how many obeyed. A decision uses
  * the rows that had arrived when its readings did, which the logs' clocks record for a replay.
  */
-public record Feedback(StreamLog log, int nodeColumn, int advisedColumn, int obeyedColumn) {
+public record Feedback(
+    StreamLog log, Layout layout, int nodeColumn, int advisedColumn, int obeyedColumn) {
   public Feedback {
     log.appendAtFreshClocks();
   }
 
   void readInto(ControllerState state, Set<Object> nodes, long clock) {
-    LogReader reader = log.read(LogPosition.before(state.feedbackOffset).max(log.start()));
+    LogReader reader = log.read(layout, LogPosition.before(state.feedbackOffset).max(log.start()));
     for (LogEntry entry = reader.poll();
         entry != null && entry.clock() <= clock;
         entry = reader.poll()) {

@@ -187,6 +187,7 @@ public final class ControllerKind implements ObjectKind {
     Schema columns = stream.schema();
     return new Feedback(
         stream.log(),
+        stream.layout(),
         columns.indexOf(node.name()),
         columns.indexOf("advised"),
         columns.indexOf("obeyed"));

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.io.ByteStreams;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.parse.SourceLocation;
+import dev.tufa.adapter.parse.SqlErrors;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.proactive.network.Graph;
 import dev.tufa.streaming.batch.Column;
@@ -129,7 +130,7 @@ final class CopiedTables {
       throw position.error(
           e.code(),
           "The nodes in %s must fit the key's type, %s. %s"
-              .formatted(table, nodeType, SqlErrorText.withoutPosition(e)));
+              .formatted(table, nodeType, SqlErrors.withoutLocation(e)));
     }
     if (rows.size() > MAX_ROWS) {
       throw position.error(

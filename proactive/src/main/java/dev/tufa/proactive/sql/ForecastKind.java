@@ -8,6 +8,7 @@ import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.parse.Fragment;
 import dev.tufa.adapter.parse.SourceLocation;
+import dev.tufa.adapter.parse.SqlErrors;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.RowsRelation;
@@ -218,7 +219,7 @@ public final class ForecastKind implements ObjectKind {
       return RuleProgram.of(creation, whole, select + "CAST(" + target.sql + " AS DOUBLE)" + from);
     } catch (TufaException e) {
       throw target.position.error(
-          e.code(), "In PREDICT " + target.value + ": " + SqlErrorText.withoutPosition(e));
+          e.code(), "In PREDICT " + target.value + ": " + SqlErrors.withoutLocation(e));
     }
   }
 

@@ -4,7 +4,12 @@ import dev.tufa.streaming.batch.ValueCodec;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -13,10 +18,15 @@ import org.jspecify.annotations.Nullable;
 /** The storage of a store that lives on the heap. Changes run on the caller's thread. */
 final class MemoryStorage implements Storage {
   private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+  private static final Comparator<Blob.Key> KEY_ORDER =
+      Comparator.comparingLong(Blob.Key::major).thenComparingLong(Blob.Key::minor);
+
+  /** A log's tail has all its rows, so only the series below 0 are kept: those of snapshots. */
+  private final Map<Long, NavigableMap<Blob.Key, Blob>> blobs = new HashMap<>();
 
   private boolean closed;
 
-  private static final class Unwritten extends Outcomes {
+  private final class Unwritten extends Outcomes {
     @Override
     public void put(String name, ValueCodec.Writable value) {}
 
@@ -25,10 +35,25 @@ final class MemoryStorage implements Storage {
 
     @Override
     public void putBlob(
-        long series, Blob.Key key, ValueCodec.Writable header, Supplier<byte[]> body) {}
+        long series, Blob.Key key, ValueCodec.Writable header, Supplier<byte[]> body) {
+      if (series < 0) {
+        Blob blob = new Blob(key, ValueCodec.toBytes(header), body.get());
+        afterCommit(
+            () -> blobs.computeIfAbsent(series, first -> new TreeMap<>(KEY_ORDER)).put(key, blob));
+      }
+    }
 
     @Override
-    public void removeBlobs(long series, Blob.Key after, Blob.Key through) {}
+    public void removeBlobs(long series, Blob.Key after, Blob.Key through) {
+      afterCommit(
+          () ->
+              blobs.computeIfPresent(
+                  series,
+                  (same, kept) -> {
+                    kept.subMap(after, false, through, true).clear();
+                    return kept.isEmpty() ? null : kept;
+                  }));
+    }
 
     @Override
     public void freesSpace() {}
@@ -61,8 +86,10 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
-  public @Nullable Blob next(long series, Blob.Key after, boolean withBody) {
-    return null;
+  public synchronized @Nullable Blob next(long series, Blob.Key after, boolean withBody) {
+    Map.Entry<Blob.Key, Blob> next =
+        blobs.getOrDefault(series, Collections.emptyNavigableMap()).higherEntry(after);
+    return next == null ? null : next.getValue();
   }
 
   @Override
