@@ -65,6 +65,8 @@ SqlLiteral IntervalInWords() :
 <DEFAULT, DQID> TOKEN :
 {
     < INFIX_CAST: "::" >
+|   < TILDE: "~" >
+|   < NEGATE: "!" >
     // It hides Calcite's arrow for lambdas, which none of our functions takes.
 |   < ARROW: "-" ">" (">")? >
 |   < DATE_TRUNC_BY_NAME: "DATE_TRUNC" ([" ", "\t", "\r", "\n"])* "(" ([" ", "\t", "\r", "\n"])*

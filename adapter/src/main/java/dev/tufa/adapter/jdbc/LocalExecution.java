@@ -101,7 +101,10 @@ public final class LocalExecution implements Execution {
               : "The statement returns no rows. Run it with executeUpdate or execute.");
     }
     int needed = prepared.parameters().size();
-    int given = command.valueRows() == 0 ? 0 : command.parameters().size();
+    int given =
+        command.values().stream().anyMatch(rows -> rows.size() > 0)
+            ? command.parameters().size()
+            : 0;
     if (needed != given) {
       throw new TufaException(
           ErrorCode.INVALID_PARAMETER,
@@ -206,7 +209,7 @@ public final class LocalExecution implements Execution {
   }
 
   /** Cancels it for someone other than its client, who is told why. */
-  void stop(String why) {
+  public void stop(String why) {
     reason = why;
     cancel();
   }

@@ -2,6 +2,7 @@ package dev.tufa.server.endpoint;
 
 import com.google.common.net.InetAddresses;
 import dev.tufa.server.http.Router;
+import dev.tufa.server.postgres.PostgresProtocol;
 import dev.tufa.server.security.Logins;
 import dev.tufa.server.security.TlsFiles;
 import dev.tufa.streaming.error.ErrorCode;
@@ -10,6 +11,11 @@ import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.eclipse.jetty.server.AbstractConnectionFactory;
+import org.eclipse.jetty.server.ConnectionFactory;
+import org.eclipse.jetty.server.DetectorConnectionFactory;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
@@ -29,7 +35,7 @@ final class Listener implements AutoCloseable {
   private final Server jetty;
   private final URI address;
 
-  Listener(ServerConfig config, Logins logins, Router router) {
+  Listener(ServerConfig config, Logins logins, Router router, PostgresProtocol postgres) {
     InetAddress host = resolve(config.host());
     TlsFiles tls = config.data() == null ? null : new TlsFiles(config.data());
     boolean secure = tls != null && tls.exist();
@@ -45,7 +51,7 @@ final class Listener implements AutoCloseable {
     jetty.setErrorHandler(errors);
     // Sockets beyond the router's limit get a refusal in words; this is for a flood.
     jetty.addBean(new NetworkConnectionLimit(config.limits().connections() + SPARE, jetty));
-    ServerConnector connector = connector(config, router, secure ? tls : null);
+    ServerConnector connector = connector(config, router, postgres, secure ? tls : null);
     connector.setHost(host.getHostAddress());
     jetty.addConnector(connector);
     start(config);
@@ -76,7 +82,8 @@ final class Listener implements AutoCloseable {
     }
   }
 
-  private ServerConnector connector(ServerConfig config, Router router, @Nullable TlsFiles tls) {
+  private ServerConnector connector(
+      ServerConfig config, Router router, PostgresProtocol postgres, @Nullable TlsFiles tls) {
     HttpConfiguration settings = new HttpConfiguration();
     settings.setSendServerVersion(false);
     settings.setIdleTimeout(config.limits().idleTime().toMillis());
@@ -87,8 +94,15 @@ final class Listener implements AutoCloseable {
     if (tls != null) {
       context = new SslContextFactory.Server();
       context.setSslContext(tls.load());
+      postgres.requireTls(context);
     }
-    ServerConnector connector = new ServerConnector(jetty, context, http);
+    // What is not PostgreSQL's goes to the factory that follows the detector.
+    List<ConnectionFactory> protocols = new ArrayList<>();
+    protocols.add(new DetectorConnectionFactory(postgres));
+    protocols.addAll(List.of(AbstractConnectionFactory.getFactories(context, http)));
+    protocols.add(postgres);
+    ServerConnector connector =
+        new ServerConnector(jetty, protocols.toArray(ConnectionFactory[]::new));
     connector.setPort(config.port());
     connector.setIdleTimeout(KEEP_ALIVE.toMillis());
     connector.setAcceptQueueSize(config.limits().connections());

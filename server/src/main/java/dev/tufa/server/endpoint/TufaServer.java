@@ -16,6 +16,7 @@ import dev.tufa.server.ingest.Ingest;
 import dev.tufa.server.ingest.Received;
 import dev.tufa.server.json.InsertRoute;
 import dev.tufa.server.json.SqlRoute;
+import dev.tufa.server.postgres.PostgresProtocol;
 import dev.tufa.server.security.Logins;
 import dev.tufa.server.thin.ThinRoute;
 import dev.tufa.storage.log.Interruption;
@@ -30,7 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One port for both JDBC drivers, JSON, health and metrics, over an engine that the caller closes.
+ * One port for both JDBC drivers, PostgreSQL's clients, JSON, health and metrics, over an engine
+ * that the caller closes.
  */
 public final class TufaServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TufaServer.class);
@@ -42,6 +44,7 @@ public final class TufaServer implements AutoCloseable {
   private final Activity activity;
   private final AvaticaConnections avatica;
   private final Router router;
+  private final PostgresProtocol postgres;
   private final Listener listener;
   private final ScheduledExecutorService upkeep =
       Executors.newSingleThreadScheduledExecutor(
@@ -54,7 +57,8 @@ public final class TufaServer implements AutoCloseable {
     avatica = new AvaticaConnections(site, config.clock());
     router = new Router(site);
     addRoutes(config);
-    listener = new Listener(config, site.logins(), router);
+    postgres = new PostgresProtocol(site, router);
+    listener = new Listener(config, site.logins(), router, postgres);
   }
 
   /** Returns once the server is listening. */
@@ -87,6 +91,7 @@ public final class TufaServer implements AutoCloseable {
   public void maintain() {
     try {
       site.findDisconnects();
+      postgres.findDisconnects();
       avatica.expire();
     } catch (RuntimeException e) {
       LOG.error("Freeing idle statements failed", e);
@@ -122,7 +127,7 @@ public final class TufaServer implements AutoCloseable {
     awaitZero(
         () -> {
           activity.cancelQueries();
-          return site.requestsInFlight();
+          return site.requestsInFlight() + postgres.busyCount();
         },
         RESPONSES_GRACE);
     listener.close();

@@ -49,6 +49,11 @@ public final class Router extends Handler.Abstract implements Connection.Listene
     rules.add(new Rule(method, wants, route));
   }
 
+  /** False for a connection, of any protocol, that came when the server had its limit of them. */
+  public boolean hasRoomFor(Connection connection) {
+    return admitted.contains(connection);
+  }
+
   public int connectionCount() {
     return admitted.size();
   }
@@ -118,7 +123,7 @@ public final class Router extends Handler.Abstract implements Connection.Listene
     if (site.isStopping()) {
       exchange.setHeader("Connection", "close");
       throw Site.stopped();
-    } else if (!admitted.contains(request.getConnectionMetaData().getConnection())) {
+    } else if (!hasRoomFor(request.getConnectionMetaData().getConnection())) {
       exchange.setHeader("Connection", "close");
       throw exchange.refusal(
           429,

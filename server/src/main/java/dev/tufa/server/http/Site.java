@@ -47,6 +47,19 @@ public final class Site {
     return limits;
   }
 
+  /** Takes from the budget for requests, or throws. */
+  public void reserveRequestBytes(int bytes) {
+    if (!requestBytes.tryAcquire(bytes)) {
+      throw new TufaException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The server holds too many large requests. Nothing was run; try again.");
+    }
+  }
+
+  public void releaseRequestBytes(int bytes) {
+    requestBytes.release(bytes);
+  }
+
   public int requestsInFlight() {
     return inFlight.size();
   }

@@ -83,7 +83,16 @@ public final class Logins {
       throw new TufaException(ErrorCode.ACCESS_DENIED, "This server needs a user and a password.");
     }
     User user = users().get(name);
-    if (!matches(user == null ? PasswordHash.NONE : user.password(), password) || user == null) {
+    return admit(
+        name, user, matches(user == null ? PasswordHash.NONE : user.password(), password), client);
+  }
+
+  @Nullable User find(String name) {
+    return users().get(name);
+  }
+
+  Login admit(String name, @Nullable User user, boolean knowsPassword, String client) {
+    if (!knowsPassword || user == null) {
       LOG.warn("Refused a login from {} as {}", client, user == null ? "an unknown user" : name);
       throw new TufaException(ErrorCode.ACCESS_DENIED, "The user or the password is wrong.");
     }

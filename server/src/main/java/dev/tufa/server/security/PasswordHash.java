@@ -17,14 +17,26 @@ record PasswordHash(int iterations, String salt, String hash) {
   private static final Pattern TEXT =
       Pattern.compile("pbkdf2-sha256\\$([1-9]\\d{0,7})\\$([\\w-]+)\\$([\\w-]+)");
 
+  private static final String DECOYS = randomSalt();
+
   /** Matches nothing, and takes as long to say so as any other. */
   static final PasswordHash NONE = new PasswordHash(ITERATIONS, "none", "none");
 
   static PasswordHash of(String password) {
+    String salt = randomSalt();
+    return new PasswordHash(ITERATIONS, salt, derive(password, salt, ITERATIONS));
+  }
+
+  /** For a name that is no user's. Like a real one, it has the same salt at every login. */
+  static PasswordHash decoyFor(String name) {
+    return new PasswordHash(
+        ITERATIONS, derive(name, DECOYS, 1).substring(0, DECOYS.length()), derive("", DECOYS, 1));
+  }
+
+  private static String randomSalt() {
     byte[] bytes = new byte[16];
     new SecureRandom().nextBytes(bytes);
-    String salt = encode(bytes);
-    return new PasswordHash(ITERATIONS, salt, derive(password, salt, ITERATIONS));
+    return encode(bytes);
   }
 
   static Optional<PasswordHash> parse(String text) {
