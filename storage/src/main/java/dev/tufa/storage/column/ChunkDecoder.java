@@ -34,16 +34,27 @@ final class ChunkDecoder {
 
   /** Gives one batch, with arrays of its own, for the rows between each two cuts. */
   List<Batch> read(List<Reading> readings, int[] cuts) {
-    Vector[][] columns = new Vector[cuts.length - 1][readings.size()];
-    for (int i = 0; i < readings.size(); i++) {
-      Reading reading = readings.get(i);
-      Vector whole = read(reading, inScratch(reading));
-      for (int piece = 0; piece < columns.length; piece++) {
-        columns[piece][i] = copy(whole, cuts[piece], cuts[piece + 1]);
+    return batches(
+        readings.stream().map(reading -> read(reading, cuts)).toArray(Vector[][]::new), cuts);
+  }
+
+  Vector[] read(Reading reading, int[] cuts) {
+    Vector whole = read(reading, inScratch(reading));
+    Vector[] pieces = new Vector[cuts.length - 1];
+    Arrays.setAll(pieces, piece -> copy(whole, cuts[piece], cuts[piece + 1]));
+    return pieces;
+  }
+
+  /** {@code columns} are by column, and then by piece. */
+  static List<Batch> batches(Vector[][] columns, int[] cuts) {
+    Batch[] batches = new Batch[cuts.length - 1];
+    for (int piece = 0; piece < batches.length; piece++) {
+      Vector[] vectors = new Vector[columns.length];
+      for (int i = 0; i < vectors.length; i++) {
+        vectors[i] = columns[i][piece];
       }
+      batches[piece] = new Batch(vectors, cuts[piece + 1] - cuts[piece]);
     }
-    Batch[] batches = new Batch[columns.length];
-    Arrays.setAll(batches, i -> new Batch(columns[i], cuts[i + 1] - cuts[i]));
     return List.of(batches);
   }
 

@@ -11,6 +11,9 @@ final class StoredColumn {
   final DataType type;
   final Chunk chunk;
 
+  /** For {@link DecodedColumns}, under its lock. */
+  long lastMissed;
+
   private final List<Lazy<Dictionary>> words;
   private final Lazy<RunIndex> index;
 

@@ -98,7 +98,7 @@ public final class Stripe {
   List<Batch> rows(int[] cuts) {
     List<Reading> readings =
         IntStream.range(0, columns.length).mapToObj(i -> new Reading(i, Kind.VALUE)).toList();
-    return new ChunkDecoder(Placement.byArrival(Picks.all(this))).read(readings, cuts);
+    return new WholeColumns(this, readings, cuts).read();
   }
 
   EntryTable entryTable() {

@@ -3,8 +3,10 @@ package dev.tufa.storage.column;
 import dev.tufa.storage.column.ScanRequest.Kind;
 import dev.tufa.storage.column.ScanRequest.Reading;
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.RowSelector;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.function.Digest;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class StripeScan {
   /** So many rows of a few columns stay in a core's own cache. */
   private static final int PIECE_ROWS = 16_384;
+
+  /** Decoding a row costs about so many tests of a row that is at hand. */
+  private static final int DECODING_COST = 10;
 
   private final Candidates candidates;
   private final Stripe stripe;
@@ -71,14 +76,61 @@ public final class StripeScan {
 
   /** In order of arrival, in batches that never change. */
   public List<Batch> read(int batchRows) {
-    Picks picks = Picks.of(candidates, request);
-    int count = picks.count();
-    if (count == 0) {
-      return List.of();
+    if (readsMuch()) {
+      WholeColumns whole =
+          new WholeColumns(stripe, request.readings(), cuts(stripe.rowCount(), batchRows));
+      if (candidates.tests.isEmpty()) {
+        return whole.read();
+      } else if (whole.areKept()) {
+        return passing(whole.read());
+      }
     }
-    int[] cuts = new int[(count - 1) / batchRows + 2];
-    Arrays.setAll(cuts, i -> (int) Math.min(count, (long) i * batchRows));
-    return new ChunkDecoder(Placement.byArrival(picks)).read(request.readings(), cuts);
+    Picks picks = Picks.of(candidates, request);
+    return picks.count() == 0
+        ? List.of()
+        : new ChunkDecoder(Placement.byArrival(picks))
+            .read(request.readings(), cuts(picks.count(), batchRows));
+  }
+
+  private static int[] cuts(int rows, int batchRows) {
+    int[] cuts = new int[(rows - 1) / batchRows + 2];
+    Arrays.setAll(cuts, i -> (int) Math.min(rows, (long) i * batchRows));
+    return cuts;
+  }
+
+  /** Whether whole columns that are at hand would be quicker than the runs that may pass. */
+  private boolean readsMuch() {
+    return candidates.bounds == null
+        && !request.summarises()
+        && candidates.tests.stream()
+            .allMatch(test -> test.column() != stripe.arrivals && placeOf(test) >= 0)
+        && rows() > stripe.rowCount() / DECODING_COST;
+  }
+
+  private int placeOf(RunTest test) {
+    return request.readings().stream()
+        .map(reading -> stripe.column(reading.column()))
+        .toList()
+        .indexOf(test.column());
+  }
+
+  private List<Batch> passing(List<Batch> all) {
+    List<Batch> passed = new ArrayList<>();
+    for (Batch rows : all) {
+      int[] chosen = Scratch.ofThread().picks(rows.size());
+      int count = -1;
+      for (RunTest test : candidates.tests) {
+        Vector column = rows.column(placeOf(test));
+        count =
+            count < 0
+                ? test.select(column, rows.size(), chosen)
+                : test.narrow(column, count, chosen);
+      }
+      if (count > 0) {
+        passed.add(new Batch(new RowSelector().select(rows, chosen, count).columns(), count));
+      }
+    }
+    return passed;
   }
 
   /** Series by series, which is several times cheaper. */

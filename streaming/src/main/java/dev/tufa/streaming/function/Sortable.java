@@ -27,7 +27,7 @@ public final class Sortable {
   }
 
   /** A row of a vector of longs or doubles. */
-  static long get(Vector vector, int row) {
+  public static long get(Vector vector, int row) {
     return vector instanceof DoubleVector doubles
         ? encode(doubles.values[row])
         : ((LongVector) vector).values[row];
