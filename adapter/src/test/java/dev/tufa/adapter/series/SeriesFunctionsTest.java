@@ -51,7 +51,7 @@ class SeriesFunctionsTest {
         SELECT ewma(v, 0.5) OVER (ORDER BY time ROWS 2 PRECEDING) FROM s WHERE k = 'a' # 10.0; 25.0; 47.5; 37.5; 77.5
         SELECT ewma(v, 0.25 ORDER BY time) FROM s WHERE k = 'b' # 2.0
         SELECT first(v), last(v), first(v, time), last(v, time), last(v ORDER BY time) FROM s WHERE k = 'b' # 5.0|1.0|1.0|5.0|5.0
-        SELECT max_by(k, v), min_by(k, v), count_if(v > 30), count_if(v > 500), count(v ORDER BY k) FROM s # a|b|3|0|7
+        SELECT max_by(k, v), min_by(k, v), count_if(v > 30), count_if(v > 500) FILTER (WHERE k = 'a'), count(v ORDER BY k) FROM s # a|b|3|0|7
         SELECT approx_percentile(v, 0), round(approx_percentile(v, 0.5)), approx_percentile(v, 1) FROM s # 1.0|20.0|110.0
         SELECT abs(approx_percentile(i, 0.9) / 900000 - 1) <= 0.001 FROM generate_series(0, 1000000) AS i # true
         SELECT time_bucket('1 week', DATE '2024-01-07'), time_bucket('3 months', TIMESTAMP '2024-05-05 10:00:00') # 2024-01-01|2024-04-01 00:00:00

@@ -100,7 +100,7 @@ public final class CallGroup<R> {
     if (identity.distinct && !identity.family.inputs().isEmpty()) {
       summary = new DistinctSummary(summary, arguments.get(0).type());
     }
-    return identity.filterColumn < 0 ? summary : new FilteredSummary(summary);
+    return identity.filterColumn < 0 ? summary : new FilteredSummary(summary, inputs.length - 1);
   }
 
   /** Adds each position p of the inputs to {@code targets[slots[p]]}. */

@@ -6,11 +6,11 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 
-/** FILTER: shows a summary only the rows whose last input is true. */
-record FilteredSummary(Summary inner) implements Summary {
+/** FILTER: shows a summary only the rows for which one of the inputs is true. */
+record FilteredSummary(Summary inner, int input) implements Summary {
   @Override
   public void add(Vector[] inputs, int from, int to) {
-    LongVector filter = (LongVector) inputs[inputs.length - 1];
+    LongVector filter = (LongVector) inputs[input];
     int start = from;
     for (int row = from; row <= to; row++) {
       if (row == to || filter.values[row] == 0 || filter.isNull(row)) {

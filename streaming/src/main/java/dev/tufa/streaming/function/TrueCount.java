@@ -15,6 +15,6 @@ record TrueCount(List<Argument> inputs) implements Aggregation<Builtin.Only> {
 
   @Override
   public Summary newSummary(List<Builtin.Only> readings) {
-    return new FilteredSummary(new Count(List.of()).newSummary(readings));
+    return new FilteredSummary(new Count(List.of()).newSummary(readings), 0);
   }
 }
