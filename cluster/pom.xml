@@ -101,7 +101,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- These tests mostly start things, and the optimising compiler would double their time. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
         </configuration>
       </plugin>
     </plugins>

@@ -5,23 +5,23 @@ import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.FileAccess;
-import dev.tufa.formats.text.DataFile;
-import dev.tufa.formats.text.Format;
+import dev.tufa.formats.file.DataFile;
+import dev.tufa.formats.file.FileFormat;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlLiteral;
 
-/** {@code read_csv('path' [, 'options'])} and {@code read_json}. */
+/** {@code read_csv('path' [, 'options'])}, {@code read_json} and {@code read_parquet}. */
 final class FileFunction {
   private FileFunction() {}
 
   static boolean isOne(SqlCall call) {
-    return call.getOperator().isName("read_csv", false)
-        || call.getOperator().isName("read_json", false);
+    return call.getOperator().getName().matches("(?i)read_(csv|json|parquet)");
   }
 
   static Relation open(SqlCall call, FileAccess access) {
@@ -40,10 +40,12 @@ final class FileFunction {
             .toList();
     DataFile file =
         DataFile.of(
-            access.resolve(arguments.get(0)),
-            function.equalsIgnoreCase("read_csv") ? Format.CSV : Format.JSON,
+            arguments.get(0),
+            access::resolve,
+            FileFormat.valueOf(function.substring("read_".length()).toUpperCase(Locale.ROOT)),
             arguments.size() > 1 ? DataFile.parseOptions(arguments.get(1)) : Map.of());
     Schema schema = file.inferSchema();
-    return new RowsRelation(arguments.get(0), schema, () -> Feed.of(file.readOldestFirst(schema)));
+    RowsRelation.Selective rows = need -> Feed.of(file.readOldestFirst(schema, need));
+    return new RowsRelation(arguments.get(0), schema, rows);
   }
 }

@@ -10,9 +10,9 @@ import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.session.Cursor;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.adapter.session.Role;
-import dev.tufa.formats.text.DataFile;
-import dev.tufa.formats.text.FileBatches;
-import dev.tufa.formats.text.FileExport;
+import dev.tufa.formats.file.DataFile;
+import dev.tufa.formats.file.FileBatches;
+import dev.tufa.formats.file.FileExport;
 import dev.tufa.streaming.error.ErrorCode;
 import java.nio.file.Path;
 import java.util.List;
@@ -58,8 +58,10 @@ final class Copy {
                 });
     List<Integer> columns = Assignment.columns(requireNonNull(target.relation()), names);
     reader.expect("FROM");
-    Path path = session.access.files().resolve(reader.string());
-    DataFile file = DataFile.of(path, reader.options().asMap());
+    String pattern = reader.string();
+    Path path = session.access.files().resolve(pattern);
+    DataFile file =
+        DataFile.of(pattern, session.access.files()::resolve, null, reader.options().asMap());
     reader.end();
     try (Loads.Load load = loads.begin(name, path);
         FileBatches batches =

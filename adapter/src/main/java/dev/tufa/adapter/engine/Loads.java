@@ -5,7 +5,7 @@ import static dev.tufa.adapter.catalog.SystemTables.text;
 
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
-import dev.tufa.formats.text.FileBatches;
+import dev.tufa.formats.file.FileBatches;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package dev.tufa.adapter.parse;
 
-import dev.tufa.adapter.expression.Expression;
 import dev.tufa.parser.ParseException;
 import dev.tufa.parser.TufaParser;
 import dev.tufa.parser.TufaParserConstants;

@@ -1,6 +1,6 @@
 package dev.tufa.adapter.relation;
 
-import dev.tufa.formats.text.BatchReader;
+import dev.tufa.formats.rows.BatchReader;
 import dev.tufa.streaming.batch.Batch;
 import java.util.Iterator;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.tufa.adapter.relation;
 
+import dev.tufa.formats.rows.Need;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import java.util.function.Supplier;
@@ -11,6 +12,16 @@ public record RowsRelation(
     implements Relation {
   public RowsRelation(String name, Schema schema, Supplier<Feed> rows) {
     this(name, schema, rows, null);
+  }
+
+  /** Rows of a file, which can leave out what a query does not need. */
+  public interface Selective extends Supplier<Feed> {
+    Feed read(Need need);
+
+    @Override
+    default Feed get() {
+      return read(Need.ALL);
+    }
   }
 
   /** The states of a table through time, which is what lets a stream be joined to it. */

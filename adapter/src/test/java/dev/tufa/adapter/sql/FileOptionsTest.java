@@ -21,12 +21,14 @@ class FileOptionsTest {
       quoteCharacter = '`',
       textBlock =
           """
-          COPY (VALUES 1) TO '@x.parquet'                          | cannot write a .parquet file
+          COPY (VALUES 1) TO '@x.parquet' WITH (format = 'csv')    | promises another format
+          COPY (VALUES 1) TO '@x.parquet' WITH (header = false)    | no option header
+          SELECT * FROM read_parquet('@in.csv')                    | no Parquet file
           COPY (VALUES 1) TO '@x.PARQUET.gz' WITH (format = 'csv') | cannot write a .parquet file
           COPY (VALUES 1) TO '@x.csv.zst'                          | cannot write a .zst file
           COPY (VALUES 1) TO '@x.xlsx'                             | cannot write a .xlsx file
           COPY (VALUES 1) TO '@x.xml'                              | add the option format
-          COPY (VALUES 1) TO '@x.csv' WITH (format = 'parquet')    | one of 'csv', 'json'
+          COPY (VALUES 1) TO '@x.csv' WITH (format = 'parquet')    | promises another format
           COPY (VALUES 1) TO '@x.json' WITH (header = false)       | no option header
           COPY (VALUES 1) TO '@x.csv' WITH (time_zone = 'CET')     | no option time_zone
           SELECT * FROM read_json('@in.json', 'delimiter = ;')     | no option delimiter

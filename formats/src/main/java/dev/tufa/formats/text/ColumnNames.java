@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Matches the names in a file or a message with those of a schema. */
-final class ColumnNames {
+public final class ColumnNames {
   private static final Pattern UNIT = Pattern.compile("\\s*(\\([^()]*\\)|\\[[^\\[\\]]*\\])\\s*$");
   private static final Pattern PUNCTUATION = Pattern.compile("[\\s\\p{Z}_#\\-\ufeff]+");
 
@@ -38,7 +38,7 @@ final class ColumnNames {
    * Where a column is among the names, or -1. Letter case, spaces, underscores and a unit in
    * brackets are ignored only if no closer match exists.
    */
-  static int find(String column, List<String> names) {
+  public static int find(String column, List<String> names) {
     return find(column, names, KEYS);
   }
 
@@ -74,7 +74,7 @@ final class ColumnNames {
   }
 
   /** The names, with a number added to each repeat, and a name given to each blank. */
-  static List<String> distinct(List<String> names) {
+  public static List<String> distinct(List<String> names) {
     Set<String> written = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     written.addAll(names);
     Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);

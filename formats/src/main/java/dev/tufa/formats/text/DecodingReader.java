@@ -1,5 +1,6 @@
 package dev.tufa.formats.text;
 
+import dev.tufa.formats.rows.BatchReader;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;

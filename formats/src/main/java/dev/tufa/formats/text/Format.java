@@ -2,6 +2,7 @@ package dev.tufa.formats.text;
 
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import java.nio.file.Path;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,9 +30,13 @@ public enum Format {
   }
 
   /** What a name ends in, before any .gz and in lower case. It is empty if that is no word. */
-  static String extension(String fileName) {
+  public static String extension(String fileName) {
     Matcher name = EXTENSION.matcher(fileName.toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", ""));
     return name.matches() ? name.group(1) : "";
+  }
+
+  public static boolean isZipped(Path path) {
+    return path.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
   }
 
   /** Fails if a file of this name would not be what it promises, once text is written to it. */
@@ -39,7 +44,7 @@ public enum Format {
     if (isForeign(fileName)) {
       throw new TufaException(
           ErrorCode.UNSUPPORTED,
-          "Tufa cannot write a .%s file. End the name in .csv or .jsonl."
+          "Tufa cannot write a .%s file here. End the name in .csv or .jsonl."
               .formatted(extension(fileName)));
     }
   }

@@ -1,5 +1,6 @@
 package dev.tufa.formats.text;
 
+import dev.tufa.formats.rows.FileFaults;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.BufferedInputStream;
@@ -12,26 +13,15 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Locale;
-import java.util.Objects;
 import java.util.zip.GZIPInputStream;
 
 /** A file's characters, unzipped if its name ends in .gz, and the wording of its faults. */
 record TextFile(Path path, Charset encoding) {
   private static final int BUFFER_BYTES = 1 << 16;
 
-  static boolean isZipped(Path path) {
-    return path.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
-  }
-
   OpenFile open() throws IOException {
-    if (Files.exists(path) && !Files.isRegularFile(path)) {
-      throw new IOException("it is a folder or a pipe, not a file");
-    }
+    FileFaults.requirePlain(path);
     FileChannel channel = FileChannel.open(path);
     try {
       BufferedReader text =
@@ -49,7 +39,7 @@ record TextFile(Path path, Charset encoding) {
 
   private InputStream bytes(FileChannel channel) throws IOException {
     InputStream bytes = new BufferedInputStream(Channels.newInputStream(channel), BUFFER_BYTES);
-    return isZipped(path) ? new GZIPInputStream(bytes, BUFFER_BYTES) : bytes;
+    return Format.isZipped(path) ? new GZIPInputStream(bytes, BUFFER_BYTES) : bytes;
   }
 
   String name() {
@@ -57,7 +47,7 @@ record TextFile(Path path, Charset encoding) {
   }
 
   TufaException fault(TufaException cause) {
-    return new TufaException(cause.code(), "'%s': %s".formatted(name(), cause.getMessage()), cause);
+    return FileFaults.in(path, cause);
   }
 
   TufaException fault(long line, TufaException cause) {
@@ -74,7 +64,7 @@ record TextFile(Path path, Charset encoding) {
       return fault(
           new TufaException(
               ErrorCode.UNSUPPORTED,
-              "Tufa reads CSV and JSON, plain or as .gz, and no .%s file."
+              "Tufa reads CSV and JSON, plain or as .gz, and no .%s file as text. Parquet has read_parquet."
                   .formatted(Format.extension(name())),
               e));
     } else if (e instanceof CharacterCodingException) {
@@ -87,16 +77,7 @@ record TextFile(Path path, Charset encoding) {
                   .formatted(encoding),
               e));
     }
-    return new TufaException(ErrorCode.FILE, "Cannot read '%s': %s.".formatted(path, reason(e)), e);
-  }
-
-  static String reason(IOException e) {
-    if (e instanceof NoSuchFileException) {
-      return "there is no such file or folder";
-    }
-    return e instanceof AccessDeniedException
-        ? "permission is denied"
-        : Objects.toString(e.getMessage(), "it is cut short");
+    return FileFaults.cannot("read", path, e);
   }
 
   private long firstUndecodableLine() {

@@ -3,6 +3,9 @@ package dev.tufa.formats.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tufa.formats.file.DataFile;
+import dev.tufa.formats.file.FileExport;
+import dev.tufa.formats.rows.BatchReader;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;

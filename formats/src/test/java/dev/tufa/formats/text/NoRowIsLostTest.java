@@ -2,6 +2,8 @@ package dev.tufa.formats.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tufa.formats.file.DataFile;
+import dev.tufa.formats.rows.BatchReader;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.TufaException;

@@ -3,6 +3,8 @@ package dev.tufa.formats.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tufa.formats.file.DataFile;
+import dev.tufa.formats.rows.BatchReader;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;

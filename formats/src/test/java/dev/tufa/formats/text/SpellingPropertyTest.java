@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.fail;
 
 import com.fasterxml.jackson.core.JsonParser;
+import dev.tufa.formats.file.DataFile;
+import dev.tufa.formats.rows.BatchReader;
+import dev.tufa.formats.rows.Need;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;
@@ -90,7 +93,7 @@ class SpellingPropertyTest {
       String text = damaged(samples.get(name));
       DataFile file = DataFile.of(Files.writeString(folder.resolve(name), text), Map.of());
       try (BatchReader rows =
-          file.readOldestFirst(random.nextBoolean() ? declared : file.inferSchema())) {
+          file.readOldestFirst(random.nextBoolean() ? declared : file.inferSchema(), Need.ALL)) {
         rows.next();
       } catch (TufaException e) {
         assertThat(e).as(text).hasMessageStartingWith("'" + name + "'");

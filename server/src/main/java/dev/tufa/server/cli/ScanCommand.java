@@ -1,6 +1,6 @@
 package dev.tufa.server.cli;
 
-import dev.tufa.formats.text.DataFile;
+import dev.tufa.formats.file.DataFile;
 import dev.tufa.server.scan.HtmlReport;
 import dev.tufa.server.scan.Incident;
 import dev.tufa.server.scan.IncidentTable;

@@ -2,8 +2,8 @@ package dev.tufa.server.scan;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tufa.formats.text.DataFile;
-import dev.tufa.formats.text.FileBatches;
+import dev.tufa.formats.file.DataFile;
+import dev.tufa.formats.file.FileBatches;
 import dev.tufa.server.chart.Roles;
 import dev.tufa.server.chart.Trace;
 import dev.tufa.streaming.batch.Batch;

@@ -1,4 +1,4 @@
-package dev.tufa.formats.text;
+package dev.tufa.formats.file;
 
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;

@@ -1,4 +1,4 @@
-package dev.tufa.formats.text;
+package dev.tufa.formats.rows;
 
 import dev.tufa.streaming.batch.Batch;
 import org.jspecify.annotations.Nullable;

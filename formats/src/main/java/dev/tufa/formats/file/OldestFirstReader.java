@@ -1,5 +1,6 @@
-package dev.tufa.formats.text;
+package dev.tufa.formats.file;
 
+import dev.tufa.formats.rows.BatchReader;
 import dev.tufa.streaming.batch.Batch;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
-package dev.tufa.formats.text;
+package dev.tufa.formats.file;
 
 import com.google.common.collect.AbstractIterator;
+import dev.tufa.formats.rows.BatchReader;
 import dev.tufa.streaming.batch.Batch;
 import java.util.Iterator;
 import java.util.List;

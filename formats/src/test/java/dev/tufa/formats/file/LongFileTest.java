@@ -1,4 +1,4 @@
-package dev.tufa.formats.text;
+package dev.tufa.formats.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,23 +1,23 @@
 package dev.tufa.formats.text;
 
+import dev.tufa.formats.rows.BatchReader;
+import dev.tufa.formats.rows.FileFaults;
+import dev.tufa.formats.rows.Need;
+import dev.tufa.formats.rows.RowFile;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.memory.MemoryBudget;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,23 +26,20 @@ import org.jspecify.annotations.Nullable;
  * A CSV or JSON file to read, as people save it. What the options leave unsaid is learned from the
  * content, and where the content is ambiguous the error names the line and the option.
  */
-public final class DataFile {
-  private static final Pattern OPTION =
-      Pattern.compile("(\\w+) *= *('[^']*'|\"[^\"]*\"|,|[^\\s,'\"]+|\\t)[\\s,]*");
-
+public final class TextRows implements RowFile {
   private final TextFile file;
   private final Format format;
   private final Dialect dialect;
   private final CsvOptions csv;
   private final @Nullable String timeOption;
   private final boolean allowMissing;
-  private final boolean keepOrder;
+  private final Set<String> blank = new HashSet<>();
 
   /** The layout that the inferred columns belong to. */
   private @Nullable CsvLayout inferred;
 
-  private DataFile(Path path, Format fallback, Settings options) {
-    format = Format.of(options, fallback);
+  public TextRows(Path path, Format format, Settings options) {
+    this.format = format;
     dialect = Dialect.of(options);
     file = new TextFile(path, dialect.encoding());
     csv = format == Format.CSV ? CsvOptions.of(options) : CsvOptions.NONE;
@@ -52,20 +49,10 @@ public final class DataFile {
             .findFirst()
             .orElse(null);
     allowMissing = options.flag("allow_missing_columns", false);
-    keepOrder = options.flag("keep_order", false);
-    options.refuseUnread();
   }
 
-  /** The file in the format that the option {@code format} names, or else its name suggests. */
-  public static DataFile of(Path path, Map<String, String> options) {
-    return of(path, Format.ofName(path.toString()), options);
-  }
-
-  public static DataFile of(Path path, Format format, Map<String, String> options) {
-    return new DataFile(path, format, new Settings(options));
-  }
-
-  /** The columns, each with the narrowest type that holds all its values. Reads the whole file. */
+  /** Reads the whole file, to find the narrowest types. */
+  @Override
   public Schema inferSchema() {
     inferred = layout(List.of());
     Survey survey = survey(inferred, all -> false);
@@ -73,6 +60,9 @@ public final class DataFile {
     List<Column> columns = new ArrayList<>();
     for (int field = 0; field < names.size(); field++) {
       ColumnProfile profile = survey.profile(field);
+      if (profile.isEmpty()) {
+        blank.add(names.get(field));
+      }
       if (!profile.isEmpty() || !survey.names().get(field).isEmpty() || csv.isHeaderless()) {
         columns.add(new Column(names.get(field), survey.type(field, names.get(field))));
       }
@@ -84,21 +74,19 @@ public final class DataFile {
     return new Schema(columns);
   }
 
-  /**
-   * The rows in the file's order, as a schema's columns. These are found by name, or by position in
-   * a file without a header. The file's other columns are passed over.
-   */
-  public BatchReader read(Schema schema) {
+  @Override
+  public boolean isBlank(String column) {
+    return blank.contains(column);
+  }
+
+  @Override
+  public BatchReader read(Schema schema, Need need) {
     CsvLayout layout = inferred != null ? inferred : layout(schema.names());
     Survey survey = survey(layout, seen -> isSettled(seen, schema));
     int[] fields = fields(survey, schema);
     for (int i = 0; i < fields.length; i++) {
       if (fields[i] < 0 && !allowMissing && !survey.names().isEmpty()) {
-        throw file.fault(
-            new TufaException(
-                ErrorCode.INVALID_VALUE,
-                "There is no column '%s', only %s. To leave it NULL, add the option allow_missing_columns = true."
-                    .formatted(schema.column(i).name(), excerpt(survey.names()))));
+        throw file.fault(FileFaults.noColumn(schema.column(i).name(), survey.names()));
       }
     }
     if (timeOption != null && schema.firstTimeColumn() < 0 && survey.rows() > 0) {
@@ -107,7 +95,7 @@ public final class DataFile {
               ErrorCode.INVALID_PARAMETER,
               ("The option %s is for times, and none of the columns %s is read as one. Leave it out,"
                       + " or COPY the file into a stream that has a TIMESTAMP column.")
-                  .formatted(timeOption, excerpt(schema.names()))));
+                  .formatted(timeOption, FileFaults.excerpt(schema.names()))));
     }
     Dialect[] dialects = new Dialect[fields.length];
     Arrays.setAll(
@@ -145,55 +133,6 @@ public final class DataFile {
                     .mapToObj(i -> records.current().string(fields[i]))
                     .toList())
         ::instant;
-  }
-
-  /** All the rows by time, and those of one time in the order in which they were recorded. */
-  public FileBatches load(Schema schema, int timeColumn, FileBatches.Watcher watcher) {
-    return new FileBatches(
-        () -> read(schema), timeOrder(schema, keepOrder ? -1 : timeColumn), watcher);
-  }
-
-  /** The rows in the file's order, or from its end if its first time column runs newest first. */
-  public BatchReader readOldestFirst(Schema schema) {
-    int timeColumn = schema.firstTimeColumn();
-    return timeColumn < 0 || keepOrder
-        ? read(schema)
-        : new OldestFirstReader(read(schema), timeOrder(schema, timeColumn));
-  }
-
-  private static TimeOrder timeOrder(Schema schema, int timeColumn) {
-    return new TimeOrder(schema, timeColumn, MemoryBudget.QUERIES.bytes());
-  }
-
-  /**
-   * Reads options that are written in one string, as in {@code delimiter = ';', header = false}.
-   */
-  public static Map<String, String> parseOptions(String text) {
-    Map<String, String> options = new LinkedHashMap<>();
-    Matcher option = OPTION.matcher(text.strip());
-    for (;
-        option.regionStart() < option.regionEnd();
-        option.region(option.end(), option.regionEnd())) {
-      if (!option.lookingAt()) {
-        throw new TufaException(
-            ErrorCode.INVALID_PARAMETER,
-            "Cannot read the options '%s'. Write them like 'date_order = dmy, decimal = \",\"'."
-                .formatted(text));
-      }
-      String value = option.group(2);
-      boolean quoted = value.startsWith("'") || value.startsWith("\"");
-      String name = option.group(1).toLowerCase(Locale.ROOT);
-      if (options.put(name, quoted ? value.substring(1, value.length() - 1) : value) != null) {
-        throw new TufaException(
-            ErrorCode.INVALID_PARAMETER, "The option " + name + " is given twice.");
-      }
-    }
-    return options;
-  }
-
-  private static String excerpt(List<String> names) {
-    String all = "'" + String.join("', '", names) + "'";
-    return all.length() > 300 ? all.substring(0, 300) + "..." : all;
   }
 
   private boolean isSettled(Survey survey, Schema schema) {
