@@ -109,7 +109,10 @@ final class Insert implements Statement {
           .flatMap(tuple -> tuple.getOperandList().stream())
           .allMatch(value -> value instanceof SqlLiteral || value instanceof SqlDynamicParam)) {
         return new Insert(
-            target, columns, tuples.stream().map(tuple -> plainRow(tuple, written)).toList(), null);
+            target,
+            columns,
+            tuples.stream().map(tuple -> plainRow(tuple.getOperandList(), written)).toList(),
+            null);
       }
       tuples.forEach(
           tuple ->
@@ -140,10 +143,11 @@ final class Insert implements Statement {
     }
   }
 
-  private static @Nullable Object[] plainRow(SqlCall tuple, Schema written) {
+  /** Literals as stored values, and parameters as they are. */
+  static @Nullable Object[] plainRow(List<SqlNode> tuple, Schema written) {
     @Nullable Object[] row = new Object[written.size()];
     for (int i = 0; i < row.length; i++) {
-      SqlNode value = tuple.operand(i);
+      SqlNode value = tuple.get(i);
       try {
         row[i] =
             value instanceof SqlLiteral literal
@@ -204,7 +208,12 @@ final class Insert implements Statement {
     return query == null && rows.size() == 1 && parameters.size() == written.size();
   }
 
-  private List<Batch> evaluate(EngineSession session, List<Bindings> runs) {
+  /** The positions of the columns that it gives. */
+  List<Integer> given() {
+    return columns;
+  }
+
+  List<Batch> evaluate(EngineSession session, List<Bindings> runs) {
     if (query != null) {
       return runs.stream()
           .flatMap(run -> query.collect(session, run.parameters(), written).stream())

@@ -22,6 +22,7 @@ import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDelete;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlInsert;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
@@ -86,6 +87,8 @@ final class Statements {
           : new Statement.Command(session -> alter(after("ALTER", sql), access));
     } else if (reader.isAt("COPY")) {
       return new Statement.Command(session -> Copy.run(after("COPY", sql), session, loads));
+    } else if (reader.accept("TRUNCATE")) {
+      return truncate(reader, scope);
     } else if (reader.accept("KILL")) {
       if (!(reader.expression().node() instanceof SqlNumericLiteral id) || !id.isInteger()) {
         throw new TufaException(ErrorCode.SYNTAX, "KILL takes a statement's id, from sys.queries.");
@@ -101,9 +104,14 @@ final class Statements {
     }
     if (STARTS.stream().noneMatch(reader::isAt)) {
       throw reader.expected(
-          "SELECT, INSERT, UPDATE, DELETE, COPY, CREATE, ALTER, DROP, KILL, EXPLAIN, SHOW or DESCRIBE");
+          "SELECT, INSERT, UPSERT, UPDATE, DELETE, TRUNCATE, COPY, CREATE, ALTER, DROP, KILL, EXPLAIN, SHOW or DESCRIBE");
     }
     SqlNode node = reader.statement().node();
+    if (node instanceof SqlInsert insert && (insert.isUpsert() || reader.isAt("ON"))) {
+      Upsert upsert = Upsert.plan(insert, reader, scope, access);
+      reader.end();
+      return upsert;
+    }
     reader.end();
     if (node instanceof SqlInsert insert) {
       return Insert.plan(insert, scope, access);
@@ -111,6 +119,13 @@ final class Statements {
       return TableChange.plan((SqlCall) node, scope);
     }
     return Query.plan(node, scope, access.files());
+  }
+
+  private static Statement truncate(SqlReader reader, CatalogScope scope) {
+    boolean unused = reader.accept("TABLE") || reader.accept("STREAM");
+    SqlIdentifier name = reader.identifier();
+    reader.end();
+    return TableChange.plan(new SqlDelete(name.getParserPosition(), name, null, null, null), scope);
   }
 
   private static Statement command(Runnable work) {

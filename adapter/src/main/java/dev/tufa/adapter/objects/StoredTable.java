@@ -4,40 +4,57 @@ import dev.tufa.adapter.catalog.Writable;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.Result;
+import dev.tufa.storage.log.Layout;
+import dev.tufa.storage.log.LogPosition;
 import dev.tufa.storage.log.StreamLog;
+import dev.tufa.storage.store.CatalogEntry;
+import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Batch;
-import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
-import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.join.JoinKey;
+import dev.tufa.streaming.memory.MemoryBudget;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table, for data such as limits that a stream is joined to. Its rows are kept in memory.
+ * A table, for data such as limits that a stream is joined to. Its rows are kept in memory, once.
  *
  * <p>On disk it is a log of changes: a row is added, or the row added at some offset is removed.
  * Each change has a clock reading of its own, so a rule that replays its input finds the table as
- * it was.
+ * it was. Writers take turns by the monitor of that log.
  */
 public final class StoredTable implements Writable, RowsRelation.Versions {
   /** The offset at which a row was added. */
   public static final Column ROW_ID = new Column("_row", DataType.BIGINT);
 
-  private static final int MAX_ROWS = 1_000_000;
+  /** For all tables together. Rules are always left the rest. */
+  private static final long MAX_BYTES = Math.min(MemoryBudget.RULES.bytes() / 4 * 3, 16L << 30);
 
+  /** Fewer removed rows are kept, for a replaced rule to warm up on. */
+  private static final int LEAST_TO_FORGET = 10_000;
+
+  private final Store store;
   private final String name;
   private final Schema schema;
+  private final List<Integer> key;
   private final StreamLog changes;
-  private final TableReplica latest;
+  private final Layout layout;
+  private final TableState state;
   private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
+  private final CatalogEntry entry;
+  private volatile boolean isDropped;
+
+  /** The point before which removed rows will be forgotten, when the rules have passed it. */
+  private @Nullable LogPosition forgettable;
 
   /** Hears of each change once it is stored, on the writer's thread. */
   public interface Watcher {
@@ -45,11 +62,25 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
     void changed(boolean removedRows);
   }
 
-  StoredTable(String name, Schema schema, StreamLog changes) {
-    this.name = name;
+  StoredTable(Store store, CatalogEntry entry, Schema schema, List<Integer> key) {
+    this.store = store;
+    this.entry = entry;
     this.schema = schema;
-    this.changes = changes;
-    this.latest = new TableReplica(changes);
+    this.key = key;
+    name = entry.definition().name();
+    changes = store.log(entry);
+    layout = changes.layout();
+    state = new TableState(schema, changes, this::noteSize);
+  }
+
+  private void noteSize(long bytes) {
+    store.holdForRules(entry, isDropped ? 0 : bytes);
+  }
+
+  @Override
+  public void dropped() {
+    isDropped = true;
+    noteSize(0);
   }
 
   /** A change is a row with no id, or the id of a row to remove. */
@@ -66,71 +97,79 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
     return schema;
   }
 
+  /** The columns and then {@link #ROW_ID}. */
+  public Schema schemaWithIds() {
+    return layout.schema();
+  }
+
+  /** The columns of the primary key, if there is one. */
+  public List<Integer> key() {
+    return key;
+  }
+
   @Override
   public RowsRelation relation() {
-    return new RowsRelation(name, schema, () -> Feed.of(withoutIds(rows())), this);
+    return new RowsRelation(name, schema, () -> Feed.of(rows()), this);
   }
 
-  /** The table with {@link #ROW_ID} as its last column. */
-  public RowsRelation relationWithIds() {
-    return new RowsRelation(name, changes.schema(), () -> Feed.of(rows()));
-  }
-
-  private synchronized Batch rows() {
-    latest.advance(Long.MAX_VALUE);
-    return latest.rows();
-  }
-
-  private Batch withoutIds(Batch rows) {
-    return rows.withColumns(
-        IntStream.range(0, schema.size()).mapToObj(rows::column).toArray(Vector[]::new));
+  private Batch rows() {
+    Batch rows = state.read(TableRows::present);
+    return rows.withColumns(Arrays.copyOf(rows.columns(), schema.size()));
   }
 
   @Override
-  public synchronized Result.Updated write(Iterable<Batch> batches, boolean warn) {
-    latest.advance(Long.MAX_VALUE);
-    BatchBuilder added = new BatchBuilder(changes.schema());
-    for (Batch rows : batches) {
-      if (latest.size() + added.size() + rows.size() > MAX_ROWS) {
+  public Result.Updated write(Iterable<Batch> batches, boolean warn) {
+    return edit(edit -> batches.forEach(edit::insert));
+  }
+
+  /** Stores all that {@code work} does, or nothing. It runs while nobody else writes. */
+  public Result.Updated edit(Consumer<TableEdit> work) {
+    synchronized (changes) {
+      if (!layout.equals(changes.layout())) {
         throw new TufaException(
-            ErrorCode.LIMIT_EXCEEDED,
-            "A table holds at most " + MAX_ROWS + " rows. Use a stream for more.");
+            ErrorCode.INVALID_QUERY,
+            "The columns of %s have changed since the statement began. Run it again."
+                .formatted(name));
       }
-      add(added, rows);
+      Result.Updated result = store(work);
+      state.upToDate();
+      return result;
     }
-    return record(added, added.size(), false);
   }
 
-  /**
-   * Removes rows, and adds their new forms if {@code replace}, as one change.
-   *
-   * @param chosen gives rows of {@link #relationWithIds()}; it runs while nobody else writes
-   */
-  public synchronized Result.Updated change(Supplier<List<Batch>> chosen, boolean replace) {
-    BatchBuilder change = new BatchBuilder(changes.schema());
-    long count = 0;
-    for (Batch rows : chosen.get()) {
-      change.addRows(rows, 0, rows.size());
-      if (replace) {
-        add(change, withoutIds(rows));
+  private Result.Updated store(Consumer<TableEdit> work) {
+    TableEdit edit = new TableEdit(name, schema, key, state.upToDate(), this::requireRoom);
+    work.accept(edit);
+    if (edit.count() > 0) {
+      changes.appendAtFreshClock(edit.changes(layout.schema()));
+      watchers.forEach(watcher -> watcher.changed(edit.removesRows()));
+    }
+    return new Result.Updated(edit.count(), List.of());
+  }
+
+  private void requireRoom(long bytes) {
+    if (store.heldForRules() + bytes > MAX_BYTES) {
+      throw new TufaException(
+          ErrorCode.LIMIT_EXCEEDED,
+          ("There is no room for more rows of %s: all tables together may take %d MB of the heap."
+                  + " Raise -Xmx, or use a stream.")
+              .formatted(name, MAX_BYTES >> 20));
+    }
+  }
+
+  /** A step towards forgetting the removed rows that no job on these logs would meet again. */
+  void forgetOldRows(Supplier<Collection<StreamLog>> joined) {
+    if (!state.hasRemovedOver(LEAST_TO_FORGET)) {
+      return;
+    }
+    synchronized (changes) {
+      LogPosition point = forgettable != null ? forgettable : state.endOfChanges();
+      forgettable = point;
+      if (joined.get().stream().filter(log -> !log.isHeldFrom(point.clock())).count() == 0) {
+        state.forgetBefore(point);
+        forgettable = null;
       }
-      count += rows.size();
     }
-    return record(change, count, true);
-  }
-
-  private void add(BatchBuilder change, Batch rows) {
-    Vector noIds = Vector.of(ROW_ID.type(), rows.size());
-    Arrays.fill(noIds.writableNulls(), true);
-    change.addRows(Writable.checkNulls(schema, rows).plus(noIds), 0, rows.size());
-  }
-
-  private Result.Updated record(BatchBuilder change, long count, boolean removesRows) {
-    if (count > 0) {
-      changes.appendAtFreshClock(List.of(change.build()));
-      watchers.forEach(watcher -> watcher.changed(removesRows));
-    }
-    return new Result.Updated(count, List.of());
   }
 
   public void addWatcher(Watcher watcher) {
@@ -147,18 +186,7 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
   }
 
   @Override
-  public RowsRelation.Reader reader() {
-    TableReplica replica = new TableReplica(changes);
-    return new RowsRelation.Reader() {
-      @Override
-      public @Nullable Batch changedRowsAt(long clock) {
-        return replica.advance(clock) ? withoutIds(replica.rows()) : null;
-      }
-
-      @Override
-      public long memoryBytes() {
-        return replica.memoryBytes();
-      }
-    };
+  public RowsRelation.Reader reader(List<JoinKey> keys) {
+    return new TableProbe(state, keys);
   }
 }

@@ -231,7 +231,7 @@ public final class StreamKind implements ObjectKind {
               rows.addRow(
                   stream.relation().name(),
                   log.timeColumn() < 0 ? null : log.schema().column(log.timeColumn()).name(),
-                  next - first,
+                  log.rowCount(),
                   first,
                   next,
                   log.sizeBytes(),

@@ -7,7 +7,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
-import org.apache.calcite.sql.SqlInsert;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -41,9 +40,7 @@ final class IgnoredClauses {
   }
 
   private static @Nullable String reason(SqlCall call) {
-    if (call instanceof SqlInsert insert && insert.isUpsert()) {
-      return "UPSERT is not supported, since a table has no key. Use UPDATE, or DELETE and INSERT.";
-    } else if (call instanceof SqlWindow window && !window.isAllowPartial()) {
+    if (call instanceof SqlWindow window && !window.isAllowPartial()) {
       return "DISALLOW PARTIAL is not supported. Test count(*) over the same window.";
     } else if (call instanceof SqlOrderBy sort) {
       return reason(sort);

@@ -166,9 +166,14 @@ public final class SqlReader {
     return fragment(grammar::query, "a query");
   }
 
+  /** A name that may have dots in it. */
+  public SqlIdentifier identifier() {
+    return parse(grammar::CompoundIdentifier, "a name");
+  }
+
   /** A name, as the query for all that it holds. */
   public SqlNode tableQuery() {
-    SqlIdentifier name = parse(grammar::CompoundIdentifier, "a name");
+    SqlIdentifier name = identifier();
     return SqlStdOperatorTable.EXPLICIT_TABLE.createCall(name.getParserPosition(), name);
   }
 

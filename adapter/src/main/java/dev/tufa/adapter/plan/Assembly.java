@@ -162,7 +162,7 @@ public final class Assembly {
     } else if (stage instanceof Plan.Gate gate) {
       return gates.operator(gate);
     } else if (stage instanceof Plan.Lookup lookup) {
-      return new LookupJoin(program.joinOf(lookup, false, bindings), lookup.table(), tableClock);
+      return new LookupJoin(program.joinOf(lookup, false, bindings), lookup, tableClock);
     } else if (stage instanceof Plan.Unnest unnest) {
       return new UnnestOperator(input, unnest.arrays());
     }

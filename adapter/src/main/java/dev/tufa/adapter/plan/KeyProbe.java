@@ -1,8 +1,5 @@
 package dev.tufa.adapter.plan;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.type.SqlTypes;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
@@ -18,7 +15,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -217,7 +213,7 @@ public final class KeyProbe {
     if (kind == JoinKind.INNER ? !isLinked && !isWhole && !path.isOneRow : !isWhole) {
       return null;
     }
-    Plan joined = new Plan.Lookup(path.plan, unreplayed(lookup.table()), kind, joinKeys, condition);
+    Plan joined = new Plan.Lookup(path.plan, lookup.table(), kind, joinKeys, condition);
     for (ImmutableBitSet limits : UnmatchedRows.limits(alert, lookup)) {
       joined = new Plan.Filter(joined, hasAny(joined, limits));
     }
@@ -243,36 +239,5 @@ public final class KeyProbe {
             .filter(term -> known.contains(RelOptUtil.InputFinder.bits(term)))
             .toList();
     return RexUtil.composeConjunction(shapes.builder, terms, true);
-  }
-
-  /**
-   * The table, read from its changes only if some of them lie after the clock reading asked for.
-   */
-  private static RowsRelation unreplayed(RowsRelation table) {
-    RowsRelation.Versions versions = requireNonNull(table.versions());
-    return new RowsRelation(
-        table.name(),
-        table.schema(),
-        table.rows(),
-        new RowsRelation.Versions() {
-          @Override
-          public long latestChange() {
-            return versions.latestChange();
-          }
-
-          @Override
-          public RowsRelation.Reader reader() {
-            AtomicBoolean read = new AtomicBoolean();
-            return clock -> {
-              if (read.getAndSet(true)) {
-                return null;
-              }
-              Batch now = table.rows().get().next();
-              return versions.latestChange() <= clock
-                  ? now
-                  : versions.reader().changedRowsAt(clock);
-            };
-          }
-        });
   }
 }

@@ -16,28 +16,25 @@ final class LookupJoin implements Operator {
   private final HashJoin join;
   private final RowsRelation.Reader versions;
   private final long earliestClock;
-  private long memoryBytes;
 
   /** Rows that arrived before {@code earliestClock} see the table as it was then. */
-  LookupJoin(HashJoin join, RowsRelation table, long earliestClock) {
+  LookupJoin(HashJoin join, Plan.Lookup plan, long earliestClock) {
     this.join = join;
-    this.versions = requireNonNull(table.versions()).reader();
+    this.versions = requireNonNull(plan.table().versions()).reader(plan.keys());
     this.earliestClock = earliestClock;
   }
 
   @Override
   public Batch process(Batch rows, Step step) {
-    Batch changed =
-        rows.size() == 0 ? null : versions.changedRowsAt(Math.max(step.clock(), earliestClock));
-    if (changed != null) {
-      join.hold(join.heldColumns().narrow(changed));
-      memoryBytes = versions.memoryBytes() + join.indexBytes();
+    if (rows.size() > 0) {
+      Batch table = versions.seek(rows, Math.max(step.clock(), earliestClock));
+      join.hold(join.heldColumns().narrow(table), versions);
     }
     return join.joinAll(rows, step.problems());
   }
 
   @Override
   public long memoryBytes() {
-    return memoryBytes;
+    return join.indexBytes();
   }
 }

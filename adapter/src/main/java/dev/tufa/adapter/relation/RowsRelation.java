@@ -3,6 +3,9 @@ package dev.tufa.adapter.relation;
 import dev.tufa.formats.rows.Need;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.join.HeldIndex;
+import dev.tufa.streaming.join.JoinKey;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,18 +32,16 @@ public record RowsRelation(
     /** The clock reading of the latest change. */
     long latestChange();
 
-    /** Follows the table forward. One reader serves one thread. */
-    Reader reader();
+    /** For a join whose left side is a stream. One reader serves one thread. */
+    Reader reader(List<JoinKey> keys);
   }
 
-  /** Reads a table's states at clock readings that never fall. */
-  public interface Reader {
-    /** The rows at that reading, or null if they are as at the last call. */
-    @Nullable Batch changedRowsAt(long clock);
-
-    /** Of the copy of the table that it holds. */
-    default long memoryBytes() {
-      return 0;
-    }
+  /** Finds a stream's keys in a table. */
+  public interface Reader extends HeldIndex {
+    /**
+     * Finds a batch's keys in the table as it was at a clock reading, for {@link #find} to give.
+     * Returns the rows that it will refer to, among others.
+     */
+    Batch seek(Batch stream, long clock);
   }
 }

@@ -11,7 +11,7 @@ class RuleMemoryTest {
   private static final String STREAM = "CREATE STREAM s (time TIMESTAMP, k VARCHAR, v DOUBLE)";
 
   @Test
-  void aCopyOfAJoinedTableCounts() {
+  void aJoinedTableCountsOnceForAllRules() {
     try (Site site = new Site(null)) {
       site.run(
           STREAM,
@@ -23,12 +23,11 @@ class RuleMemoryTest {
           "CREATE DETECTOR bound ON limited METRICS (v > high) WITH (max_state_bytes = 50 KB)",
           "CREATE DETECTOR unbound ON limited METRICS (v > high)");
       site.add("10:00:00", "k1", 9);
-      assertThat(site.rows("SELECT name, status, memory_bytes > 100000 FROM sys.detectors"))
-          .containsExactly("bound|stopped|true", "unbound|running|true");
-      site.run("DELETE FROM limits WHERE k <> 'k1'");
-      site.add("10:00:01", "k1", 9);
-      assertThat(site.rows("SELECT memory_bytes < 5000 FROM sys.detectors WHERE name = 'unbound'"))
-          .containsExactly("true");
+      assertThat(site.rows("SELECT name, status, memory_bytes < 5000 FROM sys.detectors"))
+          .containsExactly("bound|running|true", "unbound|running|true");
+      assertThat(site.store().heldForRules()).isBetween(100_000L, 400_000L);
+      site.run("DROP TABLE limits CASCADE");
+      assertThat(site.store().heldForRules()).isZero();
     }
   }
 

@@ -107,9 +107,10 @@ class TableTest {
   }
 
   @Test
-  void aStreamsRowsCannotBeChanged() throws SQLException {
+  void aStreamsRowsCannotBeUpdated() throws SQLException {
     tufa.run("CREATE STREAM s (time TIMESTAMP, v DOUBLE)");
-    assertThatThrownBy(() -> tufa.run("DELETE FROM s")).hasMessageContaining("are for tables");
+    assertThatThrownBy(() -> tufa.run("UPDATE s SET time = time"))
+        .hasMessageContaining("INSERT them anew");
   }
 
   @Test

@@ -36,7 +36,8 @@ final class Refusals {
         throw refusal(
             "On Flink the stream %s takes rows only from Kafka. Send these to its topic.", target);
       }
-    } else if (Stream.of("CREATE", "DROP", "UPDATE", "DELETE").noneMatch(reader::isAt)) {
+    } else if (Stream.of("CREATE", "DROP", "UPSERT", "UPDATE", "DELETE", "TRUNCATE")
+        .noneMatch(reader::isAt)) {
       throw refusal(
           "A Flink job has nowhere to print a result. Use CREATE SINK, and query its topic from a Tufa server.");
     } else if (Definitions.readsOffsets(sql)) {

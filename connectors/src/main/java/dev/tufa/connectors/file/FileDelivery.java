@@ -59,7 +59,7 @@ public final class FileDelivery implements Sink.Delivery {
     if (present < text.length) {
       file.append(text, present, text.length - present);
     }
-    progress.save(progress.offset() + rows.size(), Long.toString(start + text.length));
+    progress.save(progress.offsetAfter(rows), Long.toString(start + text.length));
   }
 
   private boolean holds(long position, byte[] text, int count) throws IOException {

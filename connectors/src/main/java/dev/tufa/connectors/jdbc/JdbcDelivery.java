@@ -70,7 +70,7 @@ final class JdbcDelivery implements Sink.Delivery {
 
   @Override
   public void deliver(Batch rows) throws SQLException, Refusal {
-    long next = progress.offset() + rows.size();
+    long next = progress.offsetAfter(rows);
     advanceTo(next);
     NavigableMap<Integer, String> refused = new TreeMap<>();
     try {

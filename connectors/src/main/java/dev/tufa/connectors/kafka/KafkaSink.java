@@ -208,7 +208,7 @@ public final class KafkaSink implements Sink {
     // A send that fails makes the commit fail.
     @SuppressWarnings("FutureReturnValueIgnored")
     private void send(Batch rows, SizeLimit limit) throws IOException {
-      long next = progress.offset() + rows.size();
+      long next = progress.offsetAfter(rows);
       List<Integer> tooLarge = new ArrayList<>();
       largestSent = 0;
       producer.beginTransaction();

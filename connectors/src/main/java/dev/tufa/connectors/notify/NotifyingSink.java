@@ -149,7 +149,8 @@ public final class NotifyingSink implements Sink {
     private final Progress progress;
     private long nextLookNanos = System.nanoTime();
     private long nextRefreshNanos = System.nanoTime();
-    private long offset;
+    private long[] offsets = {};
+    private int rowsDone;
     private int unsaved;
     private long restMillis;
 
@@ -159,22 +160,25 @@ public final class NotifyingSink implements Sink {
 
     @Override
     public void idle() throws IOException, InterruptedException {
-      tell(new ArrayList<>());
+      tell(new ArrayList<>(), new long[] {progress.offset()});
     }
 
     @Override
     public void deliver(Batch rows) throws IOException, InterruptedException {
       List<Courier.Item> items = new ArrayList<>();
-      long first = progress.offset();
+      long[] ofRows = progress.offsets(rows.size());
       for (Notice notice : subject.notices(rows)) {
         int row = items.size();
-        items.add(new Courier.Item(notice, setup.id() + "-" + (first + row), rows.row(row), true));
+        items.add(new Courier.Item(notice, setup.id() + "-" + ofRows[row], rows.row(row), true));
       }
-      tell(items);
+      unsaved += rows.size() == 0 ? 1 : 0; // Deleted rows were passed.
+      tell(items, ofRows);
     }
 
-    private void tell(List<Courier.Item> items) throws IOException, InterruptedException {
-      offset = progress.offset();
+    private void tell(List<Courier.Item> items, long[] ofRows)
+        throws IOException, InterruptedException {
+      offsets = ofRows;
+      rowsDone = 0;
       if (isForgetful() && System.nanoTime() - nextRefreshNanos >= 0) {
         channel.refresh(told.raises());
         nextRefreshNanos = after(repeatMillis > 0 ? repeatMillis : REFRESH_MILLIS);
@@ -210,7 +214,7 @@ public final class NotifyingSink implements Sink {
       }
       long start = System.nanoTime();
       long now = setup.clock().millis();
-      List<Subject.Standing> open = subject.open(offset).orElse(List.of());
+      List<Subject.Standing> open = subject.open(offsets[rowsDone]).orElse(List.of());
       List<Courier.Item> items = new ArrayList<>();
       for (Subject.Standing incident : open) {
         Notice raise = incident.raise();
@@ -269,7 +273,7 @@ public final class NotifyingSink implements Sink {
     @Override
     public void finished(List<Courier.Item> message) {
       for (Courier.Item item : message) {
-        offset += item.isInLog() ? 1 : 0;
+        rowsDone += item.isInLog() ? 1 : 0;
         if (keepsTold) {
           told.add(item.notice());
         }
@@ -285,7 +289,7 @@ public final class NotifyingSink implements Sink {
 
     private void save() {
       if (unsaved > 0) {
-        progress.save(offset, told.text());
+        progress.save(offsets[rowsDone], told.text());
         unsaved = 0;
       }
     }

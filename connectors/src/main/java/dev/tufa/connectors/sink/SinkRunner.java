@@ -14,6 +14,8 @@ import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.TextVector;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.error.TufaException;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongList;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -106,15 +108,19 @@ public final class SinkRunner implements Connector {
 
   @Override
   public void run(Worker worker) throws Exception {
-    Progress progress = new LogProgress(worker);
+    LogProgress progress = new LogProgress(worker);
     try (Sink.Delivery delivery = sink.connect(progress)) {
       worker.connected();
-      LogReader reader = log.read(layout, progress.offset());
+      LogReader reader = log.readAs(entry.id(), layout, progress.offset());
       BatchBuilder waiting = new BatchBuilder(layout.schema());
       while (!worker.isStopped()) {
+        long from = reader.position().offset();
+        progress.offsets.clear();
         boolean trickles =
-            !gather(reader, waiting, hasHadATurn ? Worker.POLL_MILLIS : 0) && waiting.size() > 0;
-        if (waiting.size() > 0) {
+            !gather(reader, waiting, progress.offsets, hasHadATurn ? Worker.POLL_MILLIS : 0)
+                && waiting.size() > 0;
+        if (reader.position().offset() > from) { // Perhaps with no rows, if all were deleted.
+          progress.offsets.add(reader.position().offset());
           delivery.deliver(waiting.build());
         } else {
           delivery.idle();
@@ -130,10 +136,14 @@ public final class SinkRunner implements Connector {
   }
 
   /** Collects the rows that wait, and says whether it left some for the next delivery. */
-  private static boolean gather(LogReader reader, BatchBuilder rows, long waitMillis) {
+  private static boolean gather(
+      LogReader reader, BatchBuilder rows, LongList offsets, long waitMillis) {
     long bytes = 0;
     for (LogEntry next = reader.poll(waitMillis); next != null; next = reader.poll()) {
       rows.addRows(next.rows(), 0, next.rows().size());
+      for (int row = 0; row < next.rows().size(); row++) {
+        offsets.add(next.offsetOf(row));
+      }
       bytes += textLength(next.rows());
       if (rows.isFull() || bytes > MOST_TEXT_CHARS) {
         return true;
@@ -178,6 +188,9 @@ public final class SinkRunner implements Connector {
   private final class LogProgress implements Progress {
     private final Worker worker;
 
+    /** Of the delivery that is under way. */
+    final LongList offsets = new LongArrayList();
+
     LogProgress(Worker worker) {
       this.worker = worker;
     }
@@ -185,6 +198,11 @@ public final class SinkRunner implements Connector {
     @Override
     public long offset() {
       return position().offset();
+    }
+
+    @Override
+    public long[] offsets(int rows) {
+      return offsets.toLongArray();
     }
 
     @Override

@@ -30,6 +30,17 @@ public final class Replay {
     return table.endRows.getLong(entry) + table.shifts.getLong(entry);
   }
 
+  /** By row of the entries from one up to another. */
+  public long[] offsets(int from, int to) {
+    long[] offsets = new long[firstRow(to) - firstRow(from)];
+    for (int entry = from, at = 0; entry < to; entry++) {
+      for (int row = firstRow(entry); row < firstRow(entry + 1); row++) {
+        offsets[at++] = row + table.shifts.getLong(entry);
+      }
+    }
+    return offsets;
+  }
+
   public long clock(int entry) {
     return table.clocks.getLong(entry);
   }

@@ -69,7 +69,7 @@ public final class Feeder {
       if (entry == null) {
         return null;
       }
-      boolean hasRows = entry.rows().size() > 0;
+      boolean hasRows = !entry.isTick();
       if (entry.clock() > clock) {
         waiting[source] = hasRows ? entry : null;
         return tick(entry);

@@ -276,6 +276,17 @@ public final class Job {
     runner.requestUpkeep();
   }
 
+  /** Takes a snapshot unless it has one. */
+  void ensureSnapshot() {
+    locked(
+        () -> {
+          if (runner.snapshots.latestNumber() == 0) {
+            runner.snapshotIfBehind();
+            runner.snapshots.settle();
+          }
+        });
+  }
+
   /** However long the last snapshot took. */
   void upkeepNow() {
     locked(runner.snapshots::endRest);

@@ -156,6 +156,22 @@ public final class Jobs {
     return new LateRows(limits, rows, cancelled).warnings(readersOf(log));
   }
 
+  /** Keeps the jobs on a log from being planned again by its first row, which may be going. */
+  public void ensureSnapshots(StreamLog log) {
+    if (storage.isDurable()) {
+      readersOf(log).forEach(Job::ensureSnapshot);
+    }
+  }
+
+  /** Counts a table among the state of rules. See {@link StateLimits#share}. */
+  public void share(long owner, long bytes) {
+    limits.share(owner, bytes);
+  }
+
+  public long sharedBytes() {
+    return limits.sharedBytes();
+  }
+
   /** Lets each job take the snapshot that is due, in the background. */
   public void requestUpkeep() {
     byOutput.values().forEach(Job::requestUpkeep);

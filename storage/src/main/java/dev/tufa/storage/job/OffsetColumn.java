@@ -16,9 +16,8 @@ public final class OffsetColumn {
     int size = entry.rows().size();
     offsets.reset(size);
     long[] values = offsets.values;
-    long first = entry.firstOffset();
     for (int row = 0; row < size; row++) {
-      values[row] = first + row;
+      values[row] = entry.offsetOf(row);
     }
     return entry.rows().plus(offsets);
   }

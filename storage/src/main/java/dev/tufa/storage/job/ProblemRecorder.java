@@ -98,7 +98,7 @@ final class ProblemRecorder implements RowProblems {
             ? stored * KeyClock.millisPerUnit(schema.type(column))
             : null;
     String text = Problem.textOf(schema, pushed.rows(), row);
-    return new Problem(kind, pushed.firstOffset() + row, time, clock, text, cause);
+    return new Problem(kind, pushed.offsetOf(row), time, clock, text, cause);
   }
 
   List<Problem> list() {

@@ -53,7 +53,7 @@ final class Run {
     Layout input = Objects.requireNonNullElse(plan.input(), wiring.source().layout());
     problems = new ProblemRecorder(input);
     vitals = new Vitals(input.schema().size(), facts);
-    reader = wiring.source().read(input, position);
+    reader = wiring.source().readAs(wiring.owner(), input, position);
     List<Feeder.Input> inputs = List.of(new Feeder.Input(reader, plan.withOffset()));
     feeder = new Feeder(plan.pipeline(), inputs, problems, this::receive);
     silentThrough = output.cause();

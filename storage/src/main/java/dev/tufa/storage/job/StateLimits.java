@@ -3,6 +3,7 @@ package dev.tufa.storage.job;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,6 +28,7 @@ final class StateLimits {
   private final AtomicLong totalBytes = new AtomicLong();
   private final AtomicLong pinnedBytes = new AtomicLong();
   private final Set<Account> accounts = ConcurrentHashMap.newKeySet();
+  private final Map<Long, Account> shared = new ConcurrentHashMap<>();
 
   StateLimits(long capacity) {
     this.capacity = capacity;
@@ -35,6 +37,22 @@ final class StateLimits {
   /** {@code callToAccount} makes the job call {@link Account#check} soon. */
   Account open(Runnable callToAccount) {
     return new Account(callToAccount);
+  }
+
+  /** Notes what something that serves many jobs holds now. Its last word must be 0. */
+  void share(long owner, long bytes) {
+    shared.compute(
+        owner,
+        (same, known) -> {
+          Account account = known != null ? known : open(() -> {});
+          account.isExempt = true;
+          account.set(bytes, 0);
+          return bytes == 0 ? null : account;
+        });
+  }
+
+  long sharedBytes() {
+    return shared.values().stream().mapToLong(Account::bytes).sum();
   }
 
   long totalBytes() {

@@ -56,11 +56,19 @@ final class CompactionPolicy {
     if (!files.isEmpty() && isMostlyDropped(files.get(0))) {
       return new Compaction(log, files.subList(0, 1), false);
     }
+    long deleted = log.deletions.firstRipe();
+    int holder =
+        LogFiles.countWhile(files.size(), i -> files.get(i).extent.end().offset() <= deleted);
+    if (holder < files.size()) {
+      return new Compaction(log, files.subList(holder, holder + 1), false);
+    }
     List<LogFile> open = files.subList(Math.max(0, files.size() - 1), files.size());
     if (!open.isEmpty() && hasAStripe(open.get(0))) {
       open = List.of();
     }
-    if (areSegmentsDue(urge, open.isEmpty() ? 0 : open.get(0).extent.bytes())) {
+    if (areSegmentsDue(
+        deleted == OffsetSet.NONE ? urge : Urge.ALL,
+        open.isEmpty() ? 0 : open.get(0).extent.bytes())) {
       compactedNanos = System.nanoTime();
       return new Compaction(log, open, true);
     }

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,20 +60,33 @@ public final class EntryJoiner {
 
   private boolean takes(LogEntry entry) {
     return parts.isEmpty()
-        || (entry.firstOffset() == parts.get(0).firstOffset() + size
+        || (entry.firstOffset() == parts.get(parts.size() - 1).endOffset()
             && entry.clock() == parts.get(0).clock());
   }
 
   private LogEntry joined() {
     LogEntry first = parts.get(0);
+    long end = parts.get(parts.size() - 1).endOffset();
     LogEntry joined =
         parts.size() == 1
             ? first
-            : new LogEntry(first.firstOffset(), first.clock(), rows(first.rows()), first.signal());
+            : new LogEntry(
+                first.firstOffset(),
+                end,
+                first.clock(),
+                rows(first.rows()),
+                end - first.firstOffset() == size ? null : offsets(),
+                first.signal());
     parts.clear();
     size = 0;
     bytes = 0;
     return joined;
+  }
+
+  private long[] offsets() {
+    return parts.stream()
+        .flatMapToLong(part -> IntStream.range(0, part.rows().size()).mapToLong(part::offsetOf))
+        .toArray();
   }
 
   private Batch rows(Batch first) {

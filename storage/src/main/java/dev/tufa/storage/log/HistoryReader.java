@@ -1,7 +1,6 @@
 package dev.tufa.storage.log;
 
 import dev.tufa.storage.column.ColumnFile;
-import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.operator.Step;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class HistoryReader {
   private final StreamLog log;
   private final Layout layout;
+  private final OffsetSet deleted;
   private final long endOffset;
   private final long minTime;
   private final long maxTime;
@@ -28,6 +28,7 @@ public final class HistoryReader {
       StreamLog log, Layout layout, LogPosition start, long endOffset, long minTime, long maxTime) {
     this.log = log;
     this.layout = layout;
+    deleted = log.deletions.state().hiddenFrom(Deletions.ANYONE);
     this.position = start;
     this.endOffset = endOffset;
     this.minTime = minTime;
@@ -54,7 +55,7 @@ public final class HistoryReader {
   public List<ColumnFile> takeFiles() {
     log.requireOpen();
     List<ColumnFile> files = new ArrayList<>();
-    position = log.files.retain(layout, position, endOffset, this::overlaps, files);
+    position = log.files.retain(layout, position, endOffset, deleted, this::overlaps, files);
     return files;
   }
 
@@ -95,8 +96,11 @@ public final class HistoryReader {
       long from = position.offset();
       position = segment.extent.end();
       if (from < position.offset()) {
-        Batch rows = segment.as(layout).rows(from, Math.min(endOffset, position.offset()));
-        return new LogEntry(from, Step.NO_CLOCK, rows, null);
+        long to = Math.min(endOffset, position.offset());
+        LogEntry entry = segment.as(layout).between(from, to, Step.NO_CLOCK, null).without(deleted);
+        if (entry.rows().size() > 0) {
+          return entry;
+        }
       }
     }
     log.holds.queries.remove(this);

@@ -34,6 +34,9 @@ final class Holds {
   final Map<Long, Hold> byOwner = new ConcurrentHashMap<>();
   final Set<HistoryReader> queries = ConcurrentHashMap.newKeySet();
 
+  /** The reading of the clock that someone waits for all positions to reach. */
+  volatile long wantedClock = Long.MIN_VALUE;
+
   void put(Transaction transaction, long owner, Hold hold) {
     transaction.put(RECORD + owner, hold::write);
     undoOnRollback(transaction, owner, byOwner.put(owner, hold));

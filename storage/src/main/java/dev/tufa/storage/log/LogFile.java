@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * wait for it, and its damage fails only those who need it. Thread-safe.
  *
  * <pre>
- * record = {@link DataFiles.Seal seal} logId:8 {@link Extent extent}
+ * record = {@link DataFiles.Seal seal} logId:8 {@link Extent extent} rows:8
  * </pre>
  */
 final class LogFile {
@@ -26,6 +26,7 @@ final class LogFile {
   /** Its bytes are those on disk. */
   final Extent extent;
 
+  private final long rows;
   private final DataFiles folder;
   private final DataFiles.Seal seal;
   private volatile @Nullable ColumnFile opened;
@@ -34,7 +35,9 @@ final class LogFile {
 
   private record View(Layout layout, ColumnFile file) {}
 
-  LogFile(DataFiles folder, String name, DataFiles.Seal seal, long logId, Extent extent) {
+  LogFile(
+      DataFiles folder, String name, DataFiles.Seal seal, long logId, Extent extent, long rows) {
+    this.rows = rows;
     this.folder = folder;
     this.name = name;
     this.seal = seal;
@@ -44,7 +47,8 @@ final class LogFile {
 
   static LogFile read(DataFiles folder, String name, DataInput in) throws IOException {
     Records.require(DataFiles.isName(name));
-    return new LogFile(folder, name, DataFiles.Seal.read(in), in.readLong(), Extent.read(in));
+    return new LogFile(
+        folder, name, DataFiles.Seal.read(in), in.readLong(), Extent.read(in), in.readLong());
   }
 
   void save(Transaction transaction) {
@@ -54,6 +58,7 @@ final class LogFile {
           seal.write(out);
           out.writeLong(logId);
           extent.write(out);
+          out.writeLong(rows);
         });
   }
 
@@ -68,15 +73,20 @@ final class LogFile {
   }
 
   long rows() {
+    return rows;
+  }
+
+  /** Its offsets, some of which may have no row. */
+  long span() {
     return extent.end().offset() - extent.start().offset();
   }
 
   /** The share of its bytes that belongs to the rows before an offset. */
   long bytesBefore(long offset) {
     long before = Math.max(0, offset - extent.start().offset());
-    return before >= rows() && before > 0
+    return before >= span() && before > 0
         ? extent.bytes()
-        : (long) ((double) extent.bytes() * before / Math.max(1, rows()));
+        : (long) ((double) extent.bytes() * before / Math.max(1, span()));
   }
 
   /** As it was written, for the caller to close. Null if the log no longer has this file. */
@@ -111,7 +121,7 @@ final class LogFile {
   /** Closes a file that is not the one described here. */
   void requireMatch(ColumnFile file) {
     if (file.bytes() != seal.bytes()
-        || file.firstOffset() != extent.start().offset()
+        || file.firstOffset() < extent.start().offset()
         || file.rowCount() != rows()
         || !extent.end().equals(new LogPosition(file.endOffset(), file.lastClock()))) {
       file.close();

@@ -6,9 +6,9 @@ import dev.tufa.storage.column.Stripe;
 import dev.tufa.storage.disk.Transaction;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -27,7 +27,9 @@ final class LogFiles {
   private volatile List<LogFile> files = List.of();
 
   /** Readers that replay together share the work of decoding. */
-  private volatile SoftReference<List<Segment>> lastDecoded = new SoftReference<>(List.of());
+  private volatile SoftReference<@Nullable Decoded> lastDecoded = new SoftReference<>(null);
+
+  private record Decoded(LogFile file, List<Segment> segments) {}
 
   LogFiles(StreamLog log) {
     this.log = log;
@@ -59,6 +61,41 @@ final class LogFiles {
     return files.stream().mapToLong(file -> file.extent.bytes()).sum();
   }
 
+  /** How many offsets from the log's first on have no row in their file. */
+  long gapsFrom(long offset) {
+    long gaps = 0;
+    for (LogFile file : files) {
+      if (file.rows() < file.span()) {
+        gaps +=
+            file.extent.start().offset() < offset
+                ? gapsFrom(file, offset)
+                : file.span() - file.rows();
+      }
+    }
+    return gaps;
+  }
+
+  private long gapsFrom(LogFile file, long offset) {
+    try (ColumnFile columns = file.retain(log.layouts())) {
+      if (columns == null) {
+        return 0;
+      }
+      long rows = 0;
+      for (Stripe stripe : columns.stripes()) {
+        if (stripe.firstOffset() >= offset) {
+          rows += stripe.rowCount();
+        } else if (stripe.endOffset() > offset) {
+          Replay entries = new Replay(stripe);
+          rows +=
+              Arrays.stream(entries.offsets(0, entries.entryCount()))
+                  .filter(each -> each >= offset)
+                  .count();
+        }
+      }
+      return Math.max(0, file.extent.end().offset() - offset - rows);
+    }
+  }
+
   /** Puts a file in the place of the files and segments whose rows it has. */
   void add(Transaction transaction, LogFile made, List<LogFile> replaced) {
     remove(transaction, replaced::contains, Stream.of(made));
@@ -78,16 +115,19 @@ final class LogFiles {
 
   /** The segment that holds what follows a position, if a file has it. */
   @Nullable Segment segmentAfter(LogPosition position) {
-    for (Segment segment : Objects.requireNonNullElse(lastDecoded.get(), List.<Segment>of())) {
-      if (segment.extent.contains(position) && !position.isBefore(log.start())) {
-        return segment;
+    Decoded last = lastDecoded.get();
+    if (last != null && last.file == after(position)) {
+      for (Segment segment : last.segments) {
+        if (segment.extent.contains(position)) {
+          return segment;
+        }
       }
     }
     return inStripeAfter(
         position,
-        (layout, stripe, extent) -> {
+        (file, layout, stripe, extent) -> {
           List<Segment> segments = Segment.decode(layout, new Replay(stripe), extent);
-          lastDecoded = new SoftReference<>(segments);
+          lastDecoded = new SoftReference<>(new Decoded(file, segments));
           return segments.get(
               countWhile(segments.size(), i -> !position.isBefore(segments.get(i).extent.end())));
         });
@@ -95,7 +135,7 @@ final class LogFiles {
 
   /** That of the stripe which holds what follows a position, if a file has it. */
   @Nullable Extent extentAfter(LogPosition position) {
-    return inStripeAfter(position, (layout, stripe, extent) -> extent);
+    return inStripeAfter(position, (file, layout, stripe, extent) -> extent);
   }
 
   /**
@@ -139,12 +179,14 @@ final class LogFiles {
 
   /**
    * Opens, for the caller to close, the files that go on from a position, as far as one that
-   * reaches an offset, and returns where they end. It stops at one whose values must be converted.
+   * reaches an offset, and returns where they end. It stops at one whose values must be converted,
+   * or that has deleted rows.
    */
   LogPosition retain(
       Layout layout,
       LogPosition from,
       long endOffset,
+      OffsetSet deleted,
       Predicate<Extent> isWanted,
       List<ColumnFile> into) {
     List<ColumnFile> taken = new ArrayList<>();
@@ -156,10 +198,13 @@ final class LogFiles {
         if (reached.offset() < file.extent.start().offset()) {
           break;
         } else if (isWanted.test(file.extent)) {
+          if (deleted.hasAny(file.extent.start().offset(), file.extent.end().offset())) {
+            break;
+          }
           ColumnFile columns = file.retain(log.layouts());
           if (columns == null) {
             log.requireOpen();
-            return retain(layout, from, endOffset, isWanted, into);
+            return retain(layout, from, endOffset, deleted, isWanted, into);
           }
           taken.add(columns);
           Layout stored = log.layouts().get(columns.schemaVersion());
@@ -182,7 +227,7 @@ final class LogFiles {
   }
 
   private interface StripeReader<T> {
-    T apply(Layout layout, Stripe stripe, Extent extent);
+    T apply(LogFile file, Layout layout, Stripe stripe, Extent extent);
   }
 
   private <T> @Nullable T inStripeAfter(LogPosition position, StripeReader<T> read) {
@@ -194,6 +239,7 @@ final class LogFiles {
           Stripe stripe = stripes.get(index);
           LogPosition start = start(file, stripes, index);
           return read.apply(
+              file,
               log.layouts().get(columns.schemaVersion()),
               stripe,
               new Extent(start, end(stripe), stripe.minTime(), stripe.maxTime(), 0));

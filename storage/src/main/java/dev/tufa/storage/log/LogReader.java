@@ -18,8 +18,14 @@ public final class LogReader {
   private LogPosition position;
   private LogPosition limit = LogPosition.LAST;
   private @Nullable Segment segment;
+  private final long owner;
+  private Deletions.State deletions;
+  private OffsetSet hidden;
 
-  LogReader(StreamLog log, Layout layout, LogPosition position) {
+  LogReader(StreamLog log, Layout layout, LogPosition position, long owner) {
+    this.owner = owner;
+    deletions = log.deletions.state();
+    hidden = deletions.hiddenFrom(owner);
     this.log = log;
     this.layout = layout;
     this.position = position;
@@ -56,6 +62,12 @@ public final class LogReader {
     if (!hasNext()) {
       return null;
     }
+    Deletions.State now = log.deletions.state();
+    if (now != deletions) {
+      deletions = now;
+      hidden = now.hiddenFrom(owner);
+      segment = null; // It may have rows that are now purged.
+    }
     Segment current;
     try {
       current = segment != null ? segment : log.segmentAfter(position);
@@ -68,7 +80,7 @@ public final class LogReader {
       return poll();
     }
     current = current.as(layout);
-    LogEntry entry = current.entryAfter(position, limit.offset());
+    LogEntry entry = current.entryAfter(position, limit.offset()).without(hidden);
     if (log.isCrowded()) {
       Findings.attachTo(entry.rows());
     }

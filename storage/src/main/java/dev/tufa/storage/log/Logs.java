@@ -87,6 +87,12 @@ public final class Logs {
                 get(Long.parseLong(id))
                     .writer
                     .restoreRepeats(Records.parse(bytes, DataInput::readLong)));
+    Map<String, byte[]> deleted = storage.takeRecords(Deletions.OFFSETS_RECORD);
+    storage
+        .takeRecords(Deletions.RECORD)
+        .forEach(
+            (id, bytes) ->
+                Records.parse(bytes, in -> get(Long.parseLong(id)).deletions.restore(in, deleted)));
     storage
         .takeRecords(Holds.RECORD)
         .forEach(
@@ -263,6 +269,7 @@ public final class Logs {
             SERIES_KEY_RECORD)
         .forEach(prefix -> transaction.remove(prefix + log.id()));
     log.layouts().remove(transaction);
+    log.deletions.removeAll(transaction);
     List.copyOf(log.holds.byOwner.keySet()).forEach(owner -> log.holds.remove(transaction, owner));
     log.files.removeThrough(transaction, LogPosition.LAST);
     transaction.removeBlobs(log.id(), Blob.Key.FIRST, Blob.Key.LAST);
@@ -333,6 +340,7 @@ public final class Logs {
 
   public void trim(StreamLog log) {
     log.trimmer.trim();
+    log.deletions.upkeep();
   }
 
   /** Fails the readers. */

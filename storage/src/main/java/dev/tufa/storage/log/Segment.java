@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,11 @@ final class Segment {
   private final int[] ends;
   private final long[] clocks;
   private final Map<Integer, Signal> signals;
+  private final @Nullable Gaps gaps;
+
+  /** Where rows have been purged: the offset of each row that is left, and each entry's end. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Gaps(long[] offsets, long[] endOffsets) {}
 
   /** Whether the storage has this very segment. */
   volatile boolean saved;
@@ -51,7 +57,8 @@ final class Segment {
         rows,
         new int[] {rows.size()},
         new long[] {extent.end().clock()},
-        signal == null ? Map.of() : Map.of(0, signal));
+        signal == null ? Map.of() : Map.of(0, signal),
+        null);
   }
 
   private Segment(
@@ -60,7 +67,9 @@ final class Segment {
       Batch rows,
       int[] ends,
       long[] clocks,
-      Map<Integer, Signal> signals) {
+      Map<Integer, Signal> signals,
+      @Nullable Gaps gaps) {
+    this.gaps = gaps;
     this.layout = layout;
     this.extent = extent;
     this.rows = rows;
@@ -75,7 +84,7 @@ final class Segment {
       return this;
     }
     Segment converted =
-        new Segment(extent, wanted, wanted.convert(rows, layout), ends, clocks, signals);
+        new Segment(extent, wanted, wanted.convert(rows, layout), ends, clocks, signals, gaps);
     converted.following = following;
     return converted;
   }
@@ -86,7 +95,11 @@ final class Segment {
   }
 
   long memoryBytes() {
-    return extent.bytes() + COLUMN_OVERHEAD_BYTES * (rows.width() + 2L) + 12L * ends.length;
+    long offsetBytes = gaps == null ? 0 : 8L * (rows.size() + ends.length);
+    return extent.bytes()
+        + COLUMN_OVERHEAD_BYTES * (rows.width() + 2L)
+        + 12L * ends.length
+        + offsetBytes;
   }
 
   /** The entry that follows a position inside this segment, cut off at {@code endOffset}. */
@@ -96,24 +109,68 @@ final class Segment {
     int high = ends.length - 1;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (position.isBefore(new LogPosition(first + ends[middle], clocks[middle]))) {
+      if (position.isBefore(new LogPosition(endOffset(middle), clocks[middle]))) {
         high = middle;
       } else {
         low = middle + 1;
       }
     }
-    long from = Math.max(position.offset(), first);
-    return new LogEntry(
-        from,
+    return between(
+        Math.max(position.offset(), first),
+        Math.min(endOffset, endOffset(low)),
         clocks[low],
-        rows(from, Math.min(endOffset, first + ends[low])),
         clocks[low] > position.clock() ? signals.get(low) : null);
   }
 
+  private long endOffset(int entry) {
+    return gaps == null ? extent.start().offset() + ends[entry] : gaps.endOffsets[entry];
+  }
+
+  private int rowsBefore(long offset) {
+    return gaps == null
+        ? (int) (offset - extent.start().offset())
+        : countBelow(gaps.offsets, offset);
+  }
+
+  private static int countBelow(long[] offsets, long offset) {
+    return LogFiles.countWhile(offsets.length, row -> offsets[row] < offset);
+  }
+
   /** The rows between two offsets. Text keeps its dictionary, so nothing is hashed again. */
-  Batch rows(long fromOffset, long toOffset) {
-    long first = extent.start().offset();
-    return slice(rows, (int) (fromOffset - first), (int) (toOffset - first));
+  LogEntry between(long fromOffset, long toOffset, long clock, @Nullable Signal signal) {
+    int from = rowsBefore(fromOffset);
+    int to = rowsBefore(toOffset);
+    long[] offsets =
+        gaps == null || to - from == toOffset - fromOffset
+            ? null
+            : Arrays.copyOfRange(gaps.offsets, from, to);
+    return new LogEntry(fromOffset, toOffset, clock, slice(rows, from, to), offsets, signal);
+  }
+
+  /** How many of its offsets from this one on have no row. */
+  long gapsFrom(long offset) {
+    long from = Math.max(offset, extent.start().offset());
+    return gaps == null ? 0 : extent.end().offset() - from - (rows.size() - rowsBefore(from));
+  }
+
+  /** For a log in memory. The result is neither saved nor merged. */
+  Segment without(OffsetSet purged) {
+    LogEntry left =
+        between(extent.start().offset(), extent.end().offset(), 0, null).without(purged);
+    if (left.rows().size() == rows.size()) {
+      return this;
+    }
+    Gaps next = new Gaps(Objects.requireNonNull(left.offsets()), new long[ends.length]);
+    Arrays.setAll(next.endOffsets, this::endOffset);
+    long bytes = extent.bytes() * left.rows().size() / rows.size();
+    return new Segment(
+        new Extent(extent.start(), extent.end(), extent.minTime(), extent.maxTime(), bytes),
+        layout,
+        left.rows().sealedCopy(),
+        Arrays.stream(next.endOffsets).mapToInt(end -> countBelow(next.offsets, end)).toArray(),
+        clocks,
+        signals,
+        next);
   }
 
   static Batch slice(Batch rows, int from, int to) {
@@ -173,7 +230,8 @@ final class Segment {
         new Batch(columns, size),
         ends.toIntArray(),
         clocks.toLongArray(),
-        Map.copyOf(signals));
+        Map.copyOf(signals),
+        null);
   }
 
   void save(Transaction transaction, long logId) {
@@ -221,22 +279,33 @@ final class Segment {
 
   private static Segment of(
       Layout layout, Replay stripe, int from, int to, Batch rows, Extent whole) {
-    int[] ends = new int[to - from];
-    long[] clocks = new long[to - from];
+    IntArrayList ends = new IntArrayList();
+    LongArrayList endOffsets = new LongArrayList();
+    LongArrayList clocks = new LongArrayList();
     Map<Integer, Signal> signals = new HashMap<>();
-    for (int i = 0; i < ends.length; i++) {
-      long clock = stripe.clock(from + i);
-      ends[i] = stripe.firstRow(from + i + 1) - stripe.firstRow(from);
-      clocks[i] = clock;
-      byte[] note = stripe.note(from + i);
+    for (int entry = from; entry < to; entry++) {
+      long clock = stripe.clock(entry);
+      byte[] note = stripe.note(entry);
       if (note != null) {
-        signals.put(i, Records.parse(note, in -> Signal.read(in, clock)));
+        signals.put(clocks.size(), Records.parse(note, in -> Signal.read(in, clock)));
+      } else if (!clocks.isEmpty() && clocks.topLong() == clock) {
+        ends.popInt(); // A gap has cut the entry in two.
+        endOffsets.popLong();
+        clocks.popLong();
       }
+      ends.add(stripe.firstRow(entry + 1) - stripe.firstRow(from));
+      endOffsets.add(stripe.endOffset(entry));
+      clocks.add(clock);
     }
     LogPosition start = from == 0 ? whole.start() : LogPosition.after(stripe, from - 1);
     Extent extent =
         new Extent(start, LogPosition.after(stripe, to - 1), whole.minTime(), whole.maxTime(), 0);
-    return new Segment(extent, layout, rows, ends, clocks, signals);
+    Gaps gaps =
+        extent.end().offset() - start.offset() == rows.size()
+            ? null
+            : new Gaps(stripe.offsets(from, to), endOffsets.toLongArray());
+    return new Segment(
+        extent, layout, rows, ends.toIntArray(), clocks.toLongArray(), signals, gaps);
   }
 
   static Segment decode(Layouts layouts, Blob blob) {
@@ -269,7 +338,7 @@ final class Segment {
           LogPosition end =
               new LogPosition(extent.start().offset() + rows.size(), clocks[entries - 1]);
           Records.require(ends[entries - 1] == rows.size() && extent.end().equals(end));
-          return new Segment(extent, layout, rows, ends, clocks, signals);
+          return new Segment(extent, layout, rows, ends, clocks, signals, null);
         });
   }
 }

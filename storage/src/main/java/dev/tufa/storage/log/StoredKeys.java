@@ -111,7 +111,7 @@ final class StoredKeys implements AutoCloseable {
     for (LogEntry entry = reader.next(); entry != null; entry = reader.next()) {
       Fingerprints keys = fingerprints.apply(entry.rows());
       for (int row = 0; row < entry.rows().size(); row++) {
-        offsets.raise(keys.first[row], keys.second[row], entry.firstOffset() + row);
+        offsets.raise(keys.first[row], keys.second[row], entry.offsetOf(row));
       }
     }
     stretch.readOffset = stretch.toOffset;

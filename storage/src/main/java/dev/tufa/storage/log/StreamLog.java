@@ -29,6 +29,7 @@ public final class StreamLog {
   final Logs logs;
   final Tail tail;
   final Holds holds = new Holds();
+  final Deletions deletions = new Deletions(this);
   final Outages outages;
   final LogWriter writer;
   final Trimmer trimmer;
@@ -229,8 +230,12 @@ public final class StreamLog {
   }
 
   public LogReader read(Layout layout, long offset) {
+    return readAs(Deletions.ANYONE, layout, offset);
+  }
+
+  public LogReader readAs(long owner, Layout layout, long offset) {
     requireKept(offset);
-    return read(layout, LogPosition.before(offset).max(start()));
+    return readAs(owner, layout, LogPosition.before(offset).max(start()));
   }
 
   public LogReader read(LogPosition position) {
@@ -238,7 +243,42 @@ public final class StreamLog {
   }
 
   public LogReader read(Layout layout, LogPosition position) {
-    return new LogReader(this, layout, position);
+    return readAs(Deletions.ANYONE, layout, position);
+  }
+
+  /**
+   * For a catalog entry, which sees the rows that were deleted after it {@link #beginReading
+   * began}.
+   */
+  public LogReader readAs(long owner, Layout layout, LogPosition position) {
+    return new LogReader(this, layout, position, owner);
+  }
+
+  /** Hides the rows that are deleted so far from a catalog entry. */
+  public void beginReading(Transaction transaction, long owner) {
+    deletions.beginReading(transaction, owner);
+  }
+
+  /**
+   * Deletes rows of a plain log, none of which may be deleted already. The others keep their
+   * offsets. The set must not change afterwards.
+   */
+  public void delete(OffsetSet offsets) {
+    offsets.trim();
+    betweenAppends(
+        () -> {
+          try {
+            tick(); // A snapshot from beyond this covers every job that there is now.
+          } catch (TufaException e) {
+            requireOpen(); // Otherwise the disk is full, and deleting must still work.
+          }
+          logs.storage.commit(transaction -> deletions.add(transaction, offsets));
+        });
+  }
+
+  /** The rows that are kept and not deleted. */
+  public long rowCount() {
+    return deletions.rowCount();
   }
 
   public LogReader readFromEnd() {
@@ -297,6 +337,9 @@ public final class StreamLog {
           requireKept(offset);
           logs.saveTails(transaction);
           logs.release(transaction, owner, this);
+          if (!holds.byOwner.containsKey(owner)) {
+            beginReading(transaction, owner);
+          }
           hold(transaction, owner, new LogPosition(offset, Long.MAX_VALUE), note);
         });
   }
@@ -319,10 +362,31 @@ public final class StreamLog {
     holds.remove(transaction, owner);
   }
 
-  /** Whether retention is waiting for this entry's position to move. */
+  /**
+   * Whether retention, a deletion or {@link #isHeldFrom} is waiting for this entry's position to
+   * move.
+   */
   public boolean isHeldBackBy(long owner) {
     Holds.Hold hold = holds.byOwner.get(owner);
-    return hold != null && trimmer.waitsFor(hold.position());
+    return hold != null
+        && (trimmer.waitsFor(hold.position())
+            || deletions.waitsFor(owner, hold.position())
+            || hold.position().clock() < holds.wantedClock);
+  }
+
+  /**
+   * Whether no job would replay an entry from before a reading of the clock. If not, they are
+   * urged.
+   */
+  public boolean isHeldFrom(long clock) {
+    if (holds.byOwner.values().stream().allMatch(hold -> hold.position().clock() >= clock)) {
+      return true;
+    }
+    if (holds.wantedClock < clock) {
+      tick();
+      holds.wantedClock = clock;
+    }
+    return false;
   }
 
   /** Asks for an entry whose clock is at least this: a tick, unless rows come first. */

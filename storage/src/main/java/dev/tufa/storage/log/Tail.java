@@ -61,6 +61,30 @@ final class Tail {
     trailingSmall = 0;
   }
 
+  /** For a log in memory: takes rows away, and returns the bytes of theirs. */
+  synchronized long purge(OffsetSet offsets) {
+    long freed = 0;
+    for (int i = 0; i < segments.size(); i++) {
+      Segment old = segments.get(i);
+      if (offsets.hasAny(old.extent.start().offset(), old.extent.end().offset())) {
+        Segment next = old.without(offsets);
+        segments.set(i, next);
+        account(next.memoryBytes() - old.memoryBytes());
+        freed += old.extent.bytes() - next.extent.bytes();
+        trailingSmall = Math.min(trailingSmall, segments.size() - 1 - i);
+      }
+    }
+    return freed;
+  }
+
+  /** How many offsets from this one on have no row. */
+  synchronized long gapsFrom(long offset) {
+    return segments.stream()
+        .filter(segment -> segment.extent.end().offset() > offset)
+        .mapToLong(segment -> segment.gapsFrom(offset))
+        .sum();
+  }
+
   synchronized List<Segment> unsaved() {
     return segments.stream().filter(segment -> !segment.saved).toList();
   }

@@ -37,6 +37,11 @@ final class Trimmer {
     return droppedBytes;
   }
 
+  /** Inside a transaction: rows have left a log in memory in another way. */
+  void noteFreed(long bytes) {
+    moveTo(start, droppedBytes + bytes);
+  }
+
   boolean waitsFor(LogPosition hold) {
     return hold.isBefore(blocked);
   }

@@ -8,6 +8,7 @@ import dev.tufa.storage.job.Problem;
 import dev.tufa.storage.log.Appended;
 import dev.tufa.storage.log.Interruption;
 import dev.tufa.storage.log.Logs;
+import dev.tufa.storage.log.OffsetSet;
 import dev.tufa.storage.log.Retention;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.work.Daemons;
@@ -172,6 +173,22 @@ public final class Store implements AutoCloseable {
   /** Waits for the jobs on a log to see an append, and tells which of them found rows late. */
   public List<String> lateWarnings(StreamLog log, Appended rows) {
     return jobs.lateWarnings(log, rows, () -> false);
+  }
+
+  /** See {@link StreamLog#delete}. The jobs that read the log now still meet these rows. */
+  public void delete(StreamLog log, OffsetSet offsets) {
+    jobs.ensureSnapshots(log);
+    log.delete(offsets);
+  }
+
+  /** Counts what an entry holds on the heap for all rules, such as a table, in their budget. */
+  public void holdForRules(CatalogEntry entry, long bytes) {
+    jobs.share(entry.id(), bytes);
+  }
+
+  /** The sum of that. */
+  public long heldForRules() {
+    return jobs.sharedBytes();
   }
 
   /** Lists a message that a source could not turn into a row. */

@@ -203,6 +203,7 @@ final class StoredCatalog {
           if (log != null && source != null) {
             logs.endFreshClock(); // The job tells later changes of a table from earlier ones.
             wiring = new Wiring(entry.id(), source, log, source.start());
+            source.beginReading(transaction, entry.id());
             source.hold(transaction, entry.id(), wiring.origin(), "");
             log.setCause(transaction, silentThrough);
           }

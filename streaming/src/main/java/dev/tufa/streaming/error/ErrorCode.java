@@ -21,7 +21,8 @@ public enum ErrorCode {
   DAMAGED_DATA(15, "XX001"),
   STOPPED(16, "55000"),
   CONNECTION(17, "08006"),
-  INTERNAL(18, "XX000");
+  INTERNAL(18, "XX000"),
+  DUPLICATE_KEY(19, "23505");
 
   private final int number;
   private final String sqlState;
