@@ -103,7 +103,20 @@ public final class JsonPaths {
 
     @Override
     public BoxedCall bind(RexCall call) {
-      return strict(call, values -> text(part(parse((String) values[0]), values[1])));
+      return strict(call, values -> read((String) values[0], values[1]));
+    }
+
+    private @Nullable String read(String json, Object key) {
+      if (!asText || !(key instanceof String name) || name.startsWith("$")) {
+        return text(part(parse(json), key));
+      }
+      String[] labels = LabelSets.find(json);
+      if (labels != null) {
+        return LabelSets.value(labels, name);
+      }
+      Object document = parse(json);
+      LabelSets.offer(json, document);
+      return text(part(document, key));
     }
 
     private static @Nullable Object part(@Nullable Object document, Object key) {

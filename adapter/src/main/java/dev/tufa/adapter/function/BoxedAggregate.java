@@ -64,7 +64,7 @@ public final class BoxedAggregate {
     List<Argument> arguments = new ArrayList<>();
     for (DataType type : signature.arguments) {
       arguments.add(
-          arguments.size() < Functions.varyingArguments(signature.function)
+          Functions.mayVary(signature.function, arguments.size())
               ? Argument.ofColumn(type, arguments.size())
               : Argument.ofConstant(type, values[arguments.size()]));
     }

@@ -22,6 +22,10 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -96,6 +100,33 @@ class InfluxTest {
     assertThat(server.sql("SELECT * FROM \"disk io,1\""))
         .containsExactly(
             "2024-01-01 12:00:00.123, C:\\a b,c=d, true, say \"hi\"\\\nagain ☃, -9223372036854775808, 0.1");
+  }
+
+  @Test
+  void columnsAppearUnderARunningRule() throws Exception {
+    assertThat(write("sys1,host=a load=1 1")).isEqualTo("204");
+    server.sql("CREATE DETECTOR busy ON sys1 PARTITION BY host METRICS (load > 2)");
+    String more = "sys1,host=a load=1 1\nsys1,host=a uptime=7i 1\nSYS1,zone=z,Host=a load=3 2";
+    assertThat(write(more)).isEqualTo("204");
+    assertThat(write(more)).isEqualTo("204");
+    assertThat(server.sql("SELECT host, load, uptime, zone FROM sys1"))
+        .containsExactly("a, 1.0, null, null", "a, null, 7, null", "a, 3.0, null, z");
+    assertThat(server.sql("SELECT host FROM busy")).containsExactly("a");
+  }
+
+  @Test
+  void writersThatBringColumnsAtOnceLoseNothing() throws Exception {
+    List<Callable<String>> writers =
+        IntStream.range(0, 24)
+            .<Callable<String>>mapToObj(i -> () -> write("race n=%di,f%d=1 1".formatted(i, i % 8)))
+            .toList();
+    ExecutorService threads = Executors.newFixedThreadPool(6);
+    for (Future<String> answer : threads.invokeAll(writers)) {
+      assertThat(answer.get()).isEqualTo("204");
+    }
+    threads.shutdown();
+    assertThat(server.sql("SELECT count(*), sum(n), sum(f0), sum(f7) FROM race"))
+        .containsExactly("24, 276, 3.0, 3.0");
   }
 
   @Test

@@ -44,6 +44,7 @@ public final class Functions {
         aggregate("max_by", 2, 2, Reduction.Rule.ARG_MAX::plan),
         aggregate("median", 1, 1, RankStatistic::planMedian),
         aggregate("percentile", 2, 3, RankStatistic::planPercentile),
+        aggregate(HistogramQuantile.NAME, 3, 3, HistogramQuantile::plan),
         aggregate("mad", 1, 1, RankStatistic::planMad),
         ChangeFinderFunction.OUTLIER,
         ChangeFinderFunction.CHANGE_POINT,
@@ -88,6 +89,13 @@ public final class Functions {
       case "first", "last" -> 2;
       default -> aggregate.minArguments();
     };
+  }
+
+  /** Whether an argument of a built-in aggregate may differ by row. */
+  public static boolean mayVary(FunctionDefinition aggregate, int argument) {
+    return aggregate.name().equals(HistogramQuantile.NAME)
+        ? argument > 0
+        : argument < varyingArguments(aggregate);
   }
 
   private static FunctionDefinition aggregate(
