@@ -16,7 +16,9 @@ class LabelSetsTest {
       sql.run("CREATE STREAM s (doc VARCHAR)");
       sql.insert("s", List.of(List.of(labels), List.of(reading)));
       for (int pass = 0; pass < 2; pass++) {
-        assertThat(sql.lines("SELECT doc->>'job', doc->>'le', doc->>'x', doc->'le', doc->>'$.le' FROM s"))
+        assertThat(
+                sql.lines(
+                    "SELECT doc->>'job', doc->>'le', doc->>'x', doc->'le', doc->>'$.le' FROM s"))
             .containsExactly("a\"b, 2, null, \"2\", 2", "c, 1.50, null, 1.50, 1.50");
         assertThat(LabelSets.find(labels)).containsExactly("job", "a\"b", "le", "2");
         assertThat(LabelSets.find(reading)).isNull();

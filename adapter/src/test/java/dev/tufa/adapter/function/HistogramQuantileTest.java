@@ -53,7 +53,8 @@ class HistogramQuantileTest {
         n = Math.max(1, n + random.nextInt(12) - 2);
         String bound = i == buckets - 1 ? "+Inf" : Integer.toString(le);
         rows.add(List.of(id, bound, n));
-        test.append("  - {series: 'h{id=\"%s\", le=\"%s\"}', values: '%s'}\n".formatted(id, bound, n));
+        test.append(
+            "  - {series: 'h{id=\"%s\", le=\"%s\"}', values: '%s'}\n".formatted(id, bound, n));
       }
     }
     test.append("  promql_expr_test:\n");
@@ -71,7 +72,8 @@ class HistogramQuantileTest {
     }
     Path file = Files.writeString(folder.resolve("test.yml"), test);
     Process promtool =
-        new ProcessBuilder(Prerequisites.program("promtool").toString(), "test", "rules", file.toString())
+        new ProcessBuilder(
+                Prerequisites.program("promtool").toString(), "test", "rules", file.toString())
             .redirectErrorStream(true)
             .start();
     assertThat(new String(promtool.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
@@ -113,7 +115,8 @@ class HistogramQuantileTest {
         assertThat(Sql.lines(rows, 4))
             .isEqualTo(sql.lines("SELECT" + query + " ORDER BY 1 LIMIT 4"))
             .extracting(line -> line.substring(14))
-            .containsExactly("00:00.000, 0.5", "01:00.000, 0.5", "02:00.000, 0.5", "03:00.000, 5.0");
+            .containsExactly(
+                "00:00.000, 0.5", "01:00.000, 0.5", "02:00.000, 0.5", "03:00.000, 5.0");
       }
     }
     try (Sql sql = Sql.inFolder(folder)) {

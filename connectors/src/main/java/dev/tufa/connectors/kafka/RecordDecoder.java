@@ -1,6 +1,7 @@
 package dev.tufa.connectors.kafka;
 
 import dev.tufa.connectors.source.Messages;
+import dev.tufa.connectors.source.NameParts;
 import dev.tufa.formats.text.MessageDecoder;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.LongVector;
@@ -11,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Turns Kafka's messages into rows, and finds the time of each. Not thread-safe. */
 final class RecordDecoder implements MessageDecoder.Rejections {
@@ -20,10 +22,12 @@ final class RecordDecoder implements MessageDecoder.Rejections {
   private final Messages messages;
   private final MessageDecoder decoder;
   private final int keyColumn;
+  private final @Nullable NameParts keyParts;
   private Queue<Fetched.Rejection> rejections = new ArrayDeque<>();
   private int message;
 
-  RecordDecoder(Messages messages, int keyColumn) {
+  RecordDecoder(Messages messages, int keyColumn, @Nullable NameParts keyParts) {
+    this.keyParts = keyParts;
     this.messages = messages;
     this.keyColumn = keyColumn;
     decoder = messages.newDecoder();
@@ -77,13 +81,23 @@ final class RecordDecoder implements MessageDecoder.Rejections {
         return;
       }
     }
-    if (keyColumn >= 0) {
-      decoder.setFallback(
-          keyColumn,
-          record.key() == null ? null : new String(record.key(), StandardCharsets.UTF_8));
+    if (!takeKey(record.key())) {
+      reject(
+          MessageDecoder.excerpt(value, 0, value.length),
+          "The message's key does not match the option key_pattern.");
+      return;
     }
     messages.stamp(decoder, record.timestamp());
     messages.decode(decoder, value, value.length, rows, this);
+  }
+
+  private boolean takeKey(byte @Nullable [] bytes) {
+    boolean isUsed = bytes != null && (keyColumn >= 0 || keyParts != null);
+    String key = isUsed ? new String(bytes, StandardCharsets.UTF_8) : null;
+    if (keyColumn >= 0) {
+      decoder.setFallback(keyColumn, key);
+    }
+    return keyParts == null || (key != null && keyParts.fill(decoder, key));
   }
 
   @Override

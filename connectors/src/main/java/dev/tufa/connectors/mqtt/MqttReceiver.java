@@ -4,6 +4,7 @@ import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import dev.tufa.connectors.mqtt.Protocol.Arrival;
 import dev.tufa.connectors.source.Intake;
 import dev.tufa.connectors.source.Messages;
+import dev.tufa.connectors.source.NameParts;
 import dev.tufa.connectors.source.Source;
 import dev.tufa.connectors.worker.Worker;
 import dev.tufa.formats.text.MessageDecoder;
@@ -23,6 +24,7 @@ final class MqttReceiver implements Source.Receiver {
 
   private final MqttTopicFilter filter;
   private final Messages messages;
+  private final NameParts parts;
   private final int topicColumn;
   private final Intake intake;
   private final MessageDecoder decoder;
@@ -36,7 +38,9 @@ final class MqttReceiver implements Source.Receiver {
   /** The filter that the session held before this link, whose retained messages it has seen. */
   private @Nullable MqttTopicFilter held;
 
-  MqttReceiver(MqttTopicFilter filter, Messages messages, int topicColumn, Intake intake) {
+  MqttReceiver(
+      MqttTopicFilter filter, Messages messages, NameParts parts, int topicColumn, Intake intake) {
+    this.parts = parts;
     this.filter = filter;
     this.messages = messages;
     this.topicColumn = topicColumn;
@@ -102,7 +106,8 @@ final class MqttReceiver implements Source.Receiver {
 
   private void decode(Arrival arrival) {
     byte[] payload = arrival.payload();
-    if (checksTopics && !filter.matches(arrival.topic())) {
+    if ((checksTopics && !filter.matches(arrival.topic()))
+        || (parts.hasColumns() && !parts.fill(decoder, arrival.topic().toString()))) {
       intake.reject(
           MessageDecoder.excerpt(payload, 0, payload.length),
           "Its topic '%s' does not match '%s': the broker sent it for an earlier subscription. If more come, choose another client_id."

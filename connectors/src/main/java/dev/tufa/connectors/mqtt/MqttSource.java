@@ -3,6 +3,7 @@ package dev.tufa.connectors.mqtt;
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import dev.tufa.connectors.source.Intake;
 import dev.tufa.connectors.source.Messages;
+import dev.tufa.connectors.source.NameParts;
 import dev.tufa.connectors.source.Source;
 import dev.tufa.formats.text.Settings;
 import java.io.IOException;
@@ -15,6 +16,8 @@ import java.util.Objects;
 public final class MqttSource implements Source {
   private final MqttBroker broker;
   private final MqttTopicFilter filter;
+  private final Settings options;
+  private final NameParts parts;
   private final int topicColumn;
   private final Messages messages;
   private final boolean beganOnMqtt3;
@@ -30,12 +33,21 @@ public final class MqttSource implements Source {
     if (beganOnMqtt3) {
       broker.preferMqtt3();
     }
-    options.required("topic");
+    this.options = options;
+    // A message comes without the prefix of a shared subscription.
+    parts = messages.nameParts(options.required("topic").replaceFirst("^\\$share/[^/]+/", ""));
     filter =
         Objects.requireNonNull(
             options.parsed(
-                "topic", "a topic or a filter such as 'tanks/+/readings'", MqttTopicFilter::of));
+                "topic",
+                "a topic or a filter such as 'tanks/+/readings'",
+                topic -> MqttTopicFilter.of(messages.nameParts(topic).filter())));
     topicColumn = messages.column(options, "topic_column");
+  }
+
+  @Override
+  public void check() {
+    parts.check(options, "topic");
   }
 
   @Override
@@ -45,7 +57,7 @@ public final class MqttSource implements Source {
 
   @Override
   public Receiver open(Intake intake) throws IOException, InterruptedException {
-    MqttReceiver receiver = new MqttReceiver(filter, messages, topicColumn, intake);
+    MqttReceiver receiver = new MqttReceiver(filter, messages, parts, topicColumn, intake);
     try {
       receiver.subscribe(broker, beganOnMqtt3);
       return receiver;

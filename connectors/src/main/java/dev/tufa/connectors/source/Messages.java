@@ -21,9 +21,10 @@ public final class Messages {
   public Messages(Schema stream, int timeColumn, MessageDecoder.Fields fields, Settings options) {
     schema = stream;
     this.timeColumn = timeColumn;
-    decoders = MessageDecoder.factory(stream, fields, options);
+    decoders = MessageDecoder.factory(stream, timeColumn, fields, options);
     maxBytes = (int) options.number("max_bytes", DEFAULT_MAX_BYTES, 16, LARGEST_MAX_BYTES);
-    stampedColumn = options.flag("stamp_arrival", false) ? timeColumn : -1;
+    stampedColumn =
+        options.flag("stamp_arrival", MessageDecoder.expectsStamps(options)) ? timeColumn : -1;
   }
 
   public MessageDecoder newDecoder() {
@@ -47,6 +48,10 @@ public final class Messages {
       throw options.invalid(option, "one of the columns " + String.join(", ", schema.names()));
     }
     return name == null ? -1 : schema.indexOf(name);
+  }
+
+  public NameParts nameParts(String pattern) {
+    return new NameParts(pattern, schema);
   }
 
   /** Gives the time of their arrival to the next rows that bring none, if the user asked for it. */

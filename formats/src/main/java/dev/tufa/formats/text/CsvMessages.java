@@ -63,7 +63,7 @@ final class CsvMessages extends MessageDecoder {
       end = lineEnd(bytes, start, to);
       try {
         if (end > start) {
-          decodeLine(new String(bytes, start, end - start, dialect.encoding()), rows);
+          decodeLine(lineText(bytes, start, end, dialect), rows);
         }
       } catch (CsvParseException e) {
         rejections.reject(excerpt(bytes, start, end), CsvCells.failure(e).getMessage());
@@ -74,12 +74,6 @@ final class CsvMessages extends MessageDecoder {
   }
 
   private void decodeLine(String line, BatchBuilder rows) {
-    if (line.indexOf('\ufffd') >= 0) {
-      throw new TufaException(
-          ErrorCode.INVALID_VALUE,
-          "The text is not %s. Name its encoding with the option 'encoding'."
-              .formatted(dialect.encoding()));
-    }
     Cells cells = parser.ofSingleCsvRecord(handler, line);
     int count = cells.count();
     int expected = order.names().size();

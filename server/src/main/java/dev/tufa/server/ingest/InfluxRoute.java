@@ -21,9 +21,6 @@ import java.util.concurrent.TimeUnit;
 
 /** {@code POST /write} and {@code /api/v2/write}: InfluxDB's line protocol. */
 final class InfluxRoute extends IngestRoute {
-  /** Lines of one series and time may each bring other fields, so only whole rows repeat. */
-  private static final String OPTIONS = "deduplicate_by = '*'";
-
   private final Streams streams;
 
   InfluxRoute(Streams streams, Received received) {
@@ -60,7 +57,8 @@ final class InfluxRoute extends IngestRoute {
       Schema columns = measurement.schema();
       Batch rows = measurement.build();
       try {
-        streams.open(user, name, columns, OPTIONS);
+        // Lines of one series and time may each bring other fields, so only whole rows repeat.
+        streams.keepOutRepeats(user, streams.open(user, name, columns, Streams.WHOLE_ROWS));
         streams.widen(user, name, columns);
         streams.write(name, columns, rows, receipt);
       } catch (TufaException e) {

@@ -33,6 +33,7 @@ final class SampleStore {
     }
     StoredStream stream = streams.open(user, name, Samples.SCHEMA, OPTIONS);
     requireColumns(name, stream.schema());
+    streams.keepOutRepeats(user, stream);
     if (samples.deltas().isEmpty()) {
       streams.write(name, Samples.SCHEMA, samples.rows(), receipt);
     } else {

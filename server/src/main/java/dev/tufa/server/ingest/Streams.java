@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds, makes and widens the streams that agents write to. Thread-safe. */
 final class Streams {
+  static final String WHOLE_ROWS = "deduplicate_by = '*'";
+
   /** No request makes a stream once there are so many. */
   private static final int MAX_STREAMS = 1000;
 
@@ -92,13 +94,28 @@ final class Streams {
   void widen(Access user, String name, Schema columns) {
     if (!missing(name, columns).isEmpty()) {
       synchronized (this) {
-        for (Column column : missing(name, columns)) {
-          run(
+        List<Column> more = missing(name, columns);
+        if (!more.isEmpty()) {
+          alter(
               user,
-              "ALTER STREAM %s ADD COLUMN %s".formatted(SqlText.name(name), declaration(column)));
+              name,
+              more.stream()
+                  .map(column -> "ADD COLUMN IF NOT EXISTS " + declaration(column))
+                  .collect(joining(", ")));
         }
       }
     }
+  }
+
+  /** A stream that a user declared with no key must not double what an agent sends again. */
+  void keepOutRepeats(Access user, StoredStream stream) {
+    if (stream.relation().log().uniqueKey().isEmpty()) {
+      alter(user, stream.relation().name(), "SET (" + WHOLE_ROWS + ")");
+    }
+  }
+
+  private void alter(Access user, String name, String change) {
+    run(user, "ALTER STREAM " + SqlText.name(name) + " " + change);
   }
 
   private List<Column> missing(String name, Schema columns) {

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tufa.adapter.parse.Scripts;
 import dev.tufa.testing.Prerequisites;
 import dev.tufa.testing.Sql;
 import java.io.IOException;
@@ -100,6 +101,9 @@ class PrometheusIT {
     Path data = folder.resolve("data");
     try (ServerProcess server = ServerProcess.brief(data, tufaPort);
         Sql tufa = server.connect()) {
+      String rules =
+          Files.readString(Prerequisites.projectRoot().resolve("examples/prometheus/rules.sql"));
+      tufa.run(Scripts.split(rules).toArray(String[]::new));
       patiently().until(() -> scrapes(tufa, 1) >= 3);
     }
     try (ServerProcess server = ServerProcess.brief(data, tufaPort);
@@ -115,6 +119,8 @@ class PrometheusIT {
       List<String> expected = inPrometheus(end);
       assertThat(expected).hasSizeGreaterThan(300);
       patiently().untilAsserted(() -> assertThat(inTufa(tufa, end)).isEqualTo(expected));
+      patiently()
+          .until(() -> tufa.text("SELECT job, state FROM target_down").endsWith("node, RAISED"));
       assertThat(tufa.lines("SELECT outcome FROM sys.received"))
           .contains("stored", "stale_marker")
           .doesNotContain("invalid", "refused_request");

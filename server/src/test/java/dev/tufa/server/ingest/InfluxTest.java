@@ -151,6 +151,7 @@ class InfluxTest {
     server.sql(
         "CREATE STREAM meter (id VARCHAR(3) NOT NULL, ts TIMESTAMP, n INTEGER, cost DECIMAL(5, 2))");
     assertThat(write("meter,id=a n=1i,cost=1.25 1")).isEqualTo("204");
+    assertThat(write("meter,id=a n=1i,cost=1.25 1")).isEqualTo("204");
     assertThat(write("meter,id=a n=3000000000i 2")).contains("400", "Column 'n'");
     assertThat(write("meter n=1i 3")).contains("400", "'id' needs a value");
     assertThat(server.sql("SELECT * FROM meter"))

@@ -165,6 +165,7 @@ class RemoteWriteTest {
         "CREATE STREAM other (time TIMESTAMP, name VARCHAR, labels VARCHAR, value INTEGER)");
     assertThat(shown(send("?stream=a%22b", V1, up))).isEqualTo("204");
     assertThat(shown(send("?stream=own", V1, up))).isEqualTo("204");
+    assertThat(shown(send("?stream=own", V1, up))).isEqualTo("204");
     assertThat(shown(send("?stream=other", V1, up))).contains("400", "value of type DOUBLE");
     assertThat(server.sql("SELECT name FROM \"a\"\"b\" UNION ALL SELECT name FROM own"))
         .containsExactly("up", "up");
