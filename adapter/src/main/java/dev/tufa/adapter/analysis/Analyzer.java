@@ -7,6 +7,7 @@ import com.google.common.collect.Maps;
 import dev.tufa.adapter.parse.SqlErrors;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
+import dev.tufa.adapter.postgres.PgCatalog;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.ViewRelation;
 import dev.tufa.adapter.session.FileAccess;
@@ -39,6 +40,7 @@ import org.apache.calcite.schema.Table;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql.validate.SqlNameMatchers;
 import org.jspecify.annotations.Nullable;
 
 /** Validates one query and converts it to relational algebra. */
@@ -47,6 +49,8 @@ public final class Analyzer {
 
   private static final CalciteConnectionConfig CONNECTION =
       CalciteConnectionConfig.DEFAULT.set(CalciteConnectionProperty.CASE_SENSITIVE, "false");
+  private static final List<List<String>> SEARCH_PATH =
+      List.of(List.of(Scope.PUBLIC), List.of(), List.of(PgCatalog.CATALOG));
 
   private final Scope scope;
   private final FileAccess files;
@@ -90,8 +94,13 @@ public final class Analyzer {
       SqlNode rewritten = rewriter.rewrite(query);
       CalciteCatalogReader reader =
           new CalciteCatalogReader(
-              rootSchema(rewriter), List.of(Scope.PUBLIC), cluster.getTypeFactory(), CONNECTION);
-      Validator validator = new Validator(scope.functions(), reader);
+              rootSchema(rewriter),
+              SqlNameMatchers.withCaseSensitive(false),
+              SEARCH_PATH,
+              cluster.getTypeFactory(),
+              CONNECTION) {};
+      Validator validator =
+          new Validator(scope.postgres().functionsAfter(scope.functions()), reader);
       SqlNode validated = validator.validate(rewritten);
       InLists.mark(validated);
       RelRoot root =
@@ -128,6 +137,14 @@ public final class Analyzer {
         rewriter.mentionsOffset);
     Map<String, Relation> system = scope.systemTables();
     add(root, Scope.SYSTEM, system.keySet(), name -> requireNonNull(system.get(name)), false);
+    for (String schema : List.of(PgCatalog.CATALOG, PgCatalog.INFORMATION)) {
+      add(
+          root,
+          schema,
+          PgCatalog.names(schema),
+          name -> scope.postgres().relation(schema, name),
+          false);
+    }
     add(
         root,
         Rewriter.FILES,

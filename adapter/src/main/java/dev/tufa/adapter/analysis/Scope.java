@@ -1,6 +1,7 @@
 package dev.tufa.adapter.analysis;
 
 import dev.tufa.adapter.function.FunctionTable;
+import dev.tufa.adapter.postgres.PgCatalog;
 import dev.tufa.adapter.relation.Relation;
 import java.util.Map;
 import java.util.Set;
@@ -19,4 +20,8 @@ public interface Scope {
   Map<String, Relation> systemTables();
 
   FunctionTable functions();
+
+  default PgCatalog postgres() {
+    return PgCatalog.EMPTY;
+  }
 }

@@ -5,10 +5,13 @@ import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.analysis.Scope;
 import dev.tufa.adapter.function.FunctionTable;
 import dev.tufa.adapter.parse.SourceLocation;
+import dev.tufa.adapter.postgres.PgCatalog;
+import dev.tufa.adapter.postgres.PgTable;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.ViewRelation;
 import dev.tufa.streaming.error.ErrorCode;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -27,6 +30,7 @@ public final class CatalogScope implements Scope {
   private final ImmutableSortedMap<String, Listing> listings;
   private final Map<String, Relation> systemTables;
   private final FunctionTable functions;
+  private final PgCatalog postgres = new PgCatalog(this::tablesForPostgres);
   private final @Nullable Pins pins;
 
   CatalogScope(Map<String, Relation> systemTables, FunctionTable functions) {
@@ -160,6 +164,23 @@ public final class CatalogScope implements Scope {
   @Override
   public Map<String, Relation> systemTables() {
     return systemTables;
+  }
+
+  @Override
+  public PgCatalog postgres() {
+    return postgres;
+  }
+
+  private List<PgTable> tablesForPostgres() {
+    List<PgTable> tables = new ArrayList<>();
+    for (Listing listing : listings()) {
+      Relation relation = listing.object().relation();
+      if (relation != null) {
+        tables.add(PgTable.of(PUBLIC, listing.kind(), relation));
+      }
+    }
+    systemTables.values().forEach(table -> tables.add(PgTable.of(SYSTEM, "VIEW", table)));
+    return tables;
   }
 
   @Override

@@ -103,6 +103,15 @@ public final class SqlText {
         .getSql();
   }
 
+  /** The words that can be names only in quotes, in lower case. */
+  public static List<String> reservedWords() {
+    return KEYWORDS.stream()
+        .filter(word -> PLAIN_NAME.matcher(word).matches() && isReserved(word))
+        .map(word -> word.toLowerCase(Locale.ROOT))
+        .sorted()
+        .toList();
+  }
+
   /** Whether a word can be a name only in quotes. */
   static boolean isReserved(String word) {
     String upper = word.toUpperCase(Locale.ROOT);

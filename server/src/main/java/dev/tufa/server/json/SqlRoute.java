@@ -33,6 +33,8 @@ public final class SqlRoute implements Route {
       Outcome outcome = execution.start();
       if (!outcome.isQuery()) {
         respondCount(exchange, outcome);
+      } else if (CsvAnswer.isWanted(exchange)) {
+        CsvAnswer.send(exchange, execution, outcome, waitMillis);
       } else if (outcome.live() && waitMillis == null) {
         follow(exchange, execution, outcome.columns());
       } else {

@@ -71,6 +71,11 @@ final class Client implements SessionValues, AutoCloseable {
     return processId;
   }
 
+  @Override
+  public boolean mayWrite() {
+    return login.access().role() != Role.READ;
+  }
+
   LocalBackend backend() {
     return backend;
   }

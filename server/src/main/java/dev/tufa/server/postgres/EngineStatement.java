@@ -26,6 +26,7 @@ import dev.tufa.streaming.error.TufaException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -80,28 +81,38 @@ final class EngineStatement implements Action {
   private Signature plan() {
     List<Translation.Slot> slots = translation.slots();
     Map<Integer, DataType> typed = new HashMap<>();
-    Map<Integer, DataType> all = new HashMap<>();
+    Map<Integer, DataType> arrays = new HashMap<>();
+    Set<Integer> castable = new HashSet<>();
     for (int i = 0; i < slots.size(); i++) {
       DataType type = declaredType(slots.get(i).parameter());
       if (!slots.get(i).isPlaced()) {
-        all.put(i, requireNonNullElse(type, DataType.VARCHAR));
+        castable.add(i);
+        if (slots.get(i).isArray()) {
+          arrays.put(i, requireNonNullElse(type, DataType.arrayOf(DataType.VARCHAR)));
+        }
         if (type != null) {
           typed.put(i, type);
         }
       }
     }
+    typed.putAll(arrays);
     Signature found;
     try {
-      found = describe(Map.of());
+      found = describe(arrays);
     } catch (PgError untyped) {
-      if (all.isEmpty() || !untyped.state().matches("42000|42883|XX000")) {
+      if (castable.isEmpty() || !untyped.state().matches("42000|42883|XX000")) {
         throw untyped;
       }
-      return describeWithCasts(typed, all.keySet());
+      return describeWithCasts(typed, castable);
     }
     Schema inferred = found.parameters();
-    typed.entrySet().removeIf(slot -> holds(inferred.type(slot.getKey()), slot.getValue()));
-    return typed.isEmpty() ? found : describe(typed);
+    typed
+        .entrySet()
+        .removeIf(
+            slot ->
+                !arrays.containsKey(slot.getKey())
+                    && holds(inferred.type(slot.getKey()), slot.getValue()));
+    return typed.equals(arrays) ? found : describe(typed);
   }
 
   /** As in PostgreSQL, a parameter that nothing gives a type is text. */

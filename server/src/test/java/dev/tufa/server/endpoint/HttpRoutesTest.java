@@ -1,11 +1,13 @@
 package dev.tufa.server.endpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tufa.server.fixture.Shared;
 import dev.tufa.server.fixture.TestServer;
 import dev.tufa.server.http.Limits;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
@@ -33,6 +35,19 @@ class HttpRoutesTest {
   private String post(String path, String body, String... headers) throws Exception {
     HttpResponse<String> response = server.http(path, body, headers);
     return response.statusCode() + " " + response.body().strip().replace('"', '\'');
+  }
+
+  @Test
+  void rowsComeAsCsvToAClientThatPrefersIt() throws Exception {
+    String query = "VALUES (TIMESTAMP '2024-01-01 00:00:00', '=a,b', 1.5e0, CAST(NULL AS INT))";
+    String named = "SELECT * FROM (" + query + ") t (t, k, v, n)";
+    assertThat(server.http("/api/sql", named, "Accept", "application/json;q=0.5, text/csv").body())
+        .isEqualTo("t,k,v,n\n2024-01-01 00:00:00.000,\"'=a,b\",1.5,\n");
+    assertThat(post("/api/sql", named, "Accept", "text/csv;q=0.1, */*")).startsWith("200 {");
+    assertThat(post("/api/sql", "SELECT 1 / 0", "Accept", "text/csv")).startsWith("400 {'error'");
+    String failsLate = "SELECT 1 / (n - 200000) FROM generate_series(1, 200000) t (n)";
+    assertThatThrownBy(() -> server.http("/api/sql", failsLate, "Accept", "text/csv"))
+        .isInstanceOf(IOException.class);
   }
 
   @Test

@@ -24,8 +24,7 @@ final class Casts {
     if (to.type() == null) {
       return to.isArray()
           ? Node.run("", operand)
-          : Node.run(
-              to.name(), List.of(Node.fill(first, "pg_catalog." + to.name() + "($1)", operand)));
+          : Node.run(to.name(), List.of(Node.fill(first, to.name() + "($1)", operand)));
     } else if (alone && first.kind() == Node.Kind.STRING && to.modifier().isEmpty()) {
       return literal(first, to.type(), to);
     }
@@ -37,7 +36,7 @@ final class Casts {
   /** A value of a type such as regclass is an id where it is compared, and a name where shown. */
   static Node shown(Node node) {
     return node.kind() == Node.Kind.RUN && node.text().startsWith("reg")
-        ? Node.fill(node, "pg_catalog." + node.text() + "out($1)", List.of(node))
+        ? Node.fill(node, node.text() + "out($1)", List.of(node))
         : node;
   }
 
@@ -87,7 +86,7 @@ final class Casts {
               : "INTERVAL '" + BigDecimal.valueOf((Long) stored, 3) + "' SECOND";
       case ARRAY ->
           ((List<?>) stored).isEmpty()
-              ? "pg_catalog.empty_array(" + sql(type.element(), null) + ")"
+              ? "pg_empty_array(" + sql(type.element(), null) + ")"
               : ((List<?>) stored)
                   .stream()
                       .map(item -> sql(type.element(), item))

@@ -27,15 +27,20 @@ public final class Dialect {
           .split(" ");
 
   private final SessionFunctions functions;
+
+  /** A rule or a view must mean the same from any client, so only its spelling is translated. */
   private final boolean isDefinition;
 
-  private Dialect(SessionFunctions functions, boolean isDefinition) {
+  private final boolean isQuery;
+
+  private Dialect(SessionFunctions functions, Node first) {
     this.functions = functions;
-    this.isDefinition = isDefinition;
+    isDefinition = first.is("create", "alter");
+    isQuery = first.is("select", "with");
   }
 
   public static List<Node> translate(List<Node> statement, SessionFunctions functions) {
-    Dialect dialect = new Dialect(functions, statement.get(0).is("create"));
+    Dialect dialect = new Dialect(functions, statement.get(0));
     List<Node> nodes = dialect.translate(statement);
     for (int i = 0; dialect.isDefinition && i < nodes.size() && !nodes.get(i).is("as"); i++) {
       if (nodes.get(i).isRoundBrackets()) {
@@ -66,7 +71,11 @@ public final class Dialect {
     for (int at = 0; at < in.size(); ) {
       at += step(in.subList(at, in.size()), out);
     }
-    return isDefinition ? out : SelectLists.translate(out);
+    if (!isDefinition) {
+      Comparisons.translate(out, isQuery);
+      SelectLists.translate(out);
+    }
+    return out;
   }
 
   /** Translates what {@code in} starts with, and gives how many pieces that was. */
@@ -199,22 +208,27 @@ public final class Dialect {
   }
 
   private int call(List<Node> in, List<Node> out) {
-    int name = in.get(0).is("pg_catalog") && Node.at(in, 1).is(".") ? 2 : 0;
+    int name = in.get(0).is("pg_catalog", "information_schema") && Node.at(in, 1).is(".") ? 2 : 0;
     Node function = Node.at(in, name);
     Node brackets = Node.at(in, name + 1);
     boolean isCall = brackets.isRoundBrackets();
-    Node value =
-        function.kind() == Kind.WORD && !Node.at(out, out.size() - 1).is("as")
-            ? functions.valueOf(function, isCall ? Node.split(brackets.inside()) : null)
-            : null;
+    if (function.kind() != Kind.WORD || Node.at(out, out.size() - 1).is("as")) {
+      out.add(in.get(0));
+      return 1;
+    } else if (!isCall) {
+      Node value = name == 0 ? functions.keyword(function) : null;
+      out.add(value != null ? value : in.get(0));
+      return 1;
+    }
+    List<Node> inside = translate(brackets.inside());
+    Node value = functions.call(function, Node.split(brackets.inside()), inside);
+    value = value != null || isDefinition ? value : Calls.translate(function, inside);
     if (value != null) {
       out.add(value);
-      return name + (isCall ? 2 : 1);
-    } else if (isCall && function.isName() && name > 0) {
-      out.add(Node.fill(function, "$1", List.of(function)));
-      return name + 1;
+    } else {
+      out.add(in.get(0).withText(Kind.WORD, function.text()));
+      out.add(brackets.withInside(inside));
     }
-    out.add(in.get(0));
-    return 1;
+    return name + 2;
   }
 }

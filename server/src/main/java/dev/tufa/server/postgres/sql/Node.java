@@ -96,7 +96,12 @@ public record Node(Kind kind, String text, String gap, int index, List<Node> ite
 
   /** Of a parameter, from 1. */
   int number() {
-    return Integer.parseInt(text.substring(1));
+    return Integer.parseInt(text.replace("[]", "").substring(1));
+  }
+
+  /** A parameter, in a place that takes an array. */
+  Node asArray() {
+    return withText(kind, text + "[]");
   }
 
   /** What stands between the brackets. */

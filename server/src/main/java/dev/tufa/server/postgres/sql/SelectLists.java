@@ -17,7 +17,11 @@ public final class SelectLists {
   /** For one level of brackets, whose inner ones are done. */
   static List<Node> translate(List<Node> nodes) {
     for (int select = 0; select < nodes.size(); select++) {
-      int end = nodes.get(select).is("select") ? end(nodes, select) : select;
+      if (!nodes.get(select).is("select") || Node.at(nodes, select - 1).is(".")) {
+        continue;
+      }
+      SetFunctions.translate(nodes, select);
+      int end = end(nodes, select);
       for (int at = select + 1; at < end; at++) {
         Node node = nodes.get(at);
         boolean endsItem = at + 1 == end || nodes.get(at + 1).is(",");
@@ -27,7 +31,7 @@ public final class SelectLists {
           nodes.set(at, Casts.shown(node));
         }
       }
-      select = end;
+      select = end - 1;
     }
     return nodes;
   }
@@ -44,9 +48,6 @@ public final class SelectLists {
 
   /** The engine's columns, with PostgreSQL's names for those that the query leaves unnamed. */
   public static Schema named(Schema columns, List<Node> query) {
-    if (columns.names().stream().noneMatch(name -> name.startsWith("EXPR$"))) {
-      return columns;
-    }
     int select = 0;
     while (select < query.size() && !query.get(select).is("select")) {
       select++;
@@ -60,6 +61,7 @@ public final class SelectLists {
       String name = items.size() == columns.size() ? nameOf(items.get(named.size())) : UNNAMED;
       named.add(
           column.name().startsWith("EXPR$")
+                  || (name.equals("now") && column.name().equals("LOCALTIMESTAMP"))
               ? new Column(name, column.type(), column.nullable())
               : column);
     }

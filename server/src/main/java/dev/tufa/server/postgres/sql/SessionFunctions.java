@@ -30,15 +30,24 @@ public final class SessionFunctions {
     return readsSettings;
   }
 
-  /** {@code arguments} is null where there are no brackets. Gives null for any other name. */
-  @Nullable Node valueOf(Node name, @Nullable List<List<Node>> arguments) {
-    String sql = arguments == null ? keyword(name.value()) : function(name, arguments);
+  /** For one without brackets. Gives null for any other name. */
+  @Nullable Node keyword(Node name) {
+    String sql = keyword(name.value());
+    return sql == null ? null : Node.fill(name, sql);
+  }
+
+  /** Takes the arguments as written and as translated. Gives null for any other function. */
+  @Nullable Node call(Node name, List<List<Node>> arguments, List<Node> translated) {
+    if (name.value().startsWith("has_") && name.value().endsWith("_privilege")) {
+      return Node.fill(name, "pg_has_privilege(" + session.mayWrite() + ", $1)", translated);
+    }
+    String sql = function(name, arguments);
     return sql == null ? null : Node.fill(name, sql);
   }
 
   private @Nullable String keyword(String name) {
     return switch (name) {
-      case "current_user", "session_user", "current_role" ->
+      case "user", "current_user", "session_user", "current_role" ->
           text(session.setting("session_authorization"));
       case "current_catalog" -> text(PgSetting.DATABASE);
       case "current_schema" -> text("public");

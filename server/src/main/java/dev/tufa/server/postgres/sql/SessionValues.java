@@ -8,4 +8,6 @@ public interface SessionValues {
   @Nullable String setting(String name);
 
   int processId();
+
+  boolean mayWrite();
 }

@@ -25,7 +25,7 @@ public final class Translation {
    * @param isPlaced whether its place fixes its type, as in a row of an INSERT or after LIMIT
    * @param index where the client's text has it
    */
-  public record Slot(int parameter, boolean isPlaced, int index) {}
+  public record Slot(int parameter, boolean isPlaced, boolean isArray, int index) {}
 
   private final StringBuilder text = new StringBuilder();
   private final IntArrayList starts = new IntArrayList();
@@ -60,7 +60,7 @@ public final class Translation {
             before.is("limit", "offset", "first", "next")
                 || (levelsToRow == 0 && before.is(",", "") && Node.at(nodes, i + 1).is(",", ")"));
         DataType cast = casts.get(slots.size());
-        slots.add(new Slot(node.number() - 1, isPlaced, node.index()));
+        slots.add(new Slot(node.number() - 1, isPlaced, node.text().endsWith("[]"), node.index()));
         append(node, cast == null ? "?" : "CAST(? AS " + cast + ")");
       } else if (node.kind() != Node.Kind.RUN) {
         append(node, node.text());
