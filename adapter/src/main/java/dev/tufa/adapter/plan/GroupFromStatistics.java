@@ -93,7 +93,7 @@ final class GroupFromStatistics {
   }
 
   /** The groups of summaries. */
-  SharedGroups newGroups() {
+  SharedGroups newGroups(boolean keepsOrder) {
     Schema schema = group.schema();
     int keys = group.keys().size();
     List<Call> calls = new ArrayList<>();
@@ -107,7 +107,7 @@ final class GroupFromStatistics {
               List.of(Argument.ofColumn(schema.type(column), column))));
     }
     return new SharedGroups(
-        schema, IntStream.range(0, keys).boxed().toList(), calls, column -> true);
+        schema, IntStream.range(0, keys).boxed().toList(), calls, column -> true, keepsOrder);
   }
 
   /** The sum of no counts is NULL. */

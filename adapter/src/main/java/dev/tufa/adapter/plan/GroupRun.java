@@ -131,11 +131,16 @@ final class GroupRun {
     if (scans.size() == 1 && held.isEmpty() && scans.get(0).stream().log().compactedOffset() > 0) {
       chooseShortcut(scans.get(0));
     }
+    boolean keepsOrder = !group.keys().isEmpty() && RowOrderUse.matters(group, program.parts());
     SharedGroups groups =
         statistics != null
-            ? statistics.newGroups()
+            ? statistics.newGroups(keepsOrder)
             : new SharedGroups(
-                group.input().schema(), group.keys(), group.calls(), program.isRead(group.input()));
+                group.input().schema(),
+                group.keys(),
+                group.calls(),
+                program.isRead(group.input()),
+                keepsOrder);
     boolean canCopy =
         held.values().stream().allMatch(join -> join.held().size() <= MOST_COPIED_ROWS);
     Crew.work(

@@ -27,7 +27,7 @@ final class JoinRun {
   private static final int BAND_BYTES_PER_ROW = 24;
 
   /** Testing so many rows of a key costs less than sorting the other side. */
-  private static final int FEW_ROWS = 16;
+  private static final int FEW_ROWS = 40;
 
   private final Program program;
   private final Plan.Join plan;
@@ -91,7 +91,19 @@ final class JoinRun {
         && holdsLeft(ofLeft) == ofLeft
         && holdsLeft(!ofLeft) != ofLeft
         && shape.bandOf(ofLeft) != null
-        && shape.bandOf(!ofLeft) == null;
+        && shape.bandOf(!ofLeft) == null
+        && !isSeenToBeFew(ofLeft ? plan.right() : plan.left());
+  }
+
+  /** A side that is made of tables alone costs little to count, and a guess can be far off. */
+  private boolean isSeenToBeFew(Plan side) {
+    if (Lineage.scans(side).findAny().isPresent() || !Repeatable.is(side)) {
+      return false;
+    }
+    try (Feed rows = new HistoryRun(program, side, execution)) {
+      Batch first = rows.next();
+      return first == null || (first.size() <= FEW_ROWS && rows.next() == null);
+    }
   }
 
   private boolean holdsLeft(boolean leftIsSmaller) {

@@ -11,6 +11,7 @@ import java.util.function.Supplier;
  */
 final class PlacedGroups {
   final GroupAggregate groups;
+  private final boolean keepsPlaces;
 
   /** By slot. */
   long[] firsts = {};
@@ -20,7 +21,8 @@ final class PlacedGroups {
 
   private long reportedBytes;
 
-  PlacedGroups(GroupAggregate groups) {
+  PlacedGroups(GroupAggregate groups, boolean keepsPlaces) {
+    this.keepsPlaces = keepsPlaces;
     this.groups = groups;
   }
 
@@ -31,7 +33,7 @@ final class PlacedGroups {
     if (groups.keyCount() > known) {
       newestStart = Math.max(newestStart, start);
     }
-    if (newestStart < start) {
+    if (!keepsPlaces || newestStart < start) {
       return;
     }
     long[] lowest = reserve();
@@ -61,6 +63,9 @@ final class PlacedGroups {
   /** See {@link GroupAggregate#merge}. */
   void merge(PlacedGroups other, Batch keys, int[] chosen, int count) {
     int[] slots = groups.merge(other.groups, keys, chosen, count);
+    if (!keepsPlaces) {
+      return;
+    }
     long[] lowest = reserve();
     long[] others = other.reserve();
     for (int i = 0; i < count; i++) {

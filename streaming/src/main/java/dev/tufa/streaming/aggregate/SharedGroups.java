@@ -45,12 +45,15 @@ public final class SharedGroups {
   private final List<Integer> keys;
   private final List<Call> calls;
   private final IntPredicate isRead;
+  private final boolean keepsOrder;
   private final List<Adder> adders = new ArrayList<>();
   private final AtomicLong bytes = new AtomicLong();
   private List<PlacedGroups> shares = List.of();
 
-  /** The calls must {@link #takeAnyOrder}. */
-  public SharedGroups(Schema input, List<Integer> keys, List<Call> calls, IntPredicate isRead) {
+  /** The calls must {@link #takeAnyOrder}. Without {@code keepsOrder}, the groups come in any. */
+  public SharedGroups(
+      Schema input, List<Integer> keys, List<Call> calls, IntPredicate isRead, boolean keepsOrder) {
+    this.keepsOrder = keepsOrder && !keys.isEmpty();
     this.input = input;
     this.keys = keys;
     this.calls = calls;
@@ -62,7 +65,7 @@ public final class SharedGroups {
   }
 
   private PlacedGroups newGroups() {
-    return new PlacedGroups(new GroupAggregate(input, keys, calls));
+    return new PlacedGroups(new GroupAggregate(input, keys, calls), keepsOrder);
   }
 
   /** Only one thread makes them. */
@@ -107,10 +110,7 @@ public final class SharedGroups {
      */
     public void add(Batch rows, long start, Supplier<long[]> places) {
       if (dealer != null) {
-        deal(rows.plus(new LongVector(places.get())), start, dealer);
-        return;
-      } else if (keys.isEmpty()) {
-        own.groups.add(rows);
+        deal(keepsOrder ? rows.plus(new LongVector(places.get())) : rows, start, dealer);
         return;
       }
       own.add(rows, start, places);
@@ -172,7 +172,7 @@ public final class SharedGroups {
     }
     Batch results =
         parts.size() == 1 ? parts.get(0).groups.finish(problems) : joined(output, problems);
-    if (keys.isEmpty()) {
+    if (!keepsOrder) {
       return Pieces.of(results);
     }
     long[] firsts = new long[results.size()];

@@ -67,9 +67,9 @@ public final class Calls {
     inputs.fill(rows, positions);
   }
 
-  /** Fills the groups' inputs with the rows as they lie. */
+  /** Has the groups read the rows where they lie. Their inputs are then filled in no other way. */
   public void take(Batch rows) {
-    inputs.fill(rows, null);
+    inputs.borrow(rows);
   }
 
   void load(@Nullable Object[] row) {

@@ -3,6 +3,7 @@ package dev.tufa.streaming.function;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.batch.ObjectVector;
 import dev.tufa.streaming.batch.ValueCodec;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
@@ -16,6 +17,7 @@ import java.util.List;
 /** The exact sum of decimals. */
 record DecimalSum(List<Argument> inputs) implements Aggregation<Builtin.Only> {
   private static final int PRECISION = 38;
+  private static final int LONG_DIGITS = 18;
 
   static Builtin.Typed plan(Argument value) {
     DataType type = DataType.of(DataType.Kind.DECIMAL, PRECISION, value.type().scale());
@@ -42,6 +44,11 @@ record DecimalSum(List<Argument> inputs) implements Aggregation<Builtin.Only> {
     private BigDecimal sum = BigDecimal.ZERO;
     private long count;
 
+    /**
+     * In units of the last digit, what is still to be added to the sum. It spares an object a row.
+     */
+    private long pending;
+
     Total(DataType type) {
       this.type = type;
     }
@@ -50,15 +57,49 @@ record DecimalSum(List<Argument> inputs) implements Aggregation<Builtin.Only> {
     public void add(Vector[] inputs, int from, int to) {
       for (int row = from; row < to; row++) {
         if (inputs[0].get(row) instanceof BigDecimal value) {
-          sum = sum.add(value);
-          count++;
+          add(value);
         }
       }
     }
 
     @Override
+    public void addEach(Summary[] targets, int[] slots, Vector[] inputs, int from, int to) {
+      Object[] values = ((ObjectVector) inputs[0]).values;
+      boolean[] nulls = inputs[0].nulls;
+      for (int row = from; row < to; row++) {
+        if (nulls == null || !nulls[row]) {
+          ((Total) targets[slots[row]]).add((BigDecimal) values[row]);
+        }
+      }
+    }
+
+    private void add(BigDecimal value) {
+      if (type.precision() > LONG_DIGITS
+          || value.scale() != type.scale()
+          || Math.abs(pending) > Long.MAX_VALUE / 2) {
+        sum = sum().add(value);
+      } else {
+        pending = Math.addExact(pending, value.scaleByPowerOfTen(type.scale()).longValueExact());
+      }
+      count++;
+    }
+
+    private BigDecimal sum() {
+      if (pending != 0 || (count > 0 && sum.scale() < type.scale())) {
+        sum = sum.add(BigDecimal.valueOf(pending, type.scale()));
+        pending = 0;
+      }
+      return sum;
+    }
+
+    @Override
     void enter(Slide slide, int from, int to) {
-      add(slide.rows, from, to);
+      for (int row = from; row < to; row++) {
+        if (slide.rows[0].get(row) instanceof BigDecimal value) {
+          sum = sum.add(value);
+          count++;
+        }
+      }
     }
 
     @Override
@@ -73,7 +114,7 @@ record DecimalSum(List<Argument> inputs) implements Aggregation<Builtin.Only> {
 
     @Override
     public void merge(Summary later) {
-      sum = sum.add(((Total) later).sum);
+      sum = sum.add(((Total) later).sum());
       count += ((Total) later).count;
     }
 
@@ -81,6 +122,7 @@ record DecimalSum(List<Argument> inputs) implements Aggregation<Builtin.Only> {
     public void clear() {
       sum = BigDecimal.ZERO;
       count = 0;
+      pending = 0;
     }
 
     @Override
@@ -90,7 +132,7 @@ record DecimalSum(List<Argument> inputs) implements Aggregation<Builtin.Only> {
 
     @Override
     public void report(Vector[] results, int at) {
-      if (sum.precision() > PRECISION) {
+      if (sum().precision() > PRECISION) {
         throw new TufaException(
             ErrorCode.INVALID_VALUE,
             "Decimal overflow: a sum has over 38 digits. CAST its argument to DOUBLE.");
@@ -101,12 +143,13 @@ record DecimalSum(List<Argument> inputs) implements Aggregation<Builtin.Only> {
     @Override
     public void write(DataOutput out) throws IOException {
       out.writeLong(count);
-      ValueCodec.write(out, type, sum);
+      ValueCodec.write(out, type, sum());
     }
 
     @Override
     public void read(DataInput in) throws IOException {
       count = in.readLong();
+      pending = 0;
       sum = (BigDecimal) requireNonNull(ValueCodec.read(in, type));
     }
 

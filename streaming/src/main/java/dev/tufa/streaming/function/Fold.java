@@ -22,9 +22,12 @@ class Fold implements Summary {
     this.rule = rule;
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private void add(@Nullable Object next) {
-    if (next != null) {
-      value = value == null ? next : rule.apply(value, next);
+    Object joined = next == null || value == null ? next : rule.apply(value, next);
+    // Storing a reference costs more than comparing it.
+    if (joined != null && joined != value) {
+      value = joined;
     }
   }
 
@@ -32,6 +35,13 @@ class Fold implements Summary {
   public void add(Vector[] inputs, int from, int to) {
     for (int row = from; row < to; row++) {
       add(inputs[0].get(row));
+    }
+  }
+
+  @Override
+  public void addEach(Summary[] targets, int[] slots, Vector[] inputs, int from, int to) {
+    for (int row = from; row < to; row++) {
+      ((Fold) targets[slots[row]]).add(inputs[0].get(row));
     }
   }
 

@@ -24,8 +24,17 @@ final class Inputs {
     return vectors.get(arguments.indexOf(argument));
   }
 
+  /** Has plain numbers read where they lie, for a caller that fills the vectors in no other way. */
+  void borrow(Batch rows) {
+    fill(rows, null, true);
+  }
+
   /** The row r goes to {@code positions[r]} of each vector, or without positions to r. */
   void fill(Batch rows, int @Nullable [] positions) {
+    fill(rows, positions, false);
+  }
+
+  private void fill(Batch rows, int @Nullable [] positions, boolean borrows) {
     int count = rows.size();
     for (int i = 0; i < arguments.size(); i++) {
       Argument argument = arguments.get(i);
@@ -35,6 +44,9 @@ final class Inputs {
         continue;
       }
       Vector source = rows.column(argument.column());
+      if (borrows && !argument.nanIsNull() && lend(source, target)) {
+        continue;
+      }
       target.reset(count);
       if (source.getClass() != target.getClass()) {
         convert(source, positions, count, target);
@@ -47,6 +59,18 @@ final class Inputs {
         dropNans((DoubleVector) target, count);
       }
     }
+  }
+
+  private static boolean lend(Vector source, Vector target) {
+    if (source instanceof DoubleVector from && target instanceof DoubleVector to) {
+      to.values = from.values;
+    } else if (source instanceof LongVector from && target instanceof LongVector to) {
+      to.values = from.values;
+    } else {
+      return false;
+    }
+    target.nulls = source.nulls;
+    return true;
   }
 
   private static void dropNans(DoubleVector target, int count) {

@@ -10,6 +10,12 @@ import java.util.Arrays;
 final class LongIndex {
   static final int NONE = -1;
 
+  private static final int LARGE = 1 << 16;
+  private static final int LOOKAHEAD = 128;
+
+  @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the early reads.
+  private long fetched;
+
   private final long lowest;
   private final int[] rows;
 
@@ -32,6 +38,7 @@ final class LongIndex {
     values = new long[isDense ? 0 : rows.length];
     Arrays.fill(rows, NONE);
     for (int row = 0; row < size; row++) {
+      fetchAhead(column, row, size);
       if (firsts[row] != NONE) {
         int place = isDense ? (int) (column[row] - least) : placeOf(column[row]);
         if (rows[place] == NONE) {
@@ -42,6 +49,18 @@ final class LongIndex {
         }
         firsts[row] = rows[place];
       }
+    }
+  }
+
+  /** Reads with no branch between them wait for memory together, not one after another. */
+  private void fetchAhead(long[] column, int from, int size) {
+    if (values.length >= LARGE && from % LOOKAHEAD == 0) {
+      long sum = 0;
+      for (int row = from, to = Math.min(size, from + LOOKAHEAD); row < to; row++) {
+        int place = (int) HashCommon.mix(column[row]) & (rows.length - 1);
+        sum += rows[place] + values[place];
+      }
+      fetched = sum;
     }
   }
 
@@ -56,6 +75,7 @@ final class LongIndex {
   void find(long[] column, int size, int[] firsts) {
     if (values.length > 0) {
       for (int row = 0; row < size; row++) {
+        fetchAhead(column, row, size);
         firsts[row] = rows[placeOf(column[row])];
       }
       return;

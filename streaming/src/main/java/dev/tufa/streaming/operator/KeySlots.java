@@ -71,6 +71,16 @@ final class KeySlots {
     for (int i = from; i < to; i++) {
       sum += links[(int) links[heads[hashes[i] & (heads.length - 1)]]];
     }
+    for (Vector column : stored) {
+      for (int i = from; i < to; i++) {
+        int slot = Math.max(0, heads[hashes[i] & (heads.length - 1)] - 1);
+        if (column instanceof LongVector longs) {
+          sum += longs.values[slot];
+        } else if (column instanceof ObjectVector objects) {
+          sum += objects.values[slot] == null ? 0 : 1;
+        }
+      }
+    }
     fetched = sum;
   }
 
