@@ -20,7 +20,6 @@ import dev.tufa.adapter.rule.RuleSource;
 import dev.tufa.adapter.rule.Seasons;
 import dev.tufa.adapter.rule.Windowing;
 import dev.tufa.storage.job.JobOptions;
-import dev.tufa.storage.store.LogSpec;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
@@ -89,7 +88,7 @@ public final class AlertKind implements ObjectKind {
 
     Notifications notifications = Notifications.of(rule, output, raise, silence, severity, options);
     return new Blueprint(
-        LogSpec.derived(output, 0, rule.program().stream().log()),
+        rule.program().logOf(output, 0),
         Set.of(source.relation().name()),
         entry -> Alert.open(creation, entry, rule, notifications, jobOptions),
         rule);

@@ -6,11 +6,14 @@ import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.FormatMethod;
 import dev.tufa.storage.job.Job;
 import dev.tufa.storage.job.JobStatus;
+import dev.tufa.storage.log.Confluence;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.error.TufaException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,12 +52,9 @@ final class RuleConcerns implements Supplier<@Nullable JobStatus> {
       return new JobStatus(
           JobStatus.State.STOPPED, "Its rows do not reach sinks. " + deliveries.status().cause());
     }
-    for (Job before = store.writerOf(job.source());
-        before != null;
-        before = store.writerOf(before.source())) {
-      if (before.failure() != null) {
-        return degraded("It gets no rows, because '%s' has stopped.", before.output().name());
-      }
+    JobStatus before = troubleBefore(job.source());
+    if (before != null || job.source().confluence() != null) {
+      return before;
     }
     List<String> empty =
         job.emptyColumns().stream()
@@ -66,6 +66,26 @@ final class RuleConcerns implements Supplier<@Nullable JobStatus> {
         : degraded(
             "It has only ever seen NULL in %s of '%s'. Check the names in what is sent.",
             empty.stream().collect(joining("', '", "'", "'")), job.source().name());
+  }
+
+  private @Nullable JobStatus troubleBefore(StreamLog log) {
+    Job writer = store.writerOf(log);
+    Confluence confluence = log.confluence();
+    if (writer != null) {
+      return writer.failure() != null
+          ? degraded("It gets no rows, because '%s' has stopped.", log.name())
+          : troubleBefore(writer.source());
+    } else if (confluence == null) {
+      return null;
+    }
+    TufaException failure = confluence.failure();
+    return failure != null
+        ? degraded("It gets no rows. %s", failure.getMessage())
+        : confluence.inputs().stream()
+            .map(this::troubleBefore)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
   }
 
   @FormatMethod

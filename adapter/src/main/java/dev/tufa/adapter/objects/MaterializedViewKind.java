@@ -85,7 +85,7 @@ public final class MaterializedViewKind implements ObjectKind {
       throw options.invalid(TIME_COLUMN, "must name a TIMESTAMP or DATE column of the view");
     }
     RuleProgram query = RuleProgram.of(creation, view.query(), view.analysis());
-    LogSpec log = LogSpec.derived(columns, time, query.stream().log());
+    LogSpec log = query.logOf(columns, time);
     if (!creation.restoring()) {
       refuseToLoseRows(creation, log, view.query().position());
     }

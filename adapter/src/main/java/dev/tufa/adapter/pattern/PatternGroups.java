@@ -98,7 +98,7 @@ final class PatternGroups {
         outline.remove(number);
       }
       if (definitions.isEmpty()) {
-        groups.remove(input.identity());
+        groups.remove(identityOf(entry));
         store.drop(entry);
       }
     }
@@ -129,11 +129,15 @@ final class PatternGroups {
         .findAny();
   }
 
-  Group groupFor(Store store, PatternInput input) {
+  /** Patterns on several streams run together only if they read one copy of them. */
+  Group groupFor(Store store, PatternInput input, StreamLog source) {
     return groups.computeIfAbsent(
-        input.identity(),
+        input.identity() + (source.confluence() == null ? "" : " from " + source.id()),
         identity ->
-            new Group(store, stored(store, identity).orElseGet(() -> create(store, input)), input));
+            new Group(
+                store,
+                stored(store, identity).orElseGet(() -> create(store, input, identity, source)),
+                input));
   }
 
   private Optional<CatalogEntry> stored(Store store, String identity) {
@@ -142,11 +146,11 @@ final class PatternGroups {
         : Optional.empty();
   }
 
-  private static CatalogEntry create(Store store, PatternInput input) {
-    StreamLog source = input.rows().stream().log();
+  private static CatalogEntry create(
+      Store store, PatternInput input, String identity, StreamLog source) {
     return store.put(
         null,
-        Definition.hidden(KIND, "patterns on " + source.name(), Map.of(IDENTITY, input.identity())),
+        Definition.hidden(KIND, "patterns on " + source.name(), Map.of(IDENTITY, identity)),
         LogSpec.derived(input.settings().output(), 0, source));
   }
 

@@ -21,7 +21,6 @@ import dev.tufa.adapter.session.Result;
 import dev.tufa.storage.job.JobStats;
 import dev.tufa.storage.job.Problem;
 import dev.tufa.storage.store.CatalogEntry;
-import dev.tufa.storage.store.LogSpec;
 import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;
@@ -157,12 +156,17 @@ public final class PatternKind implements ObjectKind {
             .ofRule(List.of(), values -> "", options);
     Store store = creation.catalog().store();
     return new Blueprint(
-        LogSpec.derived(output, 0, input.rows().stream().log()),
+        input.rows().logOf(output, 0),
         Set.of(clauses.source.relation().name()),
         entry -> {
           RunningPattern pattern =
               new RunningPattern(
-                  store, entry, input, definition, wording, groups.groupFor(store, input));
+                  store,
+                  entry,
+                  input,
+                  definition,
+                  wording,
+                  groups.groupFor(store, input, store.job(entry).source()));
           pattern.group.add(
               pattern.number,
               definition,

@@ -6,16 +6,19 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.adapter.expression.Bindings;
 import dev.tufa.adapter.expression.Projection;
 import dev.tufa.adapter.expression.Selection;
+import dev.tufa.storage.log.ConfluenceRows;
 import dev.tufa.streaming.aggregate.GapFill;
 import dev.tufa.streaming.aggregate.GroupAggregate;
 import dev.tufa.streaming.aggregate.HopAggregate;
 import dev.tufa.streaming.aggregate.HopExpand;
 import dev.tufa.streaming.aggregate.Sessions;
 import dev.tufa.streaming.alert.Silences;
+import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.join.HashJoin;
 import dev.tufa.streaming.join.UnnestOperator;
 import dev.tufa.streaming.operator.Limit;
 import dev.tufa.streaming.operator.Mode;
@@ -36,6 +39,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A fresh pipeline for a plan, and what has to be fed to each of its sources. */
 public final class Assembly {
@@ -50,9 +54,24 @@ public final class Assembly {
   private final Function<Plan, Mode> modes;
   private final long tableClock;
 
+  /** How the rows of all streams come through one source; null if each scan is one. */
+  private final @Nullable ConfluenceRows confluence;
+
   Assembly(
       Program program, Plan root, Bindings bindings, Function<Plan, Mode> modes, long tableClock) {
     this(program, root, bindings, modes, tableClock, part -> false);
+  }
+
+  /** For a job. If it reads several streams, their rows come as those of a confluence. */
+  Assembly(Program program, long tableClock) {
+    this(
+        program,
+        program.plan(),
+        Bindings.NONE,
+        part -> Mode.LIVE,
+        tableClock,
+        part -> false,
+        program.streams().size() > 1 ? program.confluenceRows() : null);
   }
 
   /** A part that {@code isFed} is run elsewhere, and becomes a source. */
@@ -63,6 +82,18 @@ public final class Assembly {
       Function<Plan, Mode> modes,
       long tableClock,
       Predicate<Plan> isFed) {
+    this(program, root, bindings, modes, tableClock, isFed, null);
+  }
+
+  private Assembly(
+      Program program,
+      Plan root,
+      Bindings bindings,
+      Function<Plan, Mode> modes,
+      long tableClock,
+      Predicate<Plan> isFed,
+      @Nullable ConfluenceRows confluence) {
+    this.confluence = confluence;
     this.isFed = isFed;
     this.program = program;
     this.root = root;
@@ -70,6 +101,10 @@ public final class Assembly {
     this.modes = modes;
     this.tableClock = tableClock;
     gates = new GateLinks(program);
+    if (confluence != null) {
+      Schema all = confluence.layout().schema();
+      node(Plan.Rows.of(Batch.empty(all), all));
+    }
     node(root);
   }
 
@@ -106,11 +141,18 @@ public final class Assembly {
     } else if (plan instanceof Plan.Stage stage) {
       int input = node(stage.input());
       node = pipeline.add(gates.join(stage, operator(stage)), input);
+    } else if (plan instanceof Plan.Merge merge) {
+      node =
+          Merges.operator(merge, program, bindings)
+              .addTo(pipeline, merge.inputs().stream().map(this::node).toList());
     } else if (plan instanceof Plan.Union union) {
       node =
           pipeline.add(
               new UnionAll(union.schema(), union.schema().firstTimeColumn()),
               union.inputs().stream().map(this::node).toList());
+    } else if (plan instanceof Plan.Scan scan && confluence != null) {
+      int input = program.inputs().indexOf(scan.stream());
+      node = pipeline.add(confluence.branch(input, scan.withOffset(), program.isRead(scan)), 0);
     } else if (plan instanceof Plan.Scan scan
         && !scan.withOffset()
         && Lineage.scans(root).anyMatch(withOffset(scan)::equals)) {
@@ -163,8 +205,12 @@ public final class Assembly {
       return gates.operator(gate);
     } else if (stage instanceof Plan.Lookup lookup) {
       return new LookupJoin(program.joinOf(lookup, false, bindings), lookup, tableClock);
+    } else if (stage instanceof Plan.ConstantJoin constants) {
+      HashJoin join = program.joinOf(constants, false, bindings);
+      join.hold(join.heldColumns().narrow(constants.rows()));
+      return (rows, step) -> join.joinAll(rows, step.problems());
     } else if (stage instanceof Plan.Unnest unnest) {
-      return new UnnestOperator(input, unnest.arrays());
+      return new UnnestOperator(input, unnest.arrays(), unnest.keepsEmpty());
     }
     Plan.Limit limit = (Plan.Limit) stage;
     return new Limit(

@@ -33,7 +33,7 @@ final class ColumnUse {
       for (Plan input : part.inputs()) {
         int width = input.schema().size();
         of(input).or(inputsOf(part, width).get(first, first + width));
-        first += part instanceof Plan.Join ? width : 0;
+        first += part instanceof Plan.Joining ? width : 0;
       }
     }
   }

@@ -25,12 +25,13 @@ final class Gates {
    * Puts a gate before an operator that goes by the stream's time, unless there is one. A lateness
    * is waited out only once, but disorder and wrong dates are a matter of the operator's own keys.
    */
-  static Plan before(Plan input, List<Integer> keys, int timeColumn) {
+  static Plan before(Plan rows, List<Integer> keys, int timeColumn) {
+    Plan input = Merges.orderedFor(rows, keys, timeColumn);
     Lineage from = Lineage.of(input, timeColumn).filter(Gates::isStreamTime).orElse(null);
     if (from == null || from.scan().stream().plays()) {
       return input;
     }
-    Timing timing = from.scan().stream().timing();
+    Timing timing = Merges.timingOf(input);
     return from.gated() && (timing.latenessMillis() > 0 || keyedBy(input, keys).isPresent())
         ? input
         : new Plan.Gate(input, keys, timeColumn, timing, true, !from.gated());
@@ -41,8 +42,14 @@ final class Gates {
   }
 
   /** Puts the gate on a rule's source at which all its metrics wait. */
-  static Plan onSource(Plan input, List<Integer> keys) {
-    Schema columns = input.schema();
+  static Plan onSource(Plan rows, List<Integer> keys) {
+    Schema columns = rows.schema();
+    int dated =
+        IntStream.range(0, columns.size())
+            .filter(column -> Merges.datesRows(rows, column))
+            .findFirst()
+            .orElse(columns.firstTimeColumn());
+    Plan input = dated < 0 ? rows : Merges.orderedFor(rows, keys, dated);
     int time =
         IntStream.range(0, columns.size())
             .filter(column -> Lineage.of(input, column).filter(Gates::isStreamTime).isPresent())
@@ -60,13 +67,13 @@ final class Gates {
     List<Plan.Scan> scans = Lineage.scans(input).toList();
     boolean needsOne =
         columns.firstTimeColumn() >= 0
-            && scans.size() == 1
+            && (scans.size() == 1
+                || Program.partsOf(input).stream().anyMatch(Plan.Merge.class::isInstance))
             && !scans.get(0).stream().plays()
-            && scans.get(0).stream().timing().latenessMillis() == 0
+            && Merges.timingOf(input).latenessMillis() == 0
             && Program.partsOf(input).stream().noneMatch(Plan.Gate.class::isInstance);
     return needsOne
-        ? new Plan.Gate(
-            input, keys, columns.firstTimeColumn(), scans.get(0).stream().timing(), true, false)
+        ? new Plan.Gate(input, keys, columns.firstTimeColumn(), Merges.timingOf(input), true, false)
         : input;
   }
 
@@ -112,8 +119,7 @@ final class Gates {
    * through at once.
    */
   static Plan passingSuspects(Plan plan) {
-    boolean hasLateness =
-        Lineage.scans(plan).anyMatch(scan -> scan.stream().timing().latenessMillis() > 0);
+    boolean hasLateness = Merges.timingOf(plan).latenessMillis() > 0;
     return replace(
         plan,
         hasLateness,

@@ -28,6 +28,7 @@ import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /** Plans the joins and filters of a query on history. */
 final class JoinPlanner {
@@ -181,6 +182,21 @@ final class JoinPlanner {
     return shapes.project(joins.join(wideLeft, wideRight, kind, replacer.apply(terms)), columns);
   }
 
+  /** Null unless each row can be worked out from its left row alone. */
+  @Nullable Plan lateralLive(Correlate join) {
+    JoinKind kind = kindOf(join.getJoinType());
+    boolean isRowByRow =
+        kind == JoinKind.LEFT
+            ? isBareUnnest(join.getRight())
+            : kind == JoinKind.INNER && goesRowByRow(join.getRight());
+    Plan plan = isRowByRow ? lateral(join, Outer.NONE) : null;
+    return plan == null
+            || Program.partsOf(plan).stream()
+                .anyMatch(part -> part instanceof Plan.Join || part instanceof Plan.Rows)
+        ? null
+        : plan;
+  }
+
   /** LATERAL, and UNNEST of a column. */
   Plan lateral(Correlate join, Outer outer) {
     Plan left = planner.apply(join.getLeft(), outer);
@@ -200,12 +216,14 @@ final class JoinPlanner {
     Plan joined;
     int leftStart = 0;
     int rightStart = left.schema().size();
-    if (kind == JoinKind.INNER && goesRowByRow(join.getRight())) {
+    boolean pads = kind == JoinKind.LEFT && isBareUnnest(join.getRight());
+    if (pads || (kind == JoinKind.INNER && goesRowByRow(join.getRight()))) {
       // The left rows themselves can be the domain, and nothing need be joined back to them.
       Map<RexNode, Integer> columns =
           Maps.toMap(
               references, name -> ((RexInputRef) values.get(references.indexOf(name))).getIndex());
       joined = planner.apply(join.getRight(), new Outer(left, columns));
+      joined = pads ? keepingEmpty(joined) : joined;
       leftStart = rightWidth;
       rightStart = 0;
     } else {
@@ -222,6 +240,25 @@ final class JoinPlanner {
     columns.addAll(all.subList(rightStart, rightStart + rightWidth));
     columns.addAll(RexUtil.shift(domain, leftStart));
     return shapes.project(joined, columns);
+  }
+
+  private static boolean isBareUnnest(RelNode rel) {
+    if (rel instanceof Project project) {
+      return project.getProjects().stream().allMatch(RexInputRef.class::isInstance)
+          && isBareUnnest(project.getInput());
+    }
+    return rel instanceof Uncollect unnest
+        && unnest.getInput() instanceof Project arrays
+        && !arrays.containsOver()
+        && arrays.getInput() instanceof Values one
+        && one.getTuples().size() == 1
+        && !Outer.referencesIn(arrays).isEmpty();
+  }
+
+  private static Plan keepingEmpty(Plan unnested) {
+    return unnested instanceof Plan.Project project
+        ? new Plan.Project(keepingEmpty(project.input()), project.items(), project.schema())
+        : new Plan.Unnest(unnested.inputs().get(0), ((Plan.Unnest) unnested).arrays(), true);
   }
 
   private static boolean goesRowByRow(RelNode rel) {

@@ -128,11 +128,11 @@ final class Joins {
         .allMatch(column -> items.get(column) instanceof RexInputRef);
   }
 
-  private static List<RexNode> takeLeft(List<RexNode> terms, int leftWidth) {
+  static List<RexNode> takeLeft(List<RexNode> terms, int leftWidth) {
     return take(terms, term -> JoinTerms.isLeft(term, leftWidth));
   }
 
-  private static List<RexNode> takeRight(List<RexNode> terms, int leftWidth) {
+  static List<RexNode> takeRight(List<RexNode> terms, int leftWidth) {
     return RexUtil.shift(take(terms, term -> JoinTerms.isRight(term, leftWidth)), -leftWidth);
   }
 

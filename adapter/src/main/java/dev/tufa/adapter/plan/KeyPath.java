@@ -58,7 +58,10 @@ public final class KeyPath {
   }
 
   private void follow(Plan part, List<Integer> keys) {
-    if (!(part instanceof Plan.Stage stage)) {
+    if (part instanceof Plan.StreamJoin join) {
+      int width = join.left().schema().size();
+      follow(join.left(), keys.stream().map(key -> key < width ? key : -1).toList());
+    } else if (!(part instanceof Plan.Stage stage)) {
       part.inputs().forEach(arm -> follow(arm, keys));
     } else if (!inInputs.containsKey(stage)) {
       List<Integer> below =

@@ -122,12 +122,17 @@ public final class KeyProbe {
     if (part instanceof Plan.Stage stage) {
       List<Integer> below = keyColumns.stream().map(key -> sourceOf(stage, key)).toList();
       return pathsTo(stage.input(), below).stream().map(path -> extend(path, stage)).toList();
-    } else if (part instanceof Plan.Union) {
+    } else if (part instanceof Plan.Union || part instanceof Plan.Aligned) {
       return part.inputs().stream().flatMap(arm -> pathsTo(arm, keyColumns).stream()).toList();
     }
     ImmutableBitSet known =
         ImmutableBitSet.of(keyColumns.stream().filter(key -> key >= 0).toList());
-    return List.of(new Path(part, known, keyColumns, known.isEmpty()));
+    // A join of streams may still give a row with any key.
+    Plan source =
+        part instanceof Plan.StreamJoin
+            ? Plan.Rows.of(Batch.empty(part.schema()), part.schema())
+            : part;
+    return List.of(new Path(source, known, keyColumns, known.isEmpty()));
   }
 
   /** The input column that a stage's column has the value of, if that is the stream's; or -1. */

@@ -34,12 +34,26 @@ record Lineage(Plan.Scan scan, int column, boolean exact, boolean gated) {
                           from.exact && item instanceof RexInputRef,
                           from.gated));
     }
+    if (plan instanceof Plan.Aligned union) {
+      return scans(union)
+          .findFirst()
+          .filter(scan -> column == union.timeColumn() && scan.stream().timeColumn() >= 0)
+          .map(scan -> new Lineage(scan, scan.stream().timeColumn(), true, false));
+    } else if (plan instanceof Plan.StreamJoin join) {
+      int width = join.left().schema().size();
+      Optional<Lineage> side =
+          column < width
+              ? of(join.left(), column)
+              : join.kind().keepsLeft() ? Optional.empty() : of(join.right(), column - width);
+      return side.filter(Lineage::isTime)
+          .map(from -> new Lineage(from.scan, from.column, from.exact, false));
+    }
     boolean keepsOrder =
         plan instanceof Plan.Filter
             || plan instanceof Plan.Window
             || plan instanceof Plan.Limit
             || plan instanceof Plan.Gate
-            || plan instanceof Plan.Lookup;
+            || plan instanceof Plan.Widening;
     if (!keepsOrder || column >= plan.inputs().get(0).schema().size()) {
       return Optional.empty();
     }
@@ -49,7 +63,7 @@ record Lineage(Plan.Scan scan, int column, boolean exact, boolean gated) {
                 new Lineage(
                     from.scan,
                     from.column,
-                    from.exact && !(plan instanceof Plan.Lookup && from.isOffset()),
+                    from.exact && !(plan instanceof Plan.Widening && from.isOffset()),
                     from.gated || plan instanceof Plan.Gate));
   }
 

@@ -61,6 +61,14 @@ public sealed interface Plan {
     List<Integer> keys();
   }
 
+  /** A stage that gives each row any number of times, in order, with more columns at the end. */
+  sealed interface Widening extends Stage {
+    Plan on(Plan other);
+  }
+
+  /** Where the rows of live inputs wait for each other. */
+  sealed interface Merge extends Plan {}
+
   /** Rows that are worked out once, because a second time might give others. */
   record Kept(Plan input) implements Stage {}
 
@@ -284,7 +292,12 @@ public sealed interface Plan {
       JoinKind kind,
       List<JoinKey> keys,
       @Nullable RexNode condition)
-      implements Stage, Joining {
+      implements Widening, Joining {
+    @Override
+    public Plan on(Plan other) {
+      return new Lookup(other, table, kind, keys, condition);
+    }
+
     @Override
     public Plan left() {
       return input;
@@ -301,8 +314,102 @@ public sealed interface Plan {
     }
   }
 
-  /** Each row once for every item of its arrays, with the items and their number. */
-  record Unnest(Plan input, List<Integer> arrays) implements Stage {
+  /** A live input joined to rows that the query spells out, as UNPIVOT does its columns' names. */
+  record ConstantJoin(
+      Plan input, Batch rows, Schema rightColumns, JoinKind kind, @Nullable RexNode condition)
+      implements Widening, Joining {
+    @Override
+    public Plan on(Plan other) {
+      return new ConstantJoin(other, rows, rightColumns, kind, condition);
+    }
+
+    @Override
+    public Plan left() {
+      return input;
+    }
+
+    @Override
+    public List<JoinKey> keys() {
+      return List.of();
+    }
+
+    @Override
+    public Schema schema() {
+      return joined();
+    }
+  }
+
+  /**
+   * A live join of two streams.
+   *
+   * @param band of the right side's time, with a high edge
+   * @param ordersAcrossKeys whether a row also waits for the earlier ones of other keys
+   */
+  record StreamJoin(
+      Plan left,
+      Plan right,
+      JoinKind kind,
+      List<JoinKey> keys,
+      JoinBand band,
+      @Nullable RexNode condition,
+      boolean ordersAcrossKeys)
+      implements Joining, Merge {
+    static JoinBand.Edge high(JoinBand band) {
+      return requireNonNull(band.high());
+    }
+
+    static int leftTime(JoinBand band) {
+      return high(band).column();
+    }
+
+    StreamJoin on(Plan otherLeft) {
+      return new StreamJoin(otherLeft, right, kind, keys, band, condition, ordersAcrossKeys);
+    }
+
+    @Override
+    public List<Plan> inputs() {
+      return List.of(left, right);
+    }
+
+    @Override
+    public List<JoinBand> bands() {
+      return List.of(band);
+    }
+
+    @Override
+    public Schema rightColumns() {
+      return right.schema();
+    }
+
+    @Override
+    public Schema schema() {
+      return joined();
+    }
+  }
+
+  /** A {@link Union} of several live streams, with each key's rows in order of time. */
+  record Aligned(List<Plan> inputs, List<Integer> keys, int timeColumn) implements Merge {
+    @Override
+    public Schema schema() {
+      return inputs.get(0).schema();
+    }
+  }
+
+  /**
+   * Each row once for every item of its arrays, with the items and their number.
+   *
+   * @param keepsEmpty whether a row with no items comes once, with NULLs
+   */
+  record Unnest(Plan input, List<Integer> arrays, boolean keepsEmpty) implements Widening {
+    Unnest(Plan input, List<Integer> arrays) {
+      this(input, arrays, false);
+    }
+
+    @Override
+    public Plan on(Plan other) {
+      return new Unnest(other, arrays, keepsEmpty);
+    }
+
     @Override
     public Schema schema() {
       return input.schema().plus(UnnestOperator.added(input.schema(), arrays));

@@ -227,17 +227,19 @@ final class PlanShapes {
       return new Plan.Union(
           union.inputs().stream().map(arm -> bound(arm, column, comparison, value)).toList(),
           union.schema());
+    } else if (plan instanceof Plan.Aligned union) {
+      return new Plan.Aligned(
+          union.inputs().stream().map(arm -> bound(arm, column, comparison, value)).toList(),
+          union.keys(),
+          union.timeColumn());
+    } else if (plan instanceof Plan.StreamJoin join && column < join.left().schema().size()) {
+      return join.on(bound(join.left(), column, comparison, value));
     } else if (!(plan instanceof Plan.Stage stage) || column >= stage.input().schema().size()) {
       return plan;
     } else if (plan instanceof Plan.Hop hop) {
       return hop.on(bound(hop.input(), column, comparison, value));
-    } else if (plan instanceof Plan.Lookup lookup) {
-      return new Plan.Lookup(
-          bound(lookup.input(), column, comparison, value),
-          lookup.table(),
-          lookup.kind(),
-          lookup.keys(),
-          lookup.condition());
+    } else if (plan instanceof Plan.Widening widening) {
+      return widening.on(bound(widening.input(), column, comparison, value));
     } else if (live && plan instanceof Plan.Window window) {
       // A window above which the bound is written sees the rows before it, as it does on history.
       return new Plan.Window(

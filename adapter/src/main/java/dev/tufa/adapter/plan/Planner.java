@@ -2,6 +2,7 @@ package dev.tufa.adapter.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tufa.adapter.analysis.AsOf;
 import dev.tufa.adapter.analysis.RelationTable;
 import dev.tufa.adapter.analysis.Subquery;
 import dev.tufa.adapter.function.SessionFunction;
@@ -11,6 +12,7 @@ import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.type.SqlTypes;
+import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
@@ -26,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptSamplingParameters;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.BiRel;
@@ -35,6 +38,7 @@ import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Exchange;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sample;
@@ -58,9 +62,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns relational algebra into a {@link Plan}, and refuses what cannot run live. */
 public final class Planner {
-  private static final String CANNOT_RUN = "A live query cannot run ";
+  static final String CANNOT_RUN = "A live query cannot run ";
   private static final String NO_SUCH_JOIN =
-      "this join or subquery. It can join a stream to a table made by CREATE TABLE, with JOIN or LEFT JOIN. Otherwise remove STREAM.";
+      "this join or subquery. It can join a stream to a table made by CREATE TABLE, with JOIN or LEFT JOIN, or to another stream by time. Otherwise remove STREAM.";
 
   private final PlanShapes shapes;
   private final GroupPlanner groups;
@@ -69,6 +73,9 @@ public final class Planner {
   private final Purpose purpose;
   private final IdentityHashMap<RelNode, Plan> planned = new IdentityHashMap<>();
   private final Set<StreamRelation> streams = new LinkedHashSet<>();
+
+  /** How many joins have the part at hand on the side that is looked back into. */
+  private int lookingBack;
 
   /** What a plan is for. */
   public enum Purpose {
@@ -155,6 +162,11 @@ public final class Planner {
   private Plan plan(RelNode rel, Outer outer) {
     if (outer.isNamedBy(rel)) {
       return planOrRefuse(rel, outer);
+    } else if (outer.domain() != null && rel instanceof Values one && one.getTuples().size() == 1) {
+      return shapes.project(
+          outer.domain(),
+          Stream.concat(one.getTuples().get(0).stream(), shapes.columns(outer.domain()).stream())
+              .toList());
     }
     Plan plan = planned.get(rel);
     if (plan == null) {
@@ -199,7 +211,7 @@ public final class Planner {
     if (rel instanceof TableScan scan) {
       return scan(tableOf(scan).relation(), tableOf(scan).hasOffset());
     } else if (rel instanceof Values values) {
-      return values(values);
+      return Plan.Rows.of(rowsOf(values), SqlTypes.schemaOf(values.getRowType()));
     } else if (rel instanceof Project project) {
       return project(project, outer);
     } else if (rel instanceof Aggregate aggregate) {
@@ -233,7 +245,8 @@ public final class Planner {
     if (series != null) {
       return series;
     }
-    return shapes.live ? planLive(rel) : planOnHistory(rel, outer);
+    // Inside a lateral join, a live query has only what goes row by row.
+    return shapes.live && outer.domain() == null ? planLive(rel) : planOnHistory(rel, outer);
   }
 
   private @Nullable Plan planLive(RelNode rel) {
@@ -242,9 +255,32 @@ public final class Planner {
       Plan narrowed = purpose == Purpose.RULE ? input : shapes.narrow(input, filter.getCondition());
       return shapes.filter(narrowed, filter.getCondition());
     }
-    return rel instanceof Join join
-        ? LookupPlanner.plan(join, input -> plan(input, Outer.NONE), shapes)
-        : null;
+    if (rel instanceof Correlate lateral) {
+      return readsStream(lateral.getLeft()) ? joins.lateralLive(lateral) : null;
+    }
+    return rel instanceof Join join ? joinLive(join) : null;
+  }
+
+  private @Nullable Plan joinLive(Join join) {
+    if (readsStream(join.getLeft()) && readsStream(join.getRight())) {
+      int waiting = join.getJoinType() == JoinRelType.RIGHT ? 1 : 0;
+      Plan left = plan(join.getInput(waiting), Outer.NONE);
+      lookingBack++;
+      Plan right = plan(join.getInput(1 - waiting), Outer.NONE);
+      lookingBack--;
+      return new StreamJoinPlanner(left, right, shapes).plan(join);
+    } else if (join.getRight() instanceof Values rows
+        && readsStream(join)
+        && !AsOf.marks(join)
+        && (join.getJoinType() == JoinRelType.INNER || join.getJoinType() == JoinRelType.LEFT)) {
+      return new Plan.ConstantJoin(
+          plan(join.getLeft(), Outer.NONE),
+          rowsOf(rows),
+          SqlTypes.schemaOf(rows.getRowType()),
+          JoinKind.valueOf(join.getJoinType().name()),
+          join.getCondition().isAlwaysTrue() ? null : join.getCondition());
+    }
+    return LookupPlanner.plan(join, input -> plan(input, Outer.NONE), shapes);
   }
 
   private @Nullable Plan planOnHistory(RelNode rel, Outer outer) {
@@ -292,13 +328,23 @@ public final class Planner {
   private Plan scan(Relation relation, boolean withOffset) {
     if (relation instanceof StreamRelation stream) {
       streams.add(stream);
-      return new Plan.Scan(stream, withOffset, List.of());
+      // A valve's state may date from long before the query.
+      return new Plan.Scan(
+          stream,
+          withOffset,
+          purpose == Purpose.LIVE && lookingBack > 0
+              ? List.of(
+                  new Plan.Bound(
+                      stream.schema().size(),
+                      Plan.Bound.EVERY_ROW,
+                      shapes.builder.makeBigintLiteral(BigDecimal.ZERO)))
+              : List.of());
     }
     RowsRelation rows = (RowsRelation) relation;
     return Plan.Rows.of(rows);
   }
 
-  private static Plan values(Values values) {
+  private static Batch rowsOf(Values values) {
     Schema schema = SqlTypes.schemaOf(values.getRowType());
     BatchBuilder rows = new BatchBuilder(schema);
     for (List<RexLiteral> tuple : values.getTuples()) {
@@ -312,7 +358,7 @@ public final class Planner {
       }
       rows.endRow();
     }
-    return Plan.Rows.of(rows.build(), schema);
+    return rows.build();
   }
 
   private Plan project(Project project, Outer outer) {

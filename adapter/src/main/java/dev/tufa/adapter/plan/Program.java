@@ -9,12 +9,14 @@ import dev.tufa.adapter.expression.Projection;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Cursor;
+import dev.tufa.storage.log.ConfluenceRows;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.join.HashJoin;
 import dev.tufa.streaming.join.JoinShape;
-import dev.tufa.streaming.operator.Mode;
+import dev.tufa.streaming.time.Timing;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -92,9 +94,30 @@ public final class Program {
     return passing.equals(plan) ? this : new Program(passing, columns, builder, streams);
   }
 
+  /** See {@link Merges#withoutWaits}. */
+  public Program withoutMergeWaits() {
+    Plan eager = Merges.withoutWaits(plan);
+    return eager.equals(plan) ? this : new Program(eager, columns, builder, streams);
+  }
+
   /** Every stream that is read. */
   public Set<StreamRelation> streams() {
     return streams;
+  }
+
+  /** The same, in an order that no wording of the query changes. */
+  public List<StreamRelation> inputs() {
+    return streams.stream().sorted(Comparator.comparingLong(stream -> stream.log().id())).toList();
+  }
+
+  /** How a job gets the rows of several {@link #inputs}. */
+  public ConfluenceRows confluenceRows() {
+    return new ConfluenceRows(inputs().stream().map(StreamRelation::layout).toList());
+  }
+
+  /** That of the streams whose disorder the result has. */
+  public Timing timing() {
+    return Merges.timingOf(plan);
   }
 
   /** The distinct parts of the plan, inputs first. */
@@ -131,7 +154,7 @@ public final class Program {
 
   /** A new pipeline for a rule. Rows older than {@code tableClock} see tables as they were then. */
   public Assembly assemble(long tableClock) {
-    return new Assembly(this, plan, Bindings.NONE, part -> Mode.LIVE, tableClock);
+    return new Assembly(this, tableClock);
   }
 
   /** The clock reading of the latest change to any table that is joined. */

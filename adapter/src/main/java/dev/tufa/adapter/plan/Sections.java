@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rex.RexInputRef;
 
 /**
@@ -35,15 +36,26 @@ public final class Sections {
     this.pipeline = pipeline;
     assembly = program.assemble(Long.MIN_VALUE);
     Set<Plan> parts = program.parts();
-    Plan.Scan scan = (Plan.Scan) assembly.sources().get(0);
+    Plan source = assembly.sources().get(0);
+    List<Plan.Scan> scans = Lineage.scans(program.plan()).distinct().toList();
+    int lastScan = scans.stream().mapToInt(assembly::nodeOf).max().orElseThrow();
     // Offsets are numbered where they are read, so they order nothing beyond a cut.
     cuts =
-        scan.withOffset()
-            ? List.of(scan)
-            : parts.stream().filter(part -> canCutAt(part, parts)).toList();
+        scans.stream().anyMatch(Plan.Scan::withOffset)
+            ? List.of(source)
+            : Stream.concat(
+                    Stream.of(source),
+                    parts.stream()
+                        .filter(part -> assembly.nodeOf(part) >= lastScan && canCutAt(part, parts)))
+                .distinct()
+                .toList();
     for (Plan part : parts) {
       if (part instanceof Plan.Stage stage) {
         addHolder(assembly.nodeOf(stage), stage.input());
+      } else if (part instanceof Plan.Merge) {
+        // It goes by its inputs as wholes too, so its rows cannot be shared out.
+        holders.add(new Holder(assembly.nodeOf(part) - 1, part, List.of()));
+        holders.add(new Holder(assembly.nodeOf(part), part, List.of()));
       }
     }
     for (int node = assembly.nodeOf(program.plan()) + 1; node <= pipeline.lastNode(); node++) {
@@ -136,11 +148,16 @@ public final class Sections {
 
   /** The column of {@code cut} that a column of a part above it is a copy of, or NONE. */
   private int trace(Plan part, int column, Plan cut) {
-    if (column == NONE || part instanceof Plan.Scan || part.equals(cut)) {
+    if (column == NONE || part.equals(cut)) {
       return column;
+    } else if (part instanceof Plan.Scan) {
+      return cut instanceof Plan.Scan ? column : NONE;
     }
     if (part instanceof Plan.Stage stage) {
       return trace(stage.input(), inputColumn(stage, column), cut);
+    }
+    if (part instanceof Plan.Merge) {
+      return NONE;
     }
     List<Integer> byArm =
         part.inputs().stream().map(arm -> trace(arm, column, cut)).distinct().toList();
@@ -161,7 +178,7 @@ public final class Sections {
             || stage instanceof Plan.Window
             || stage instanceof Plan.Gate
             || stage instanceof Plan.Hop
-            || stage instanceof Plan.Lookup;
+            || stage instanceof Plan.Widening;
     return keepsColumns && column < stage.input().schema().size() ? column : NONE;
   }
 }

@@ -3,9 +3,12 @@ package dev.tufa.adapter.plan;
 import static java.util.stream.Collectors.joining;
 
 import dev.tufa.streaming.batch.Column;
+import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
 import dev.tufa.streaming.function.Frame;
+import dev.tufa.streaming.join.JoinShape;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,6 +43,10 @@ public final class StateIds {
       var state = assembly.pipeline().stateOf(node);
       if (state != null && part instanceof Plan.Stage stage) {
         ids.put(part, assembly.pipeline().nameState(node, names.of(stage, state.keyColumns())));
+      } else if (part instanceof Plan.Merge merge) {
+        String name = names.of(merge);
+        assembly.pipeline().nameState(node - 1, "inputs of " + name);
+        ids.put(part, assembly.pipeline().nameState(node, name));
       }
     }
     return ids;
@@ -48,14 +55,30 @@ public final class StateIds {
   /** Each state's id, with the types of the rows that it may hold. */
   public static Set<String> shapes(Program program, Assembly assembly) {
     Set<String> shapes = new HashSet<>();
-    assign(program, assembly)
-        .forEach(
-            (part, id) ->
-                shapes.add(
-                    id
-                        + ((Plan.Stage) part)
-                            .input().schema().columns().stream().map(Column::type).toList()));
+    assign(program, assembly).forEach((part, id) -> shapes.add(id + shapeOf(part, program)));
     return shapes;
+  }
+
+  private static Object shapeOf(Plan part, Program program) {
+    if (part instanceof Plan.StreamJoin join) {
+      // It keeps only the columns that are read, and for as long as its band says.
+      JoinShape shape = program.shapeOf(join);
+      return List.of(
+          typesOf(shape.needed(true).schema()),
+          typesOf(shape.needed(false).schema()),
+          join.band(),
+          join.keys());
+    }
+    return typesOf(part.inputs().get(0).schema());
+  }
+
+  private static List<DataType> typesOf(Schema columns) {
+    return columns.columns().stream().map(Column::type).toList();
+  }
+
+  private String of(Plan.Merge merge) {
+    return (merge instanceof Plan.Aligned ? "union of " : "join of ")
+        + String.join("+", union(originsOf(merge).stream()));
   }
 
   private String of(Plan.Stage stage, List<Integer> keyColumns) {
@@ -117,6 +140,8 @@ public final class StateIds {
         int copied = Sections.inputColumn(stage, column);
         columns.add(copied >= 0 ? input.get(copied) : computed(stage, column, input));
       }
+    } else if (part instanceof Plan.StreamJoin) {
+      part.inputs().forEach(side -> columns.addAll(originsOf(side)));
     } else if (part.inputs().isEmpty()) {
       List<String> first = part instanceof Plan.Scan scan ? scan.stream().firstNames() : List.of();
       first.forEach(name -> columns.add(Set.of(name)));

@@ -20,7 +20,6 @@ import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.storage.job.JobOptions;
 import dev.tufa.storage.job.JobStats;
 import dev.tufa.storage.store.CatalogEntry;
-import dev.tufa.storage.store.LogSpec;
 import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
@@ -123,7 +122,7 @@ public final class DetectorKind implements ObjectKind {
         rule.wording(output).ofRule(rule.labels(), values -> describe(metrics, values), options);
     Store store = creation.catalog().store();
     return new Blueprint(
-        LogSpec.derived(output, 0, rule.program().stream().log()),
+        rule.program().logOf(output, 0),
         Set.of(source.relation().name()),
         entry -> new Detector(store, entry, rule, metrics, wording, jobOptions),
         rule);

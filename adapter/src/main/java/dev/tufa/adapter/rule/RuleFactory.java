@@ -138,7 +138,7 @@ public final class RuleFactory implements Preview {
   }
 
   private @Nullable String originOfFirstRow() {
-    if (program.stream().log().endOffset() == 0) {
+    if (program.program().streams().stream().allMatch(stream -> stream.log().endOffset() == 0)) {
       return null;
     }
     String sql =

@@ -8,7 +8,6 @@ import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Replacements;
 import dev.tufa.adapter.function.UserAggregate;
 import dev.tufa.adapter.parse.Fragment;
-import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.plan.Assembly;
 import dev.tufa.adapter.plan.FormatOneStates;
 import dev.tufa.adapter.plan.Plan;
@@ -18,6 +17,8 @@ import dev.tufa.adapter.plan.StateIds;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.storage.job.JobPlan;
+import dev.tufa.storage.store.LogSpec;
+import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.operator.Operator;
@@ -33,8 +34,9 @@ import org.apache.calcite.rel.RelDistributions;
 import org.apache.calcite.rel.logical.LogicalExchange;
 
 /**
- * A rule's SQL, planned as a live query over one stream.
+ * A rule's SQL, planned as a live query.
  *
+ * @param stream the first that it reads, with the timing of all that its rows come from
  * @param tableClock rows that arrived before this see joined tables as they were then
  */
 public record RuleProgram(String sql, Program program, StreamRelation stream, long tableClock) {
@@ -55,13 +57,7 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
                         ? LogicalExchange.create(rel, RelDistributions.hash(keys))
                         : rel)
             .analyze(sql);
-    return of(
-        creation,
-        sql,
-        query,
-        source.relation().name(),
-        source.position(),
-        () -> tableClockOfReplaced(creation, source));
+    return of(creation, sql, query, () -> tableClockOfReplaced(creation, source));
   }
 
   /** Plans the query of a materialized view. */
@@ -70,8 +66,6 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
         creation,
         query.text(),
         analysis,
-        "The query",
-        query.position(),
         () ->
             creation
                 .scope()
@@ -85,16 +79,9 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
       Creation creation,
       String sql,
       Analysis query,
-      String subject,
-      SourceLocation position,
       Supplier<Optional<Long>> tableClockOfReplaced) {
     Program program = Planner.plan(query.rel(), query.columns(), Planner.Purpose.RULE);
-    if (program.streams().size() != 1) {
-      throw position.error(
-          ErrorCode.UNSUPPORTED,
-          subject
-              + " reads several streams, whose rows have no fixed order among each other. Put the rows in one stream, or a rule on each.");
-    }
+
     if (creation.catalog().store().isDurable()) {
       requireSaveable(program);
     }
@@ -110,10 +97,22 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
                                 .get()
                                 .filter(clock -> clock != Long.MIN_VALUE)
                                 .orElseGet(program::tableClock))));
+    StreamRelation first = program.streams().iterator().next();
+    boolean plays = program.streams().stream().allMatch(StreamRelation::plays);
     RuleProgram rule =
-        new RuleProgram(sql, program, program.streams().iterator().next(), tableClock);
+        new RuleProgram(
+            sql,
+            program,
+            new StreamRelation(first.name(), first.log(), first.layout(), program.timing(), plays),
+            tableClock);
     rule.tellStates(creation, /* hasStage= */ true);
     return rule;
+  }
+
+  /** For the log that a job with this query writes. */
+  public LogSpec logOf(Schema output, int timeColumn) {
+    return new LogSpec(
+        output, timeColumn, program.inputs().stream().map(StreamRelation::log).toList());
   }
 
   /** The gate before a {@link Stage} is another one under a lateness. */
@@ -147,7 +146,7 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
 
   /** The same, but what looks at single rows sees one that may be misdated at once. */
   public RuleProgram passingSuspects() {
-    return new RuleProgram(sql, program.passingSuspects(), stream, tableClock);
+    return new RuleProgram(sql, program.passingSuspects().withoutMergeWaits(), stream, tableClock);
   }
 
   /** Refuses a function whose state cannot be put in a snapshot. */
@@ -174,16 +173,19 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
   }
 
   private JobPlan planOf(Assembly assembly) {
+    boolean readsOne = program.streams().size() == 1;
     return new JobPlan(
             assembly.pipeline(),
-            ((Plan.Scan) assembly.sources().get(0)).withOffset(),
+            readsOne && ((Plan.Scan) assembly.sources().get(0)).withOffset(),
             FormatOneStates.ids(program, StateIds.assign(program, assembly)))
-        .reading(stream.layout());
+        .reading(readsOne ? stream.layout() : program.confluenceRows().layout());
   }
 
   /** The same query, for {@link #newPlan(Stage)}, which puts a gate of its own after it. */
   public RuleProgram beforeStage() {
-    return stream.timing().latenessMillis() > 0 ? this : passingSuspects();
+    return stream.timing().latenessMillis() > 0
+        ? this
+        : new RuleProgram(sql, program.passingSuspects(), stream, tableClock);
   }
 
   /**

@@ -3,7 +3,6 @@ package dev.tufa.cluster.exchange;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
-import dev.tufa.streaming.batch.BatchCodec;
 import dev.tufa.streaming.batch.RowSelector;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
@@ -20,6 +19,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
  */
 public final class Inbox {
   private final Schema schema;
+  private final Function<Parcel, Batch> decoder;
   private final Map<Integer, Long> through = new HashMap<>();
   private final Map<Integer, Long> settled = new HashMap<>();
 
@@ -45,6 +46,12 @@ public final class Inbox {
   public record Arrival(long stamp, int origin, Batch rows, long[] causes) {}
 
   public Inbox(Schema rows, int senderCount) {
+    this(rows, senderCount, parcel -> parcel.decode(rows));
+  }
+
+  /** {@code decoder} gives a parcel's rows with these columns, and then their causes. */
+  public Inbox(Schema rows, int senderCount, Function<Parcel, Batch> decoder) {
+    this.decoder = decoder;
     schema = Parcel.withCauses(rows);
     this.senderCount = senderCount;
   }
@@ -97,12 +104,12 @@ public final class Inbox {
 
   private Batch merge(List<Parcel> parcels) {
     if (parcels.size() == 1) {
-      return BatchCodec.decode(schema, parcels.get(0).rows());
+      return decoder.apply(parcels.get(0));
     }
     parcels.sort(Comparator.comparingInt(Parcel::sender));
     BatchBuilder builder = new BatchBuilder(schema);
     for (Parcel parcel : parcels) {
-      Batch rows = BatchCodec.decode(schema, parcel.rows());
+      Batch rows = decoder.apply(parcel);
       builder.addRows(rows, 0, rows.size());
     }
     Batch all = builder.build();

@@ -1,5 +1,7 @@
 package dev.tufa.cluster.exchange;
 
+import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.BatchCodec;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
@@ -27,6 +29,11 @@ public record Parcel(
 
   static Schema withCauses(Schema rows) {
     return rows.plus(List.of(new Column("_cause", DataType.BIGINT)));
+  }
+
+  /** The rows, which have these columns, and then their causes. */
+  public Batch decode(Schema columns) {
+    return BatchCodec.decode(withCauses(columns), rows);
   }
 
   boolean isNews() {

@@ -87,7 +87,10 @@ public final class Layout {
   }
 
   private List<Task> addRule(ScriptCatalog catalog, Listing rule) {
-    List<Task> inputs = producersOf(catalog, catalog.rule(rule.name()).input().name());
+    List<Task> inputs =
+        catalog.rule(rule.name()).query().program().inputs().stream()
+            .flatMap(stream -> producersOf(catalog, stream.name()).stream())
+            .toList();
     String fingerprint = Definitions.fingerprint(catalog.scope(), rule);
     List<Section> sections = catalog.sections(rule.name());
     for (int i = 0; i < sections.size(); i++) {

@@ -1,5 +1,6 @@
 package dev.tufa.cluster.task;
 
+import dev.tufa.adapter.plan.Program;
 import dev.tufa.adapter.plan.Section;
 import dev.tufa.cluster.exchange.Dispatcher;
 import dev.tufa.cluster.exchange.Inbox;
@@ -7,6 +8,8 @@ import dev.tufa.cluster.exchange.Parcel;
 import dev.tufa.cluster.script.ScriptCatalog;
 import dev.tufa.storage.job.JobPlan;
 import dev.tufa.storage.job.OffsetColumn;
+import dev.tufa.storage.job.Problem;
+import dev.tufa.storage.log.ConfluenceRows;
 import dev.tufa.storage.log.LogEntry;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
@@ -42,6 +45,7 @@ public final class RuleOperator extends AbstractStreamOperator<Parcel>
   private transient Schema input;
   private transient Pipeline pipeline;
   private transient @Nullable OffsetColumn offsets;
+  private transient @Nullable ConfluenceRows confluence;
   private transient SavedKeys keys;
   private transient ListState<Reached> reached;
   private transient Inbox inbox;
@@ -75,7 +79,13 @@ public final class RuleOperator extends AbstractStreamOperator<Parcel>
     Schema result =
         number + 1 < sections.size() ? sections.get(number + 1).input() : catalog.schema(rule);
     Consumer<Parcel> out = parcel -> output.collect(new StreamRecord<>(parcel));
-    inbox = new Inbox(input, posting.task().senders().size());
+    Program program = catalog.rule(rule).query().program();
+    confluence = number == 0 && program.streams().size() > 1 ? program.confluenceRows() : null;
+    int senders = posting.task().senders().size();
+    inbox =
+        confluence == null
+            ? new Inbox(input, senders)
+            : new Inbox(input, senders, new Confluent(catalog, posting.task(), program));
     dispatcher = posting.dispatcher(result, getRuntimeContext().getTaskInfo(), out);
     rejects = Rejects.of(posting, catalog, getRuntimeContext(), out);
     keys = new SavedKeys(getKeyedStateBackend(), plan, pipeline, section);
@@ -115,7 +125,8 @@ public final class RuleOperator extends AbstractStreamOperator<Parcel>
     clock = Math.max(clock, settled);
     if (settled > 0 && settled >= pipeline.nextDeadline()) {
       Batch due =
-          pipeline.tick(settled, new StepProblems(input, Batch.empty(input), settled, rejects));
+          pipeline.tick(
+              settled, new StepProblems(this::textOf, Batch.empty(input), settled, rejects));
       send(through, Parcel.TIMER, due, row -> 0);
     }
     dispatcher.announce(through, settled);
@@ -127,10 +138,23 @@ public final class RuleOperator extends AbstractStreamOperator<Parcel>
     outages.advance(clock, arrived);
     clock = Math.max(clock, arrived);
     Batch fed = offsets == null ? rows : offsets.addTo(new LogEntry(offset, clock, rows, null));
+    if (confluence != null) {
+      ConfluenceRows.number(rows, offset);
+    }
     offset += rows.size();
     rowsIn.inc(rows.size());
-    Batch result = pipeline.push(0, fed, clock, new StepProblems(input, rows, clock, rejects));
+    Batch result =
+        pipeline.push(0, fed, clock, new StepProblems(this::textOf, rows, clock, rejects));
     send(arrival.stamp(), arrival.origin(), result, row -> arrival.causes()[result.cause(row)]);
+  }
+
+  private String textOf(Batch rows, int row) {
+    if (confluence == null) {
+      return Problem.textOf(input, rows, row);
+    }
+    int stream = ConfluenceRows.inputOf(rows, row);
+    return Problem.textOf(
+        confluence.inputs().get(stream).schema(), confluence.columnsOf(stream, rows), row);
   }
 
   private void send(long stamp, int origin, Batch rows, IntToLongFunction causeOf) {

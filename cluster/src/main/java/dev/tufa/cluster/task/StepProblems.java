@@ -2,24 +2,24 @@ package dev.tufa.cluster.task;
 
 import dev.tufa.storage.job.Problem;
 import dev.tufa.streaming.batch.Batch;
-import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.operator.RowProblems;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The late, stray and failed rows of one step, each once however many operators report it. */
 final class StepProblems implements RowProblems {
-  private final Schema schema;
+  private final BiFunction<Batch, Integer, String> texts;
   private final Batch rows;
   private final long clock;
   private final Rejects rejects;
   private final Set<List<Object>> seen = new HashSet<>();
 
   /** A tick has no rows. */
-  StepProblems(Schema schema, Batch rows, long clock, Rejects rejects) {
-    this.schema = schema;
+  StepProblems(BiFunction<Batch, Integer, String> texts, Batch rows, long clock, Rejects rejects) {
+    this.texts = texts;
     this.rows = rows;
     this.clock = clock;
     this.rejects = rejects;
@@ -42,7 +42,7 @@ final class StepProblems implements RowProblems {
 
   private void add(Problem.Kind kind, int row, String cause) {
     if (seen.add(List.of(kind, row))) {
-      String text = row < rows.size() ? Problem.textOf(schema, rows, row) : "";
+      String text = row < rows.size() ? texts.apply(rows, row) : "";
       rejects.add(new Problem(kind, null, null, clock, text, cause));
     }
   }

@@ -22,7 +22,6 @@ import dev.tufa.proactive.decision.Reward;
 import dev.tufa.proactive.forecast.ForecastSettings;
 import dev.tufa.proactive.network.Graph;
 import dev.tufa.storage.job.JobOptions;
-import dev.tufa.storage.store.LogSpec;
 import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
@@ -104,7 +103,7 @@ public final class ControllerKind implements ObjectKind {
     JobOptions jobOptions = Derived.options(options.clause());
     Store store = creation.catalog().store();
     return new Blueprint(
-        LogSpec.derived(settings.output(), 0, operators.program.stream().log()),
+        operators.program.logOf(settings.output(), 0),
         feedback == null
             ? Set.of(source.relation().name())
             : Set.of(source.relation().name(), feedback.log().name()),

@@ -22,7 +22,6 @@ import dev.tufa.proactive.forecast.ForecastSettings;
 import dev.tufa.proactive.model.Forecaster;
 import dev.tufa.proactive.network.Graph;
 import dev.tufa.storage.job.JobOptions;
-import dev.tufa.storage.store.LogSpec;
 import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
@@ -113,7 +112,7 @@ public final class ForecastKind implements ObjectKind {
                     new RuleProgram.Stage(operator, "forecast", 0, operator::setUp, false)));
     Store store = creation.catalog().store();
     return new Blueprint(
-        LogSpec.derived(settings.output(), 0, program.stream().log()),
+        program.logOf(settings.output(), 0),
         Set.of(source.relation().name()),
         entry -> new Forecast(store, entry, settings, operators, jobOptions));
   }

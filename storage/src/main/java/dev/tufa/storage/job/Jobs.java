@@ -5,13 +5,16 @@ import dev.tufa.storage.disk.Records;
 import dev.tufa.storage.disk.Storage;
 import dev.tufa.storage.disk.Transaction;
 import dev.tufa.storage.log.Appended;
+import dev.tufa.storage.log.Confluence;
 import dev.tufa.storage.log.Logs;
 import dev.tufa.storage.log.StreamLog;
+import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.memory.MemoryBudget;
 import dev.tufa.streaming.work.Workers;
 import java.io.DataInput;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -123,8 +126,11 @@ public final class Jobs {
     for (Job job = byOutput.get(log); job != null; job = byOutput.get(job.source())) {
       chain.addFirst(job);
     }
-    // A timer that is due counts as input, and may set off one in the next job.
+    Optional<String> warning =
+        Optional
+            .empty(); // A timer that is due counts as input, and may set off one in the next job.
     for (int round = 0; round <= chain.size(); round++) {
+      warning = catchUpInputs(log.root(), cancelled);
       chain.forEach(job -> job.await(job.source().end(), cancelled));
       boolean ticked = chain.stream().filter(job -> tickIfDue(job.source())).count() > 0;
       if (!ticked && round > 0) {
@@ -139,7 +145,25 @@ public final class Jobs {
                 .formatted(job.output().name(), failure.getMessage()));
       }
     }
-    return Optional.empty();
+    return warning;
+  }
+
+  private Optional<String> catchUpInputs(StreamLog log, BooleanSupplier cancelled) {
+    Confluence confluence = log.confluence();
+    if (confluence == null) {
+      return Optional.empty();
+    }
+    List<String> warnings = new ArrayList<>();
+    confluence.inputs().forEach(input -> catchUp(input, cancelled).ifPresent(warnings::add));
+    try {
+      confluence.catchUp(cancelled);
+    } catch (TufaException e) {
+      warnings.add("The newest rows of %s are missing. %s".formatted(log.name(), e.getMessage()));
+    }
+    if (cancelled.getAsBoolean()) {
+      throw new TufaException(ErrorCode.CANCELLED, "The statement was cancelled.");
+    }
+    return warnings.stream().findFirst();
   }
 
   /** A tick that cannot be written, say to a full disk, stays due. */

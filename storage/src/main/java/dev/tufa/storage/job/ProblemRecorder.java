@@ -1,7 +1,10 @@
 package dev.tufa.storage.job;
 
+import dev.tufa.storage.log.Confluence;
+import dev.tufa.storage.log.ConfluenceRows;
 import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.LogEntry;
+import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.time.KeyClock;
@@ -27,11 +30,14 @@ final class ProblemRecorder implements RowProblems {
   private record Stray(List<@Nullable Object> key, long time) {}
 
   private final Layout source;
+  private final @Nullable Confluence confluence;
   private final BitSet lateRows = new BitSet();
   private final NavigableMap<Integer, List<Stray>> strays = new TreeMap<>();
   private final NavigableMap<Integer, RuntimeException> failures = new TreeMap<>();
 
-  ProblemRecorder(Layout source) {
+  /** A confluence's rows are listed as their own streams have them. */
+  ProblemRecorder(Layout source, @Nullable Confluence confluence) {
+    this.confluence = confluence;
     this.source = source;
   }
 
@@ -91,14 +97,33 @@ final class ProblemRecorder implements RowProblems {
     if (pushed == null) {
       return new Problem(kind, null, null, clock, "", cause);
     }
-    Schema schema = source.schema();
-    int column = source.timeColumn();
+    Batch rows = pushed.rows();
+    if (confluence == null) {
+      return problem(kind, source, rows, row, pushed.offsetOf(row), clock, cause);
+    }
+    ConfluenceRows form = confluence.rows();
+    int input = ConfluenceRows.inputOf(rows, row);
+    Batch own = form.columnsOf(input, form.layout().convert(rows.copy(row, row + 1), source));
+    return problem(
+        kind, form.inputs().get(input), own, 0, ConfluenceRows.offsetOf(rows, row), clock, cause);
+  }
+
+  private static Problem problem(
+      Problem.Kind kind,
+      Layout layout,
+      Batch rows,
+      int row,
+      long offset,
+      long clock,
+      String cause) {
+    Schema schema = layout.schema();
+    int column = layout.timeColumn();
     Long time =
-        column >= 0 && pushed.rows().column(column).get(row) instanceof Long stored
+        column >= 0 && rows.column(column).get(row) instanceof Long stored
             ? stored * KeyClock.millisPerUnit(schema.type(column))
             : null;
-    String text = Problem.textOf(schema, pushed.rows(), row);
-    return new Problem(kind, pushed.offsetOf(row), time, clock, text, cause);
+    String text = Problem.textOf(schema, rows, row);
+    return new Problem(kind, offset, time, clock, text, cause);
   }
 
   List<Problem> list() {

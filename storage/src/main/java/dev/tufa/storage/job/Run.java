@@ -51,7 +51,7 @@ final class Run {
     this.facts = facts;
     output = wiring.output();
     Layout input = Objects.requireNonNullElse(plan.input(), wiring.source().layout());
-    problems = new ProblemRecorder(input);
+    problems = new ProblemRecorder(input, wiring.source().confluence());
     vitals = new Vitals(input.schema().size(), facts);
     reader = wiring.source().readAs(wiring.owner(), input, position);
     List<Feeder.Input> inputs = List.of(new Feeder.Input(reader, plan.withOffset()));

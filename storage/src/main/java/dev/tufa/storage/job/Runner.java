@@ -41,7 +41,7 @@ final class Runner {
     snapshots =
         new SnapshotWriter(jobs.storage, jobs.logs, job.wiring, latestSnapshot, job.health::report);
     account = jobs.limits.open(this::requestUpkeep);
-    figures = new Figures(0, 0, 0, false, new ProblemRecorder(job.source().layout()));
+    figures = new Figures(0, 0, 0, false, new ProblemRecorder(job.source().layout(), null));
   }
 
   Figures figures() {

@@ -6,6 +6,7 @@ import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.operator.Outage;
+import dev.tufa.streaming.operator.Step;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -122,6 +123,29 @@ final class LogWriter {
           long stamp = unique ? logs.clock.uniqueStamp() : logs.clock.stamp();
           staged = segmenter.cut(staged, append.afterOutages(stamp), noRows(), signal, append);
           append.finish();
+        });
+  }
+
+  /** Adds other logs' entries, each at its own clock unless this log is past that. */
+  void copy(ConfluenceRows form, List<LogEntry> entries, Consumer<Transaction> beside) {
+    logs.storage.commit(
+        transaction -> {
+          int version = segmenter.layout.version();
+          if (!form.layout(version).equals(segmenter.layout)) {
+            changeLayout(transaction, form.layout(version + 1));
+          }
+          Append append = new Append(transaction);
+          for (LogEntry entry : entries) {
+            long last = staged.end().clock();
+            // An outage must be known before any timer sees a later clock.
+            boolean isNews = entry.signal() != null && last != Step.NO_CLOCK;
+            long clock = isNews ? last + 1 : Math.max(last, entry.clock());
+            logs.clock.advanceTo(clock);
+            staged = segmenter.cut(staged, clock, entry.rows(), entry.signal(), append);
+          }
+          logs.endFreshClock();
+          append.finish();
+          beside.accept(transaction);
         });
   }
 

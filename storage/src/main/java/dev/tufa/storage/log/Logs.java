@@ -106,6 +106,11 @@ public final class Logs {
     if (folder != null) {
       restoreFiles(folder);
     }
+    storage
+        .takeRecords(Confluence.RECORD)
+        .forEach(
+            (id, bytes) ->
+                Records.parse(bytes, in -> Confluence.read(get(Long.parseLong(id)), in)));
   }
 
   private void restoreFiles(DataFiles folder) {
@@ -219,6 +224,10 @@ public final class Logs {
           "The data folder is damaged: a log is missing. Restore it from a backup.");
     }
     return log;
+  }
+
+  public List<Confluence> confluences() {
+    return all().stream().flatMap(log -> Stream.ofNullable(log.confluence())).toList();
   }
 
   public Collection<StreamLog> all() {

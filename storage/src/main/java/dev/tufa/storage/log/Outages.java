@@ -29,6 +29,11 @@ final class Outages {
     ended.add(outage);
   }
 
+  /** Whether the next entry would be preceded by an outage. */
+  synchronized boolean hasNews() {
+    return haveEnded() || hasUntoldPart(clock.now());
+  }
+
   synchronized boolean haveEnded() {
     return !ended.isEmpty();
   }

@@ -39,6 +39,9 @@ public final class StreamLog {
   /** Null unless the last try failed. */
   volatile Compactor.@Nullable Failure compactionFailure;
 
+  /** Null unless its rows are copies of other logs'. */
+  volatile @Nullable Confluence confluence;
+
   private final long id;
   private final Layouts layouts;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
@@ -422,6 +425,17 @@ public final class StreamLog {
   /** The log that this one is derived from. */
   public @Nullable StreamLog source() {
     return source;
+  }
+
+  /** The log at the start of the chain that this one is derived from; itself if it is plain. */
+  public StreamLog root() {
+    StreamLog before = source;
+    return before == null ? this : before.root();
+  }
+
+  /** What copies other logs into this one, if anything does. */
+  public @Nullable Confluence confluence() {
+    return confluence;
   }
 
   public void setSource(StreamLog source) {

@@ -36,6 +36,10 @@ final class Ticker {
     if (due == Step.NO_CLOCK) {
       return false;
     }
+    Confluence confluence = log.root().confluence();
+    if (confluence != null && confluence.copySome()) {
+      return false; // The clock must not pass rows that are still to be copied.
+    }
     boolean wanted = due > Math.max(sentThrough, log.end().clock());
     if (wanted) {
       send(null);
@@ -63,6 +67,10 @@ final class Ticker {
     for (StreamLog source = log.source(); source != null; source = source.source()) {
       route.add(0, root.id());
       root = source;
+    }
+    Confluence confluence = root.confluence();
+    if (confluence != null) {
+      confluence.catchUp(() -> false);
     }
     root.writer.tick(route.isEmpty() ? null : new Signal(route, command, null));
   }

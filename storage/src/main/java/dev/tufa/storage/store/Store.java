@@ -6,6 +6,7 @@ import dev.tufa.storage.job.Job;
 import dev.tufa.storage.job.Jobs;
 import dev.tufa.storage.job.Problem;
 import dev.tufa.storage.log.Appended;
+import dev.tufa.storage.log.Confluence;
 import dev.tufa.storage.log.Interruption;
 import dev.tufa.storage.log.Logs;
 import dev.tufa.storage.log.OffsetSet;
@@ -67,6 +68,7 @@ public final class Store implements AutoCloseable {
     storage.reserveSpace(logs.fileBytes());
     logs.noteRestart();
     quietly(logs::beat);
+    catalog.startConfluences();
     timer = Executors.newScheduledThreadPool(4, Daemons.named("tufa-timer"));
     repeat(BEAT_MILLIS, logs::beat);
     repeat(TICK_POLL_MILLIS, () -> logs.all().forEach(Jobs::tickIfDue));
@@ -177,6 +179,9 @@ public final class Store implements AutoCloseable {
 
   /** See {@link StreamLog#delete}. The jobs that read the log now still meet these rows. */
   public void delete(StreamLog log, OffsetSet offsets) {
+    logs.confluences().stream()
+        .filter(each -> each.inputs().contains(log))
+        .forEach(Confluence::closeToNewJobs);
     jobs.ensureSnapshots(log);
     log.delete(offsets);
   }
@@ -219,6 +224,7 @@ public final class Store implements AutoCloseable {
 
   /** Does now, and to the end, what is otherwise done in the background: for a hand-set clock. */
   public void maintain() {
+    logs.confluences().forEach(Confluence::upkeep);
     logs.all().forEach(Jobs::tickIfDue);
     logs.all().forEach(log -> jobs.catchUp(log, () -> false));
     // Rows are kept for the snapshot before the last, so it takes two to let them go.
@@ -246,6 +252,7 @@ public final class Store implements AutoCloseable {
   }
 
   private void upkeep() {
+    logs.confluences().forEach(Confluence::upkeep);
     logs.all().forEach(log -> quietly(() -> logs.trim(log)));
     jobs.requestUpkeep();
     if (!logs.compactor().isBusy() || ++roundsUnreclaimed >= ROUNDS_TO_RECLAIM) {
@@ -303,6 +310,7 @@ public final class Store implements AutoCloseable {
     timer.shutdown();
     Daemons.awaitEnd(timer);
     quietly(logs::beat);
+    logs.confluences().forEach(Confluence::stop);
     quietly(jobs::close);
     quietly(this::flush);
     quietly(logs.compactor()::finish);

@@ -8,6 +8,7 @@ import dev.tufa.storage.disk.Transaction;
 import dev.tufa.storage.job.Job;
 import dev.tufa.storage.job.Jobs;
 import dev.tufa.storage.job.Wiring;
+import dev.tufa.storage.log.Confluence;
 import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.LogPosition;
 import dev.tufa.storage.log.Logs;
@@ -27,6 +28,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of a store. Each change is one commit, with the entry's log and snapshots. */
@@ -39,6 +41,7 @@ final class StoredCatalog {
   private final Rejections rejections;
   private final NavigableMap<Long, StoredEntry> entries = new ConcurrentSkipListMap<>();
   private final Map<Long, Job> jobsByEntry = new ConcurrentHashMap<>();
+  private final Confluences confluences;
   private long lastId;
 
   StoredCatalog(Storage storage, Logs logs, Jobs jobs, Rejections rejections) {
@@ -46,6 +49,7 @@ final class StoredCatalog {
     this.logs = logs;
     this.jobs = jobs;
     this.rejections = rejections;
+    confluences = new Confluences(storage, logs, jobs);
     for (byte[] bytes : storage.takeRecords(LAST_ID_RECORD).values()) {
       lastId = Records.parse(bytes, DataInput::readLong);
     }
@@ -55,6 +59,12 @@ final class StoredCatalog {
             (id, bytes) ->
                 register(
                     Records.parse(bytes, in -> StoredEntry.read(Long.parseLong(id), in, logs))));
+  }
+
+  /** Once the outages since the last run are known. */
+  synchronized void startConfluences() {
+    confluences.dropUnread();
+    logs.confluences().forEach(Confluence::start);
   }
 
   List<CatalogEntry> entries() {
@@ -95,9 +105,13 @@ final class StoredCatalog {
 
   synchronized CatalogEntry put(
       @Nullable CatalogEntry replaced, Definition definition, @Nullable LogSpec spec) {
-    Step step = replacement(replaced, definition, spec);
-    carryOut(List.of(step));
-    return step.entry;
+    try {
+      Step step = replacement(replaced, definition, spec);
+      carryOut(List.of(step));
+      return step.entry;
+    } finally {
+      confluences.dropUnread();
+    }
   }
 
   /**
@@ -139,6 +153,7 @@ final class StoredCatalog {
       }
     }
     change.run();
+    confluences.dropUnread();
     return steps.stream().map(Step::entry).toList();
   }
 
@@ -173,16 +188,17 @@ final class StoredCatalog {
     StoredEntry old = replaced == null ? null : get(replaced);
     CatalogEntry entry = new CatalogEntry(replaced == null ? ++lastId : replaced.id(), definition);
     StreamLog oldLog = old == null ? null : old.log();
-    StreamLog source = spec == null ? null : spec.source();
+    List<StreamLog> inputs = spec == null ? List.of() : spec.inputs();
     Job oldJob = job(entry);
-    boolean continues = oldJob != null && source != null;
+    boolean continues = oldJob != null && !inputs.isEmpty();
     StreamLog kept = continues && fits(oldLog, spec) ? oldLog : null;
     if (oldLog != null) {
-      requireNotFedBy(source, oldLog);
+      inputs.forEach(input -> requireNotFedBy(input, oldLog));
       if (kept == null) {
         requireUnread(oldLog);
       }
     }
+    StreamLog source = sourceFor(inputs);
     long newLogId = ++lastId;
     LogPosition handedOver = handOver(oldJob, source);
     // Rows of other columns cannot be kept, and nothing reads them, so the past is judged anew.
@@ -212,6 +228,25 @@ final class StoredCatalog {
           return made;
         },
         this::register);
+  }
+
+  private @Nullable StreamLog sourceFor(List<StreamLog> inputs) {
+    if (inputs.size() < 2) {
+      return inputs.isEmpty() ? null : inputs.get(0);
+    }
+    return confluences.admitting(inputs).orElseGet(() -> newConfluence(inputs)).log();
+  }
+
+  private Confluence newConfluence(List<StreamLog> inputs) {
+    long id = lastId + 1;
+    lastId = id + inputs.size();
+    Confluence[] made = new Confluence[1];
+    commit(
+        List.of(),
+        false,
+        transaction -> made[0] = Confluence.create(transaction, logs, id, inputs));
+    made[0].start();
+    return made[0];
   }
 
   private static boolean fits(@Nullable StreamLog log, @Nullable LogSpec spec) {
@@ -274,6 +309,7 @@ final class StoredCatalog {
     if (job != null) {
       jobsByEntry.remove(entry.id());
       jobs.remove(job);
+      confluences.dropUnread();
     }
   }
 
@@ -315,16 +351,21 @@ final class StoredCatalog {
   }
 
   private void requireUnread(StreamLog log) {
-    List<Job> readers = jobs.readersOf(log);
+    List<StreamLog> readers =
+        Stream.concat(jobs.readersOf(log).stream().map(Job::output), confluences.madeFrom(log))
+            .toList();
     if (!readers.isEmpty()) {
       throw new TufaException(
           ErrorCode.OBJECT_IN_USE,
-          "'%s' is read by '%s'. Drop that first."
-              .formatted(log.name(), readers.get(0).output().name()));
+          "'%s' is read by '%s'. Drop that first.".formatted(log.name(), readers.get(0).name()));
     }
   }
 
-  private static void requireNotFedBy(@Nullable StreamLog source, StreamLog output) {
+  private static void requireNotFedBy(StreamLog source, StreamLog output) {
+    Confluence confluence = source.root().confluence();
+    if (confluence != null) {
+      confluence.inputs().forEach(input -> requireNotFedBy(input, output));
+    }
     for (StreamLog log = source; log != null; log = log.source()) {
       if (log == output) {
         throw new TufaException(

@@ -169,31 +169,9 @@ final class BandIndex {
     if (((value ^ limit) & (step ^ limit)) < 0) {
       return starts[step < 0 ? key : key + 1];
     }
-    int at = firstAbove(limit, starts[key], cursors[key], starts[key + 1]);
+    int at = Gallop.firstAbove(values, limit, starts[key], cursors[key], starts[key + 1]);
     cursors[key] = at;
     return at;
-  }
-
-  private int firstAbove(long limit, int start, int near, int end) {
-    int low = near;
-    int high = near;
-    for (int stride = 1; high < end && values[high] <= limit; stride <<= 1) {
-      low = high + 1;
-      high = (int) Math.min(end, (long) high + stride);
-    }
-    for (int stride = 1; low > start && values[low - 1] > limit; stride <<= 1) {
-      high = low - 1;
-      low = Math.max(start, low - stride);
-    }
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (values[middle] <= limit) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
   }
 
   long memoryBytes() {

@@ -18,11 +18,14 @@ import java.util.List;
  */
 public final class UnnestOperator implements Operator {
   private final List<Integer> arrays;
+  private final boolean keepsEmpty;
   private final BatchBuilder items;
   private final RowSelector selector = new RowSelector();
   private final IntArrayList repeated = new IntArrayList();
 
-  public UnnestOperator(Schema input, List<Integer> arrays) {
+  /** If it {@code keepsEmpty}, a row with no items comes once, with NULLs. */
+  public UnnestOperator(Schema input, List<Integer> arrays, boolean keepsEmpty) {
+    this.keepsEmpty = keepsEmpty;
     this.arrays = arrays;
     items = new BatchBuilder(new Schema(added(input, arrays)));
   }
@@ -45,11 +48,11 @@ public final class UnnestOperator implements Operator {
         lists[i] = rows.column(arrays.get(i)).get(row) instanceof List<?> list ? list : List.of();
         length = Math.max(length, lists[i].size());
       }
-      for (int place = 0; place < length; place++) {
+      for (int place = 0; place < (keepsEmpty ? Math.max(1, length) : length); place++) {
         for (int i = 0; i < lists.length; i++) {
           items.set(i, place < lists[i].size() ? lists[i].get(place) : null);
         }
-        items.setLong(lists.length, place + 1L);
+        items.set(lists.length, length == 0 ? null : (Object) (place + 1L));
         items.endRow();
         repeated.add(row);
       }

@@ -11,15 +11,16 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 
 /**
- * The values of the rows that wait at a gate, for all its keys. Rows are known by their places.
- * Whole batches are added at the end, which is far cheaper than picking out those that will wait,
- * and the rows that have left are swept away once they are the majority.
+ * The values of the rows that wait at a gate or a join, for all its keys. Rows are known by their
+ * places. Whole batches are added at the end, which is far cheaper than picking out those that will
+ * wait, and the rows that have left are swept away once they are the majority.
  */
-final class RowPool {
+public final class RowPool {
   private static final int TEXT_OR_OBJECT_BYTES = 56;
   private static final int SLACK = 1024;
   private static final int KEPT_PLACES = 16 * Batch.PREFERRED_ROWS;
@@ -35,7 +36,7 @@ final class RowPool {
   private Links spareLinks = new Links();
   private int size;
 
-  RowPool(Schema schema) {
+  public RowPool(Schema schema) {
     this.schema = schema;
     columns = blank(schema);
     spare = blank(schema);
@@ -56,16 +57,16 @@ final class RowPool {
     return schema.columns().stream().map(c -> Vector.of(c.type(), 0)).toArray(Vector[]::new);
   }
 
-  long rowBytes() {
+  public long rowBytes() {
     return rowBytes;
   }
 
   /** The place that the next row added will have. */
-  int size() {
+  public int size() {
     return size;
   }
 
-  void add(Batch rows) {
+  public void add(Batch rows) {
     for (int i = 0; i < columns.length; i++) {
       if (rows.column(i) instanceof TextVector text && text.nulls == null) {
         recoders[i].append(text, rows.size(), (TextVector) columns[i], size);
@@ -74,6 +75,11 @@ final class RowPool {
       }
     }
     size += rows.size();
+  }
+
+  /** Every row, by its place. It is lent until the next change. */
+  public Batch all() {
+    return new Batch(columns, size);
   }
 
   /** Returns the columns. One that is not read has the wrong rows. */
@@ -96,8 +102,8 @@ final class RowPool {
    *     It is also given the links as they were.
    */
   void sweep(int keyCount, long stateBytes, BiConsumer<IntUnaryOperator, Links> holders) {
-    long inUse = Math.min(survivors.size(), stateBytes / rowBytes);
-    if (size <= 2 * inUse + 2L * keyCount + SLACK) {
+    if (size <= SLACK
+        || size <= 2 * Math.min(survivors.size(), stateBytes / rowBytes) + 2L * keyCount + SLACK) {
       return;
     }
     survivors.clear();
@@ -133,19 +139,24 @@ final class RowPool {
     }
   }
 
+  /** The same for holders that have no links, and know how many rows they have. */
+  public void sweep(int keyCount, long rowsHeld, Consumer<IntUnaryOperator> holders) {
+    sweep(keyCount, rowsHeld * rowBytes, (move, old) -> holders.accept(move));
+  }
+
   private boolean hasNull(Vector column) {
     boolean[] nulls = column.nulls;
     return nulls != null && Arrays.mismatch(nulls, 0, size, new boolean[size], 0, size) >= 0;
   }
 
-  void write(DataOutput out, int place) throws IOException {
+  public void write(DataOutput out, int place) throws IOException {
     for (int i = 0; i < columns.length; i++) {
       ValueCodec.write(out, schema.type(i), columns[i].get(place));
     }
   }
 
   /** Takes in what {@link #write} wrote, and returns its place. */
-  int read(DataInput in) throws IOException {
+  public int read(DataInput in) throws IOException {
     for (int i = 0; i < columns.length; i++) {
       columns[i].ensureCapacity(size + 1);
       columns[i].set(size, ValueCodec.read(in, schema.type(i)));

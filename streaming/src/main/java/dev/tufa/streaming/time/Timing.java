@@ -19,6 +19,15 @@ public record Timing(long latenessMillis, boolean learnsWait, long idleTimeoutMi
     return Math.min(latenessMillis, Long.MAX_VALUE / 4);
   }
 
+  /** That of this stream's rows together with another's. */
+  public Timing and(Timing other) {
+    long lateness = Math.max(latenessMillis, other.latenessMillis);
+    return new Timing(
+        lateness,
+        lateness == 0 && (learnsWait || other.learnsWait),
+        Math.max(idleTimeoutMillis, other.idleTimeoutMillis));
+  }
+
   public Timing withoutWait() {
     return new Timing(0, false, idleTimeoutMillis);
   }
