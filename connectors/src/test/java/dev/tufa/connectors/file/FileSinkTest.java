@@ -50,6 +50,24 @@ class FileSinkTest {
   }
 
   @Test
+  void itSkipsRowsThatWereDeletedBeforeItAndRepeatsNone() throws Exception {
+    Path file = folder.resolve("readings.jsonl");
+    String lag = "SELECT lag_rows FROM sys.connectors";
+    try (Sql tufa = Sql.inFolder(folder.resolve("data"))) {
+      tufa.run(
+          Readings.STREAM,
+          Readings.copy(folder, 0, 10),
+          "DELETE FROM readings WHERE temp <= 65 OR _offset = 9",
+          "CREATE " + sink(file, "").replace("FROM hot", "FROM readings"));
+      eventually(() -> assertThat(tufa.text(lag)).isEqualTo("0"));
+    }
+    try (Sql tufa = Sql.inFolder(folder.resolve("data"))) {
+      tufa.run(Readings.copy(folder, 9, 10));
+      awaitHot(file, 0, 10);
+    }
+  }
+
+  @Test
   void itCanStartAtThePresentAndOutlastsAnOutage() throws Exception {
     Path file = folder.resolve("hot.jsonl");
     try (Sql tufa = Sql.inMemory()) {

@@ -68,6 +68,29 @@ class JdbcSinkIT {
   }
 
   @Test
+  void aMaterializedViewAndAStreamWithDeletedRowsReachTheirTables() throws Exception {
+    try (Sql tufa = Sql.inMemory()) {
+      tufa.run(
+          Readings.STREAM,
+          Readings.copy(folder, 0, 10),
+          "TRUNCATE readings",
+          "CREATE MATERIALIZED VIEW bands AS SELECT time, temp + 5 AS upper_band FROM readings",
+          sink("readings", ""));
+      eventually(
+          () -> assertThat(tufa.text("SELECT max(lag_rows) FROM sys.connectors")).isEqualTo("0"));
+      tufa.run(
+          sink("bands", "").replace("SINK saved", "SINK banded"), Readings.copy(folder, 10, 12));
+      for (String table : List.of("readings", "bands")) {
+        eventually(
+            () ->
+                assertThat(Readings.numbers(stored("SELECT time FROM " + table + " ORDER BY time")))
+                    .containsExactly(10, 11));
+      }
+      assertThat(tufa.lines("SELECT last_error FROM sys.connectors")).containsOnly("null");
+    }
+  }
+
+  @Test
   void namesAndValuesStayText() throws Exception {
     try (Sql tufa = Sql.inMemory()) {
       tufa.run(

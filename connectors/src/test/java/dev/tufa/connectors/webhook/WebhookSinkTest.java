@@ -74,6 +74,14 @@ class WebhookSinkTest {
   }
 
   @Test
+  void itPassesOverDeletedRows() throws Exception {
+    tufa.run(Readings.copy(folder, 0, 9), "DELETE FROM readings WHERE temp <= 65");
+    createSink("readings", "start = 'earliest'");
+    eventually(() -> assertThat(tufa.text("SELECT lag_rows FROM sys.connectors")).isEqualTo("0"));
+    awaitTaken(Readings.hot(0, 9));
+  }
+
+  @Test
   void itStartsAtThePresentAndRetriesUnderTheSameKey() throws Exception {
     tufa.run(Readings.copy(folder, 0, 10));
     createSink("hot", "'header.Authorization' = 'Bearer abc'");
