@@ -24,10 +24,15 @@ final class Cells {
     LITERAL
   }
 
+  private static final Form[] FORMS = Form.values();
+
   char[] text = new char[256];
   private int[] starts = new int[8];
   private int[] ends = new int[8];
-  private Form[] forms = new Form[8];
+
+  /** By their ordinals, since storing a reference costs several times as much. */
+  private byte[] forms = new byte[8];
+
   private int count;
   private int used;
 
@@ -41,7 +46,7 @@ final class Cells {
     char[] otherText = other.text;
     int[] otherStarts = other.starts;
     int[] otherEnds = other.ends;
-    Form[] otherForms = other.forms;
+    byte[] otherForms = other.forms;
     other.text = text;
     other.starts = starts;
     other.ends = ends;
@@ -62,7 +67,9 @@ final class Cells {
   void set(int field, char[] source, int from, int length, Form form) {
     int start = place(field, length, form);
     System.arraycopy(source, from, text, start, length);
-    if (form == Form.BARE) {
+    if (form == Form.BARE
+        && length > 0
+        && (isSpace(source[from]) || isSpace(source[from + length - 1]))) {
       trim(field);
     }
   }
@@ -80,16 +87,22 @@ final class Cells {
     if (field >= starts.length || length > text.length - used) {
       grow(field, length);
     }
-    for (; count <= field; count++) {
-      starts[count] = used;
-      ends[count] = used;
-      forms[count] = Form.ABSENT;
+    if (count < field) {
+      leaveOutUpTo(field);
     }
-    starts[field] = used;
-    used += length;
-    ends[field] = used;
-    forms[field] = form;
-    return starts[field];
+    int start = used;
+    count = Math.max(count, field + 1);
+    used = start + length;
+    starts[field] = start;
+    ends[field] = start + length;
+    forms[field] = (byte) form.ordinal();
+    return start;
+  }
+
+  private void leaveOutUpTo(int field) {
+    Arrays.fill(starts, count, field, used);
+    Arrays.fill(ends, count, field, used);
+    Arrays.fill(forms, count, field, (byte) Form.ABSENT.ordinal());
   }
 
   private void grow(int field, int length) {
@@ -132,7 +145,7 @@ final class Cells {
   }
 
   Form form(int field) {
-    return field < count ? forms[field] : Form.ABSENT;
+    return field < count ? FORMS[forms[field]] : Form.ABSENT;
   }
 
   int start(int field) {

@@ -5,6 +5,7 @@ import dev.tufa.formats.text.ColumnProfile.Look;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,6 +33,7 @@ final class CsvRecords implements Records {
   private final CsvCells handler = new CsvCells();
   private final Iterator<Cells> records;
   private final List<String> names;
+  private final long linesAbove;
   private final int lead;
   private final boolean timed;
   private @Nullable CsvLine header;
@@ -40,15 +42,37 @@ final class CsvRecords implements Records {
   private boolean belowHeader;
   private boolean afterGap;
 
-  CsvRecords(OpenFile open, CsvLayout layout, @Nullable Boolean skipNotes) throws IOException {
+  /** All that the lines so far have to do with how the next is read. */
+  record State(
+      List<String> names,
+      @Nullable CsvLine header,
+      int required,
+      int allowed,
+      boolean belowHeader,
+      boolean afterGap) {}
+
+  /**
+   * Reads a text that begins at the layout's start; or else, given a state, one that goes on from
+   * there. Its lines then have the wrong numbers.
+   */
+  CsvRecords(Reader text, CsvLayout layout, @Nullable Boolean skipNotes, @Nullable State state) {
     this.layout = layout;
+    linesAbove = state == null ? layout.start() - 1 : layout.start();
     this.skipNotes = skipNotes;
     lead = layout.lead();
     timed = layout.column(lead) == Look.TIME;
     required = allowed = layout.columns().size();
     names = new ArrayList<>(Collections.nCopies(allowed, ""));
-    records = layout.parser().build(handler, open.textFrom(layout.start())).iterator();
-    if (layout.header() != null) {
+    records = layout.parser().build(handler, text).iterator();
+    if (state != null) {
+      names.clear();
+      names.addAll(state.names);
+      header = state.header;
+      required = state.required;
+      allowed = state.allowed;
+      belowHeader = state.belowHeader;
+      afterGap = state.afterGap;
+    } else if (layout.header() != null) {
       adopt(layout.header());
       records.next();
     }
@@ -139,6 +163,10 @@ final class CsvRecords implements Records {
     belowHeader = true;
   }
 
+  State state() {
+    return new State(List.copyOf(names), header, required, allowed, belowHeader, afterGap);
+  }
+
   @Override
   public Cells current() {
     return handler.cells;
@@ -146,7 +174,7 @@ final class CsvRecords implements Records {
 
   @Override
   public long line() {
-    return layout.start() - 1 + handler.line();
+    return linesAbove + handler.line();
   }
 
   @Override

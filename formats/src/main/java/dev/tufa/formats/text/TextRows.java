@@ -16,8 +16,10 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -100,25 +102,55 @@ public final class TextRows implements RowFile {
     Dialect[] dialects = new Dialect[fields.length];
     Arrays.setAll(
         dialects, i -> fields[i] < 0 ? dialect : survey.dialect(fields[i], schema.type(i)));
+    Function<Supplier<LongUnaryOperator>, RowDecoder> decoders =
+        localTimes -> {
+          ColumnDecoder[] columns = new ColumnDecoder[fields.length];
+          for (int i = 0; i < fields.length; i++) {
+            Column column = schema.column(i);
+            columns[i] =
+                fields[i] < 0
+                    ? new ColumnDecoder(column, i, Cells.MAX_FIELDS, dialect)
+                    : new ColumnDecoder(
+                        column,
+                        i,
+                        fields[i],
+                        survey.dateField(fields[i], column.type()),
+                        dialects[i],
+                        localTimes.get());
+          }
+          return new RowDecoder(columns);
+        };
+    Supplier<BatchReader> plain =
+        () ->
+            opened(
+                open -> {
+                  Records split = records(open, layout, survey.names());
+                  Records records = layout == null ? split : new RecordsAhead(split);
+                  return new DecodingReader(
+                      file,
+                      open,
+                      records,
+                      decoders.apply(() -> localTimes(records, schema, fields)),
+                      schema);
+                });
+    // Which of a zone's repeated hours is meant depends on the rows before.
+    if (layout == null || !dialect.isUtc()) {
+      return plain.get();
+    }
+    Supplier<RowDecoder> inUtc = () -> decoders.apply(LongUnaryOperator::identity);
+    return opened(
+        open ->
+            new CsvBlocks(
+                file, open, new CsvBlocks.Source(schema, layout, csv.skipNotes(), inUtc, plain)));
+  }
+
+  private interface Opener {
+    BatchReader read(OpenFile open) throws IOException;
+  }
+
+  private BatchReader opened(Opener opener) {
     try {
-      OpenFile open = file.open();
-      Records split = records(open, layout, survey.names());
-      Records records = layout == null ? split : new RecordsAhead(split);
-      ColumnDecoder[] columns = new ColumnDecoder[fields.length];
-      for (int i = 0; i < fields.length; i++) {
-        Column column = schema.column(i);
-        columns[i] =
-            fields[i] < 0
-                ? new ColumnDecoder(column, i, Cells.MAX_FIELDS, dialect)
-                : new ColumnDecoder(
-                    column,
-                    i,
-                    fields[i],
-                    survey.dateField(fields[i], column.type()),
-                    dialects[i],
-                    localTimes(records, schema, fields));
-      }
-      return new DecodingReader(file, open, records, new RowDecoder(columns), schema);
+      return opener.read(file.open());
     } catch (IOException e) {
       throw file.fault(e);
     }
@@ -188,6 +220,6 @@ public final class TextRows implements RowFile {
       throws IOException {
     return layout == null
         ? new JsonRecords(open.text(), names)
-        : new CsvRecords(open, layout, csv.skipNotes());
+        : new CsvRecords(open.textFrom(layout.start()), layout, csv.skipNotes(), null);
   }
 }

@@ -2,6 +2,7 @@ package dev.tufa.formats.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Column;
@@ -12,8 +13,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -88,6 +91,48 @@ class LongFileTest {
               })
           .hasMessageContaining("line " + (row + 2) + ":");
     }
+  }
+
+  /** A zone other than UTC has a file read line by line, and changes no time that names its own. */
+  @ParameterizedTest
+  @ValueSource(strings = {"\n", "\r\n", "\r"})
+  void blocksGiveWhatOneReadingLineByLineGives(String lineEnd) throws IOException {
+    List<String> oddities =
+        List.of(
+            "",
+            "time,key,n",
+            "# a note",
+            "----",
+            "2024-01-01T00:00:00Z,\"a \"\"b\"\", c\",1",
+            "2024-01-01T00:00:00Z,\"" + "2024-01-01T00:00:00Z,inside,2\n".repeat(40) + "\",1",
+            "2024-01-01T00:00:00Z, \"" + "2024-01-01T00:00:00Z,padded,2\n".repeat(40) + "\" ,1");
+    Random random = new Random(lineEnd.hashCode());
+    for (String odd : oddities) {
+      StringBuilder text = new StringBuilder("time,key,n" + lineEnd);
+      for (int row = 0; text.length() < 900_000; row++) {
+        boolean isOdd =
+            row % 2 == 1 && (row < 20 || text.length() > 400_000) && random.nextInt(5) > 0;
+        text.append(isOdd ? odd : line(row % 900)).append(lineEnd);
+      }
+      Path file = Files.writeString(root.resolve("odd.csv"), text);
+      List<String> plain = rows(file, Map.of("time_zone", "Asia/Tokyo"));
+      assertThat(plain).as(odd).hasSizeGreaterThan(5000);
+      assertIterableEquals(plain, rows(file, Map.of()), odd);
+    }
+  }
+
+  private static List<String> rows(Path file, Map<String, String> options) {
+    List<String> rows = new ArrayList<>();
+    try (FileBatches batches =
+        DataFile.of(file, options).load(SCHEMA, -1, FileBatches.Watcher.NONE)) {
+      batches
+          .once()
+          .forEach(
+              batch ->
+                  IntStream.range(0, batch.size())
+                      .forEach(row -> rows.add(Arrays.toString(batch.row(row)))));
+    }
+    return rows;
   }
 
   @Test
