@@ -171,6 +171,41 @@ class FlinkJobIT {
   }
 
   @Test
+  void rulesOnTwoStreamsGiveTheSameRowsAcrossAResize() throws Exception {
+    String stream = Plant.PATIENT_STREAM.replace("WITH (", "WITH (lateness = 20 SECONDS, ");
+    String rules =
+        stream
+            + stream.replace("CREATE STREAM readings", Plant.ECHOES)
+            + """
+            CREATE VIEW since_peak AS SELECT r.time, r.tag, r.v, e.v AS peak
+              FROM readings r ASOF JOIN echoes e ON r.tag = e.tag AND r.time > e.time AND e.v > 62;
+            CREATE ALERT fallen ON since_peak PARTITION BY tag WHEN v < peak - 25;
+            CREATE MATERIALIZED VIEW jumps AS SELECT r.time, r.tag, e.time AS earlier
+              FROM readings r JOIN echoes e ON r.tag = e.tag AND r.v > e.v + 35
+                AND e.time BETWEEN r.time - INTERVAL '3' SECOND AND r.time;
+            CREATE VIEW ends AS SELECT time, tag, place, x
+              FROM (SELECT time, tag, v, -v AS w FROM readings UNION ALL SELECT time, tag, v, v FROM echoes)
+              UNPIVOT (x FOR place IN (v, w));
+            CREATE DETECTOR peaks ON ends PARTITION BY tag WINDOW 10 SECONDS
+              METRICS (max(x) > 80 AND count(*) > 0);
+            """;
+    Map<String, String> keys = Map.of("fallen", "tag", "jumps", "tag", "peaks", "tag");
+    try (Plant plant = new Plant(kafka, folder, 2, rules, keys)) {
+      String script = plant.script("");
+      plant.run(80);
+      Command first = command(script, 2);
+      assertThat(first.out()).contains("1 x alert fallen undivided", "2 x alert fallen by tag");
+      awaitCheckpoints(first.lastWord(), 2);
+      String savepoint = stop(first.lastWord());
+      plant.run(60);
+      plant.sendMisdated(plant.now(), 30); // Every key of both streams ends at one time.
+      plant.run(0);
+      submit(script, 3, "--from", savepoint);
+      plant.assertSameRows();
+    }
+  }
+
+  @Test
   void wrongDatesAreKeptOutAndTakenBackAsOnOneMachineAcrossAResize() throws Exception {
     Map<String, String> keys = Map.of("odd", "tag", "hot", "tag", "dip", "tag");
     try (Plant plant = new Plant(kafka, folder, 3, Plant.PATIENT_STREAM + Plant.BY_TAG, keys)) {

@@ -37,6 +37,9 @@ final class Plant implements AutoCloseable {
   /** No wait ends by the wall clock, at which Flink and the one machine would differ. */
   static final String PATIENT_STREAM = STREAM.replace(");", ") WITH (idle_timeout = 1 HOUR);");
 
+  /** A second stream with the same rows, which on Flink has a source of its own. */
+  static final String ECHOES = "CREATE STREAM echoes";
+
   static final String BY_TAG =
       """
       CREATE DETECTOR odd ON readings PARTITION BY tag WINDOW 1 MINUTE STEP 10 SECONDS
@@ -85,6 +88,9 @@ final class Plant implements AutoCloseable {
   String script(String more) throws IOException {
     StringBuilder script = new StringBuilder(rules);
     script.append("CREATE SOURCE feed INTO readings WITH (%s);\n".formatted(options("readings")));
+    if (rules.contains(ECHOES)) {
+      script.append("CREATE SOURCE echo INTO echoes WITH (%s);\n".formatted(options("readings")));
+    }
     keyByRule.forEach(
         (rule, key) ->
             script.append(
@@ -156,6 +162,9 @@ final class Plant implements AutoCloseable {
     }
     unseen.clear();
     alone.insert("readings", rows);
+    if (rules.contains(ECHOES)) {
+      alone.insert("echoes", rows);
+    }
     Path file = folder.resolve(UUID.randomUUID() + ".jsonl");
     alone.run("COPY " + rule + " TO '" + file + "'");
     return Files.readAllLines(file);

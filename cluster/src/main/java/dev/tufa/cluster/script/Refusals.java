@@ -15,6 +15,7 @@ import dev.tufa.connectors.kafka.KafkaSource;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Refuses what cannot run on a cluster, or would give another answer there. */
@@ -73,11 +74,11 @@ final class Refusals {
           listing.describe());
     }
     RuleProgram.requireSaveable(rule.query().program());
+    List<String> followed =
+        rule.query().program().streams().stream().map(StreamRelation::name).toList();
     if (listing.dependencies().stream()
-            .map(scope::relation)
-            .filter(StreamRelation.class::isInstance)
-            .count()
-        > 1) {
+        .map(scope::relation)
+        .anyMatch(read -> read instanceof StreamRelation && !followed.contains(read.name()))) {
       throw refusal(
           "The %s reads FEEDBACK, whose rows have no fixed order among the readings on Flink. Give WITH (compliance = ...) instead.",
           listing.describe());
