@@ -7,7 +7,6 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlWithItem;
@@ -16,6 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What the grammar takes, but Calcite would answer wrongly or fail on. */
 final class Refusals {
+  private static final Set<SqlKind> OF_ROW_PATTERNS =
+      Set.of(
+          SqlKind.PREV,
+          SqlKind.NEXT,
+          SqlKind.CLASSIFIER,
+          SqlKind.MATCH_NUMBER,
+          SqlKind.RUNNING,
+          SqlKind.FINAL);
+
   private Refusals() {}
 
   static void check(SqlCall call) {
@@ -26,9 +34,9 @@ final class Refusals {
   }
 
   private static @Nullable String reason(SqlCall call) {
-    if (call instanceof SqlMatchRecognize) {
-      return "MATCH_RECOGNIZE is not supported. Use CREATE PATTERN to find sequences of rows.";
-
+    if (call.isA(OF_ROW_PATTERNS)) {
+      return call.getOperator().getName()
+          + " belongs in the DEFINE or MEASURES of MATCH_RECOGNIZE. Elsewhere, use lag or lead with OVER.";
     } else if (call instanceof SqlWithItem item && item.recursive.booleanValue()) {
       return "WITH RECURSIVE is not supported. Remove RECURSIVE, and name each step.";
     } else if (call.getKind() == SqlKind.DESCRIPTOR && call.operandCount() != 1) {

@@ -86,7 +86,11 @@ final class Rewriter extends SqlShuttle {
   @Override
   public @Nullable SqlNode visit(SqlCall call) {
     if (!rewrites.containsKey(call)) {
-      rewrites.put(call, rewriteCall(series.translate(forms.writeOut(AsOf.asPlainJoin(call)))));
+      rewrites.put(
+          call,
+          rewriteCall(
+              series.translate(
+                  forms.writeOut(AsOf.asPlainJoin(MatchQuery.of(call, scope.functions()))))));
     }
     return rewrites.get(call);
   }

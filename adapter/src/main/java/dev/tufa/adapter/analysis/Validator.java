@@ -2,6 +2,7 @@ package dev.tufa.adapter.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tufa.adapter.function.MatchMarks;
 import dev.tufa.adapter.relation.StreamRelation;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +58,12 @@ final class Validator extends SqlValidatorImpl {
       SqlNode expression,
       SelectScope scope,
       boolean includeSystemVars) {
-    if (!isStreamOffset(expression, scope)) {
+    boolean isHidden =
+        scope.getNode().getWhere() instanceof SqlCall where
+            && where.getOperator() instanceof MatchMarks.Clauses match
+            && expression instanceof SqlIdentifier name
+            && match.hides(Util.last(name.names));
+    if (!isHidden && !isStreamOffset(expression, scope)) {
       super.addToSelectList(list, aliases, fields, expression, scope, includeSystemVars);
     }
   }

@@ -43,7 +43,7 @@ final class CatalogFunction extends SqlUserDefinedAggFunction {
         Optionality.OPTIONAL);
   }
 
-  private static RelDataType resultType(FunctionDefinition definition, SqlOperatorBinding binding) {
+  static RelDataType resultType(FunctionDefinition definition, SqlOperatorBinding binding) {
     List<Argument> arguments =
         IntStream.range(0, binding.getOperandCount()).mapToObj(i -> argument(binding, i)).toList();
     try {

@@ -31,7 +31,7 @@ public final class ClauseSpellings extends TufaParserTokenManager {
       Set.of(SELECT, VALUES, TABLE, WITH, UNION, EXCEPT, INTERSECT);
 
   /** Those whose ORDER BY the grammar does not read itself, as it does that of string_agg. */
-  private static final Set<Integer> FUNCTION_NAMES =
+  static final Set<Integer> FUNCTION_NAMES =
       Set.of(
           IDENTIFIER,
           COUNT,

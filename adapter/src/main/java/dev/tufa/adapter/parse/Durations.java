@@ -83,7 +83,7 @@ public final class Durations {
     return total;
   }
 
-  static Span of(SqlLiteral literal, SourceLocation position) {
+  public static Span of(SqlLiteral literal, SourceLocation position) {
     SqlIntervalLiteral.IntervalValue value =
         literal.getValueAs(SqlIntervalLiteral.IntervalValue.class);
     SqlIntervalQualifier written = value.getIntervalQualifier();

@@ -11,9 +11,11 @@ import static dev.tufa.parser.TufaParserConstants.IDENTIFIER;
 import static dev.tufa.parser.TufaParserConstants.INTERVAL;
 import static dev.tufa.parser.TufaParserConstants.JOIN;
 import static dev.tufa.parser.TufaParserConstants.LIMIT;
+import static dev.tufa.parser.TufaParserConstants.LPAREN;
 import static dev.tufa.parser.TufaParserConstants.MINUS;
 import static dev.tufa.parser.TufaParserConstants.OFFSET;
 import static dev.tufa.parser.TufaParserConstants.PASSING;
+import static dev.tufa.parser.TufaParserConstants.PATTERN;
 import static dev.tufa.parser.TufaParserConstants.PLUS;
 import static dev.tufa.parser.TufaParserConstants.QUOTED_IDENTIFIER;
 import static dev.tufa.parser.TufaParserConstants.QUOTED_STRING;
@@ -87,7 +89,10 @@ final class Pitfalls {
     }
     return switch (token.kind) {
       case HINT_BEG -> "There are no hints. For a comment, put a space before the +.";
-      case CARET -> "There is no ^. For a power, write power(x, y).";
+      case CARET ->
+          first.kind == PATTERN && second.kind == LPAREN
+              ? null
+              : "There is no ^. For a power, write power(x, y).";
       case PASSING ->
           second.kind == QUOTED_STRING && second.image.contains("$")
               ? "PASSING is not supported. Put the value in the path, with ||."

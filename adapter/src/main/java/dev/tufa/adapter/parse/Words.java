@@ -20,6 +20,7 @@ final class Words extends TufaParserTokenManager {
   private final List<Token> ahead = new ArrayList<>();
   private final AsOfClauses asOf = new AsOfClauses();
   private int previous = EOF;
+  private boolean hasRowPattern;
 
   Words(TufaParserTokenManager lexer) {
     super(new SimpleCharStream(Reader.nullReader(), 1, 1, 1));
@@ -34,13 +35,20 @@ final class Words extends TufaParserTokenManager {
       token.kind = IDENTIFIER;
     }
     previous = token.kind;
+    hasRowPattern |= token.kind == MATCH_RECOGNIZE;
     return token;
   }
 
   private boolean isName(int kind) {
     return switch (kind) {
-      // As keywords, they belong to features that Tufa lacks.
-      case FINAL, MEASURE -> true;
+      // As a keyword, it belongs to a feature that Tufa lacks.
+      case MEASURE -> true;
+      case FINAL ->
+          !(hasRowPattern
+              && (ClauseSpellings.FUNCTION_NAMES.contains(next(0))
+                  || next(0) == ARRAY_AGG
+                  || next(0) == STRING_AGG)
+              && next(1) == LPAREN);
       case VALUE -> BEFORE_ARGUMENT.contains(previous) && next(0) != LPAREN && next(0) != ROW;
       // A statement's options, and not WITH TIME ZONE.
       case TIME, TIMESTAMP -> next(0) == WITH && next(1) == LPAREN && previous != INFIX_CAST;

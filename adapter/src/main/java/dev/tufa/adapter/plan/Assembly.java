@@ -225,6 +225,8 @@ public final class Assembly {
       return new WindowOperator(input, window.keys(), window.order(), window.calls(), mode);
     } else if (stage instanceof Plan.Contenders few) {
       return new Contenders(input, few.keys(), few.order(), few.places());
+    } else if (stage instanceof Plan.Matches matches) {
+      return MatchPlanner.operator(matches, mode);
     } else if (stage instanceof Plan.GapsFilled gaps) {
       return new GapFill(input, gaps.keys(), gaps.layout());
     } else if (stage instanceof Plan.Partitions window) {

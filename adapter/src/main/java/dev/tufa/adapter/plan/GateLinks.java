@@ -7,6 +7,7 @@ import dev.tufa.streaming.aggregate.Sessions;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
+import dev.tufa.streaming.rowpattern.RowPatternMatcher;
 import dev.tufa.streaming.time.Rewinder;
 import dev.tufa.streaming.time.TimeGate;
 import dev.tufa.streaming.window.WindowOperator;
@@ -54,6 +55,14 @@ final class GateLinks {
     } else if (stage instanceof Plan.HopGroup hop && operator instanceof Sessions sessions) {
       made(Gates.orderedBy(hop.input(), hop.keys(), hop.timeColumn()))
           .ifPresent(below -> sessions.follow(gateOf(below), below.keys()));
+    } else if (stage instanceof Plan.Matches matches
+        && operator instanceof RowPatternMatcher matcher) {
+      int time = matches.columns().order();
+      made(Gates.orderedBy(matches.input(), matches.keys(), time))
+          .ifPresent(below -> matcher.follow(gateOf(below), below.keys()));
+      if (learnsWait(matches, time)) {
+        matcher.countRowsLateBy(TimeGate.SHORT_WAIT_MILLIS);
+      }
     } else if (stage instanceof Plan.Window window && operator instanceof WindowOperator frames) {
       join(window, frames);
     }
@@ -74,13 +83,17 @@ final class GateLinks {
       frames.keepFramesOverRewinds();
     }
     int time = window.order().size() == 1 ? window.order().get(0).column() : -1;
-    if (time >= 0
-        && window.input().schema().type(time).kind() == DataType.Kind.TIMESTAMP
-        && Gates.orderedBy(window.input(), window.keys(), time)
-            .filter(below -> below.gate().timing().learnsWait())
-            .isPresent()) {
+    if (learnsWait(window, time)) {
       frames.countRowsLateBy(TimeGate.SHORT_WAIT_MILLIS);
     }
+  }
+
+  private static boolean learnsWait(Plan.Keyed stage, int time) {
+    return time >= 0
+        && stage.input().schema().type(time).kind() == DataType.Kind.TIMESTAMP
+        && Gates.orderedBy(stage.input(), stage.keys(), time)
+            .filter(below -> below.gate().timing().learnsWait())
+            .isPresent();
   }
 
   private static boolean findsIncidents(Plan part) {

@@ -91,7 +91,11 @@ final class HistoryRun implements Feed {
     boolean givesTheSameRows =
         Repeatable.is(plan)
             && parts.stream()
-                .noneMatch(part -> part instanceof Plan.Union || part instanceof Plan.HopGroup)
+                .noneMatch(
+                    part ->
+                        part instanceof Plan.Union
+                            || part instanceof Plan.HopGroup
+                            || part instanceof Plan.Matches)
             && failed.assembly.sources().stream()
                 .allMatch(source -> source instanceof Plan.Scan || failed.isSplit(source));
     if (streamed.isEmpty() && includesRoot) {

@@ -7,6 +7,7 @@ import dev.tufa.streaming.memory.MemoryPool;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.window.OrderCheck;
+import dev.tufa.streaming.window.SortKey;
 import dev.tufa.streaming.window.WindowOperator;
 import java.util.HashMap;
 import java.util.List;
@@ -47,6 +48,15 @@ final class Modes {
   private Mode choose(Program program, Plan part) {
     if (part instanceof Plan.HopGroup hop) {
       return isKnownToRise(hop.input(), hop.timeColumn(), false) ? Mode.ORDERED : Mode.UNORDERED;
+    }
+    if (part instanceof Plan.Matches matches) {
+      List<SortKey> order = matches.order();
+      boolean rises =
+          order.isEmpty()
+              || (order.size() == 1
+                  && !order.get(0).descending()
+                  && isKnownToRise(matches.input(), order.get(0).column(), false));
+      return rises ? Mode.ORDERED : Mode.UNORDERED;
     }
     if (!(part instanceof Plan.Window window)) {
       return Mode.UNORDERED;

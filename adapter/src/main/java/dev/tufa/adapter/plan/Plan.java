@@ -17,6 +17,9 @@ import dev.tufa.streaming.join.JoinBand;
 import dev.tufa.streaming.join.JoinKey;
 import dev.tufa.streaming.join.JoinKind;
 import dev.tufa.streaming.join.UnnestOperator;
+import dev.tufa.streaming.rowpattern.MatchClauses;
+import dev.tufa.streaming.rowpattern.MatchTerm;
+import dev.tufa.streaming.rowpattern.RowPatternMatcher;
 import dev.tufa.streaming.time.Grid;
 import dev.tufa.streaming.time.Timing;
 import dev.tufa.streaming.window.PartitionCall;
@@ -198,6 +201,34 @@ public sealed interface Plan {
     @Override
     public Schema schema() {
       return input.schema().select(keys).plus(results(calls));
+    }
+  }
+
+  /**
+   * MATCH_RECOGNIZE: the keys, and the terms of the measures.
+   *
+   * @param conditions for each variable, what its column of tests leaves to test, over the terms
+   */
+  record Matches(
+      Plan input,
+      RowPatternMatcher.Columns columns,
+      List<SortKey> order,
+      MatchClauses clauses,
+      List<MatchTerm> conditionTerms,
+      List<RexNode> conditions,
+      List<MatchTerm> measures)
+      implements Keyed {
+    @Override
+    public List<Integer> keys() {
+      return columns.keys();
+    }
+
+    @Override
+    public Schema schema() {
+      return input
+          .schema()
+          .select(keys())
+          .plus(measures.stream().map(term -> new Column("measure", term.type())).toList());
     }
   }
 

@@ -53,6 +53,11 @@ public final class PlanText {
       details =
           calls(group.calls(), group.keys())
               + (group.stepsPerWindow() == Plan.Hop.SESSIONS ? " in sessions" : "");
+    } else if (plan instanceof Plan.Matches matches) {
+      details =
+          matches.clauses().variables()
+              + " by "
+              + matches.keys().stream().map(key -> "$" + key).toList();
     } else if (plan instanceof Plan.Group group) {
       details = calls(group.calls(), group.keys());
     }

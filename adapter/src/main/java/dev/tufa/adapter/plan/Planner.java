@@ -39,7 +39,6 @@ import org.apache.calcite.rel.core.Exchange;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
-import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sample;
 import org.apache.calcite.rel.core.SetOp;
@@ -236,10 +235,10 @@ public final class Planner {
       return SortPlanner.plan(sort, plan(sort.getInput(), outer), outer, shapes);
     } else if (rel instanceof Exchange exchange) {
       return ruleSource(exchange);
-    } else if (rel instanceof Match) {
-      throw new TufaException(
-          ErrorCode.UNSUPPORTED,
-          "MATCH_RECOGNIZE is not supported. Use CREATE PATTERN to find sequences of rows.");
+    } else if (MatchPlanner.isOne(rel)) {
+      return outer.domain() == null
+          ? MatchPlanner.plan((Filter) rel, plan(rel.getInput(0), outer), shapes)
+          : null;
     }
     Plan series = outer.domain() == null ? SeriesPlanner.plan(rel, shapes.builder) : null;
     if (series != null) {

@@ -168,6 +168,8 @@ public final class Sections {
   static int inputColumn(Plan.Stage stage, int column) {
     if (stage instanceof Plan.Project project) {
       return project.items().get(column) instanceof RexInputRef copy ? copy.getIndex() : NONE;
+    } else if (stage instanceof Plan.Matches matches) {
+      return column < matches.keys().size() ? matches.keys().get(column) : NONE;
     } else if (stage instanceof Plan.HopGroup group) {
       return column < group.keys().size() ? group.keys().get(column) : NONE;
     } else if (stage instanceof Plan.Silence gaps) {

@@ -99,6 +99,8 @@ public final class StateIds {
               : "windows of " + hop.stepsPerWindow() + " steps")
           + keys
           + list(hop.calls().stream().map(call -> describe(call, input)));
+    } else if (stage instanceof Plan.Matches matches) {
+      return "matches of " + String.join(" ", matches.clauses().variables()) + keys;
     } else if (stage instanceof Plan.Silence) {
       return "silences" + keys;
     } else if (stage instanceof Plan.Gate gate) {

@@ -1,16 +1,18 @@
 package dev.tufa.streaming.aggregate;
 
+import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.time.Grid;
+import dev.tufa.streaming.time.KeyClock;
 import dev.tufa.streaming.time.TimeGate;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.function.IntUnaryOperator;
 
 /**
- * Tells hopping windows where their keys' clocks stand, which the rows alone do not show when the
+ * Tells an operator where their keys' clocks stand, which the rows alone do not show when the
  * newest of them wait at a {@link TimeGate}. Each mark is taken after the rows of its cause, so
  * that batching changes nothing. See {@link TimeGate.Listener#moved} for what one holds.
  */
-final class ClockMarks implements TimeGate.Listener {
+public final class ClockMarks implements TimeGate.Listener {
   private static final int CAUSE = 0;
   private static final int GATE_SLOT = 1;
   private static final int NEWEST = 2;
@@ -31,7 +33,7 @@ final class ClockMarks implements TimeGate.Listener {
   private long stepEnd;
 
   /** {@code ownSlots} gives the windows' slot for each of the gate's. */
-  ClockMarks(Grid grid, IntUnaryOperator ownSlots) {
+  public ClockMarks(Grid grid, IntUnaryOperator ownSlots) {
     this.grid = grid;
     this.ownSlots = ownSlots;
   }
@@ -62,28 +64,33 @@ final class ClockMarks implements TimeGate.Listener {
   }
 
   /** Leaves the marks from this cause on for a later batch of the step. */
-  void endBefore(int cause) {
+  public void endBefore(int cause) {
     endCause = cause;
   }
 
   /** Whether there is a mark at hand, which the other methods are about. */
-  boolean hasNext() {
+  public boolean hasNext() {
     return next < end && cause() < endCause;
   }
 
-  int cause() {
+  public int cause() {
     return (int) cells[next + CAUSE];
   }
 
-  int slot() {
+  public int slot() {
     return ownSlots.applyAsInt((int) cells[next + GATE_SLOT]);
   }
 
-  long newest() {
-    return cells[next + NEWEST];
+  /** Holds a key's clock while its rows wait, or lets it run on. */
+  public void moveClock(KeyClock clock) {
+    if (arrival() == Step.NO_CLOCK) {
+      clock.pause(cells[next + NEWEST]);
+    } else {
+      clock.resume(cells[next + NEWEST], arrival());
+    }
   }
 
-  long passed() {
+  public long passed() {
     return cells[next + PASSED];
   }
 
@@ -91,7 +98,7 @@ final class ClockMarks implements TimeGate.Listener {
     return cells[next + ARRIVAL];
   }
 
-  void advance() {
+  public void advance() {
     next += CELLS;
   }
 }

@@ -226,11 +226,7 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
         panes.open(reached, closed.byCause(slot, mark.cause()));
       }
     }
-    if (mark.arrival() == Step.NO_CLOCK) {
-      panes.clock.pause(mark.newest());
-    } else {
-      panes.clock.resume(mark.newest(), mark.arrival());
-    }
+    mark.moveClock(panes.clock);
   }
 
   @Override

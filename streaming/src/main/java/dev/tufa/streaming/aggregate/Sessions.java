@@ -195,11 +195,7 @@ public final class Sessions implements Operator, Rewinder.Aware {
       summaries.addThrough(session.lastRow, row);
       close(slot, session, -1, mark.cause());
     }
-    if (mark.arrival() == Step.NO_CLOCK) {
-      session.clock.pause(mark.newest());
-    } else {
-      session.clock.resume(mark.newest(), mark.arrival());
-    }
+    mark.moveClock(session.clock);
   }
 
   private void checkLimit(Session session) {
