@@ -16,6 +16,7 @@ import com.espertech.esper.runtime.client.EPStatement;
 import dev.tufa.bench.workload.Answer;
 import dev.tufa.bench.workload.Contender;
 import dev.tufa.bench.workload.Events;
+import dev.tufa.bench.workload.LiveQueries;
 import dev.tufa.bench.workload.Workload;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -24,7 +25,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Esper with plain objects, a sender and subscribers, and no timer, locks or order keeping. */
-public final class Esper implements Contender {
+public final class Esper implements Contender, LiveQueries {
   private static final long CLOCK_MILLIS = 1000;
 
   private final Map<String, EPCompiled> compiled = new HashMap<>();
@@ -110,6 +111,11 @@ public final class Esper implements Contender {
     String text = statements(workload);
     boolean clocked = workload == Workload.W2 || workload == Workload.W6;
     return run(hasNulls ? text.replaceAll("\\bv\\b", "nullable") : text, clocked, events, answer);
+  }
+
+  @Override
+  public long run(String query, Events events, Answer answer) throws Exception {
+    return run(query, false, events, answer);
   }
 
   @Override

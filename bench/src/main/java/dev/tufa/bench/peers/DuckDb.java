@@ -79,13 +79,14 @@ public final class DuckDb implements Contender {
   @Override
   public long run(Workload workload, Events events, Answer answer) throws SQLException {
     if (!loaded) {
-      load(events);
+      load(connection, events);
       loaded = true;
     }
     return Queries.time(connection, sql(workload), answer);
   }
 
-  private void load(Events events) throws SQLException {
+  /** Makes the table {@code events}, with times as numbers. */
+  public static void load(Connection connection, Events events) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.execute("CREATE TABLE raw (t BIGINT, k VARCHAR, v DOUBLE)");
       try (DuckDBAppender rows = ((DuckDBConnection) connection).createAppender("raw")) {

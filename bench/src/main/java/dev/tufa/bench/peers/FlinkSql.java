@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tufa.bench.workload.Answer;
 import dev.tufa.bench.workload.Contender;
 import dev.tufa.bench.workload.Events;
+import dev.tufa.bench.workload.LiveQueries;
 import dev.tufa.bench.workload.Workload;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -34,7 +35,7 @@ import org.apache.flink.util.Collector;
  * Flink SQL in streaming mode, in a local cluster: object reuse, heap state and parallelism 1. The
  * time runs from the source's first row to the last result, so a job's start-up does not count.
  */
-public final class FlinkSql implements Contender {
+public final class FlinkSql implements Contender, LiveQueries {
   private static final int ROWS_PER_WATERMARK = 1000;
 
   /** The job's functions are serialised, and so reach their input and output through here. */
@@ -98,6 +99,16 @@ public final class FlinkSql implements Contender {
 
   @Override
   public long run(Workload workload, Events events, Answer answer) throws Exception {
+    return run(sql(workload), workload != Workload.W1, events, answer);
+  }
+
+  @Override
+  public long run(String query, Events events, Answer answer) throws Exception {
+    return run(query, true, events, answer);
+  }
+
+  private static long run(String query, boolean needsWatermarks, Events events, Answer answer)
+      throws Exception {
     Job job = new Job(events, answer, new AtomicLong(), new AtomicLong());
     CURRENT.set(job);
     var flink = LocalFlink.newEnvironment();
@@ -111,16 +122,13 @@ public final class FlinkSql implements Contender {
             .fromSequence(0, events.count() / ROWS_PER_WATERMARK - 1)
             .flatMap(new Source(), InternalTypeInfo.of((RowType) type.getLogicalType()));
     Schema.Builder schema = Schema.newBuilder();
-    if (workload != Workload.W1) {
+    if (needsWatermarks) {
       rows = rows.assignTimestampsAndWatermarks(WatermarkStrategy.forGenerator(c -> new Marks()));
       schema.watermark("t", "SOURCE_WATERMARK()");
     }
     StreamTableEnvironment tables = StreamTableEnvironment.create(flink);
     tables.createTemporaryView("events", rows, schema.build());
-    tables
-        .toDataStream(tables.sqlQuery(sql(workload)))
-        .map(new Results())
-        .sinkTo(new DiscardingSink<>());
+    tables.toDataStream(tables.sqlQuery(query)).map(new Results()).sinkTo(new DiscardingSink<>());
     flink.execute();
     return job.ended.get() - job.began.get();
   }

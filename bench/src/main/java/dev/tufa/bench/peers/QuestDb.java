@@ -122,7 +122,8 @@ public final class QuestDb implements Contender {
     return query.getCursor(context);
   }
 
-  private void load(Events events) throws SqlException {
+  /** Makes the table {@code events}. */
+  public void load(Events events) throws SqlException {
     execute(
         "CREATE TABLE events (t TIMESTAMP, k SYMBOL CAPACITY 2048, v DOUBLE)"
             + " TIMESTAMP(t) PARTITION BY DAY BYPASS WAL");

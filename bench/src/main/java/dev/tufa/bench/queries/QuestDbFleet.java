@@ -40,12 +40,16 @@ final class QuestDbFleet implements AutoCloseable {
 
   /** The query is compiled once, as QuestDB's server has it. */
   double millis(Totals expected, String sql) throws Exception {
+    return millis(database, expected, sql);
+  }
+
+  static double millis(QuestDb database, Totals expected, String sql) throws Exception {
     try (RecordCursorFactory query = database.compile(sql)) {
-      return Folders.millis(expected, sql, () -> run(query));
+      return Folders.millis(expected, sql, () -> run(database, query));
     }
   }
 
-  private Totals run(RecordCursorFactory query) throws SqlException {
+  private static Totals run(QuestDb database, RecordCursorFactory query) throws SqlException {
     long began = System.nanoTime();
     int[] types =
         IntStream.range(0, query.getMetadata().getColumnCount())

@@ -67,8 +67,11 @@ public enum Entrant {
     List<String> arguments = new ArrayList<>();
     arguments.addAll(List.of(requireNonNull(className(path)), shape.name(), "" + events));
     workloads.forEach(workload -> arguments.add(workload.name()));
-    String jars =
-        this == FLINK ? Files.readString(Paths.get("bench", "target", "flink-classpath")) : "";
-    return Fork.run(Trials.class, jars, arguments);
+    return Fork.run(Trials.class, ownJars(), arguments);
+  }
+
+  /** What goes at the front of the class path of the engine's JVM. */
+  String ownJars() throws IOException {
+    return this == FLINK ? Files.readString(Paths.get("bench", "target", "flink-classpath")) : "";
   }
 }

@@ -6,6 +6,7 @@ import dev.tufa.udf.ScoreAccumulator;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.DoublePredicate;
 import java.util.function.IntPredicate;
@@ -69,17 +70,19 @@ public final class PlainRules {
   }
 
   private static Answer byKey(Events events, Answer answer, Consumer<PlainRules> rule) {
+    rowsByKey(events)
+        .forEach(rows -> rule.accept(new PlainRules(events, IntList.of(rows), answer)));
+    return answer;
+  }
+
+  /** The events of each key that has any. */
+  public static List<int[]> rowsByKey(Events events) {
     IntList[] rowsByKey = new IntList[events.keyCount()];
     Arrays.setAll(rowsByKey, key -> new IntArrayList());
     for (int event = 0; event < events.count(); event++) {
       rowsByKey[events.keyNumber(event)].add(event);
     }
-    for (IntList rows : rowsByKey) {
-      if (!rows.isEmpty()) {
-        rule.accept(new PlainRules(events, rows, answer));
-      }
-    }
-    return answer;
+    return Stream.of(rowsByKey).filter(rows -> !rows.isEmpty()).map(IntList::toIntArray).toList();
   }
 
   private void apply(Workload workload, int frameRows) {
