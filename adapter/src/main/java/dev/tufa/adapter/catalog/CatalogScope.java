@@ -176,10 +176,17 @@ public final class CatalogScope implements Scope {
     for (Listing listing : listings()) {
       Relation relation = listing.object().relation();
       if (relation != null) {
-        tables.add(PgTable.of(PUBLIC, listing.kind(), relation));
+        tables.add(
+            PgTable.of(
+                PUBLIC,
+                listing.kind(),
+                relation,
+                listing.object() instanceof Writable target ? target.key() : List.of()));
       }
     }
-    systemTables.values().forEach(table -> tables.add(PgTable.of(SYSTEM, "VIEW", table)));
+    systemTables
+        .values()
+        .forEach(table -> tables.add(PgTable.of(SYSTEM, "VIEW", table, List.of())));
     return tables;
   }
 

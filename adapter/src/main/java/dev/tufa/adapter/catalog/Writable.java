@@ -6,10 +6,16 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import java.util.List;
 
 /** An object that takes rows from INSERT, COPY, an appender or a source. */
 public interface Writable extends CatalogObject {
   Schema schema();
+
+  /** The columns of the primary key, if there is one. */
+  default List<Integer> key() {
+    return List.of();
+  }
 
   /** The column that a file's rows are ordered by, or -1. */
   default int timeColumn() {

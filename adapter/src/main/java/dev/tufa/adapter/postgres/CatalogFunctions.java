@@ -13,15 +13,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's functions that look something up in the catalog. */
 final class CatalogFunctions {
-  /**
-   * They describe comments, indexes, constraints and the like, and give NULL where there is none.
-   */
+  /** They describe comments, defaults, triggers and the like, and give NULL where there is none. */
   private static final String OF_WHAT_TUFA_LACKS =
-      "obj_description col_description shobj_description pg_get_expr pg_get_indexdef pg_get_constraintdef"
+      "obj_description col_description shobj_description pg_get_expr"
           + " pg_get_triggerdef pg_get_ruledef pg_get_partkeydef pg_get_serial_sequence pg_get_functiondef"
           + " pg_get_function_result pg_get_function_arguments pg_get_function_identity_arguments"
           + " pg_get_statisticsobjdef_columns pg_tablespace_location";
@@ -54,7 +53,11 @@ final class CatalogFunctions {
         1,
         1,
         BOOLEAN,
-        call -> table(call, 0).map(CatalogFunctions::isVisible).orElse(null));
+        call ->
+            table(call, 0)
+                .or(() -> key(PrimaryKey::indexOid, call).map(PrimaryKey::table))
+                .map(CatalogFunctions::isVisible)
+                .orElse(null));
     add("pg_get_viewdef", 1, 2, VARCHAR, call -> table(call, 0).map(PgTable::query).orElse(null));
     add(
         "pg_get_userbyid",
@@ -65,6 +68,21 @@ final class CatalogFunctions {
             call.number(0) == PgCatalog.OWNER_OID
                 ? PgCatalog.OWNER
                 : "unknown (OID=" + call.number(0) + ")");
+    add(
+        "pg_get_indexdef",
+        1,
+        3,
+        VARCHAR,
+        call ->
+            key(PrimaryKey::indexOid, call)
+                .map(key -> key.indexText(call.has(1) ? call.number(1) : 0))
+                .orElse(null));
+    add(
+        "pg_get_constraintdef",
+        1,
+        2,
+        VARCHAR,
+        call -> key(PrimaryKey::constraintOid, call).map(PrimaryKey::constraintText).orElse(null));
     add(
         "pg_encoding_to_char",
         1,
@@ -138,6 +156,10 @@ final class CatalogFunctions {
         isOid(call, index)
             ? catalog.withOid(call.number(index))
             : catalog.named(ValueFunctions.nameParts(call.text(index))));
+  }
+
+  private Optional<PrimaryKey> key(ToLongFunction<PrimaryKey> oid, Call call) {
+    return catalog.keys().filter(key -> oid.applyAsLong(key) == call.number(0)).findAny();
   }
 
   private static boolean isVisible(PgTable table) {

@@ -9,7 +9,7 @@ import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import java.util.stream.Stream;
 
-/** The rows of {@code pg_catalog}. The tables of what Tufa lacks, such as indexes, have none. */
+/** The rows of {@code pg_catalog}. The tables of what Tufa lacks, such as triggers, have none. */
 final class CatalogRows {
   static final int UTF8 = 6;
 
@@ -64,6 +64,7 @@ final class CatalogRows {
               -1);
       case "pg_user" ->
           rows.add("usesysid usename usesuper usecreatedb", OWNER_OID, OWNER, false, false);
+      case "pg_am" -> rows.add("oid amname amtype", PrimaryKey.BTREE, "btree", "i");
       case "pg_settings" ->
           PgSetting.ALL.forEach(
               each ->
@@ -125,7 +126,7 @@ final class CatalogRows {
     switch (name) {
       case "pg_class" ->
           rows.add(
-              "oid relname relnamespace relowner relkind relnatts relpersistence relreplident reltuples relispopulated",
+              "oid relname relnamespace relowner relkind relnatts relpersistence relreplident reltuples relispopulated relhasindex",
               table.oid(),
               table.name(),
               SCHEMAS.get(table.schema()),
@@ -135,12 +136,9 @@ final class CatalogRows {
               "p",
               table.takesRows() ? "d" : "n",
               -1,
-              true);
-      case "pg_attribute" -> {
-        for (int i = 0; i < table.columns().size(); i++) {
-          addColumn(table, table.columns().column(i), i + 1, rows);
-        }
-      }
+              true,
+              !table.key().isEmpty());
+      case "pg_attribute" -> addColumns(table, rows);
       case "pg_tables" -> {
         if (table.takesRows()) {
           rows.add(
@@ -148,7 +146,7 @@ final class CatalogRows {
               table.schema(),
               table.name(),
               OWNER,
-              false,
+              !table.key().isEmpty(),
               false,
               false,
               false);
@@ -170,6 +168,12 @@ final class CatalogRows {
         }
       }
       default -> {}
+    }
+  }
+
+  static void addColumns(PgTable table, NamedRows rows) {
+    for (int i = 0; i < table.columns().size(); i++) {
+      addColumn(table, table.columns().column(i), i + 1, rows);
     }
   }
 

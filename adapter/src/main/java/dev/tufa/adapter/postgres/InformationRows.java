@@ -7,7 +7,10 @@ import dev.tufa.streaming.batch.DataType;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of {@code information_schema}. The tables of constraints and sequences have none. */
+/**
+ * The rows of {@code information_schema}. The tables of what Tufa lacks, such as sequences, have
+ * none.
+ */
 final class InformationRows {
   private InformationRows() {}
 

@@ -10,6 +10,7 @@ import com.google.common.hash.Hashing;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.streaming.batch.Column;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlOperator;
@@ -49,6 +51,14 @@ public final class PgCatalog {
                   .collect(
                       Collectors.groupingBy(
                           PgTable::schema, Collectors.toMap(PgTable::name, table -> table))));
+  private static final Supplier<Set<String>> ARRAY_COLUMNS =
+      Suppliers.memoize(
+          () ->
+              PgTable.BUILT_IN.get().stream()
+                  .flatMap(table -> table.columns().columns().stream())
+                  .filter(column -> PgType.isArray(column.type()))
+                  .map(Column::name)
+                  .collect(Collectors.toSet()));
 
   private final Supplier<Map<Long, PgTable>> byOid;
   private final Supplier<Map<String, PgTable>> byName = Suppliers.memoize(this::indexByName);
@@ -67,9 +77,9 @@ public final class PgCatalog {
           Hashing.murmur3_32_fixed()
               .hashString(object.schema() + "." + object.name(), UTF_8)
               .asInt();
-      long oid = (long) FIRST_USERS_OID + (hash >>> 2);
+      long oid = FIRST_USERS_OID + (long) (hash >>> 3) * PrimaryKey.IDS_PER_TABLE;
       while (tables.containsKey(oid)) {
-        oid++;
+        oid += PrimaryKey.IDS_PER_TABLE;
       }
       tables.put(oid, object.withOid(oid));
     }
@@ -88,6 +98,15 @@ public final class PgCatalog {
 
   @Nullable PgTable withOid(long oid) {
     return byOid.get().get(oid);
+  }
+
+  Stream<PrimaryKey> keys() {
+    return tables().stream().filter(table -> !table.key().isEmpty()).map(PrimaryKey::new);
+  }
+
+  /** The names of the catalog's columns that hold arrays. */
+  public static Set<String> arrayColumns() {
+    return ARRAY_COLUMNS.get();
   }
 
   /** By a name with or without its schema. */
@@ -121,6 +140,7 @@ public final class PgCatalog {
           } else {
             InformationRows.add(name, this, rows);
           }
+          keys().forEach(key -> key.addTo(name, rows));
           return Feed.of(rows.build());
         });
   }

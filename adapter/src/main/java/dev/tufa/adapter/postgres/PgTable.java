@@ -20,26 +20,34 @@ import org.jspecify.annotations.Nullable;
  * A table or view as PostgreSQL's catalog lists it.
  *
  * @param kind as in DDL: {@code STREAM}, {@code VIEW}, {@code DETECTOR} and so on
+ * @param key the places of the primary key's columns
  * @param query a view's, or else null
  */
 public record PgTable(
-    long oid, String schema, String name, String kind, Schema columns, @Nullable String query) {
+    long oid,
+    String schema,
+    String name,
+    String kind,
+    Schema columns,
+    List<Integer> key,
+    @Nullable String query) {
   /** The catalog's own tables. */
   static final Supplier<List<PgTable>> BUILT_IN = Suppliers.memoize(PgTable::readBuiltIn);
 
   /** One whose id the catalog is to choose. */
-  public static PgTable of(String schema, String kind, Relation relation) {
+  public static PgTable of(String schema, String kind, Relation relation, List<Integer> key) {
     return new PgTable(
         0,
         schema,
         relation.name(),
         kind,
         relation.schema(),
+        key,
         relation instanceof ViewRelation view ? view.sql() : null);
   }
 
   PgTable withOid(long chosen) {
-    return new PgTable(chosen, schema, name, kind, columns, query);
+    return new PgTable(chosen, schema, name, kind, columns, key, query);
   }
 
   /** What takes no rows is a view. */
@@ -68,6 +76,7 @@ public record PgTable(
         words.get(1),
         "VIEW",
         new Schema(words.stream().skip(3).map(PgTable::column).toList()),
+        List.of(),
         null);
   }
 

@@ -45,7 +45,14 @@ final class ValueFunctions {
           new PgFunction(
               "pg_subscripts", 0, 100, DataType.arrayOf(INTEGER), ValueFunctions::subscripts),
           new PgFunction("pg_series", 2, 2, DataType.arrayOf(INTEGER), ValueFunctions::series),
+          new PgFunction(
+              "pg_contains",
+              2,
+              2,
+              DataType.BOOLEAN,
+              call -> items(call, null).anyMatch(call.text(1)::equals)),
           new PgFunction("pg_text", 1, 1, VARCHAR, ValueFunctions::text),
+          new PgFunction("pg_last_step", 1, 1, DataType.BOOLEAN, ValueFunctions::requireNoRows),
           new PgFunction("pg_epoch", 1, 1, DOUBLE, call -> millis(call) / 1000.0),
           new PgFunction(
               "pg_seconds",
@@ -98,6 +105,15 @@ final class ValueFunctions {
       throw call.wrong(1, "less than " + MAX_SERIES + " above the first");
     }
     return LongStream.rangeClosed(call.number(0), call.number(1)).boxed().toList();
+  }
+
+  private static boolean requireNoRows(Call call) {
+    if (call.number(0) > 0) {
+      throw new TufaException(
+          ErrorCode.UNSUPPORTED,
+          "WITH RECURSIVE can take one step only. Remove RECURSIVE, and name each step.");
+    }
+    return true;
   }
 
   private static long millis(Call call) {

@@ -2,6 +2,7 @@ package dev.tufa.server.postgres;
 
 import dev.tufa.adapter.jdbc.LocalBackend;
 import dev.tufa.adapter.jdbc.LocalExecution;
+import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Role;
 import dev.tufa.jdbc.backend.Alarms;
 import dev.tufa.jdbc.backend.Errors;
@@ -80,13 +81,15 @@ final class Client implements SessionValues, AutoCloseable {
     return backend;
   }
 
-  /** Refuses what the user's role, or a transaction that only reads, does not allow. */
-  void requireWriting(String statement) {
+  void requireWritable(String statement) {
     if (settings.isOn(
         transaction.isOpen() ? "transaction_read_only" : "default_transaction_read_only")) {
       throw new PgError("25006", statement + " cannot run in a read-only transaction.");
     }
-    login.access().require(Role.WRITE, statement);
+  }
+
+  Access access() {
+    return login.access();
   }
 
   /** Refuses a message if the server is stopping, or the user has been changed or removed. */

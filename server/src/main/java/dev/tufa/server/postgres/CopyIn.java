@@ -1,5 +1,6 @@
 package dev.tufa.server.postgres;
 
+import dev.tufa.adapter.session.Role;
 import dev.tufa.jdbc.backend.Command;
 import dev.tufa.server.postgres.wire.Message;
 import dev.tufa.server.postgres.wire.PgError;
@@ -31,7 +32,8 @@ final class CopyIn {
   }
 
   long run() throws IOException {
-    client.requireWriting("COPY");
+    client.access().require(Role.WRITE, "COPY");
+    client.requireWritable("COPY");
     Schema columns = insert.parameters();
     Copy.announce(client.out, 'G', columns.size(), format);
     client.out.flush();

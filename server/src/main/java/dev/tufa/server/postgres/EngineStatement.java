@@ -1,7 +1,5 @@
 package dev.tufa.server.postgres;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.collect.Lists;
 import dev.tufa.adapter.jdbc.LocalExecution;
 import dev.tufa.adapter.postgres.PgType;
@@ -81,24 +79,25 @@ final class EngineStatement implements Action {
   private Signature plan() {
     List<Translation.Slot> slots = translation.slots();
     Map<Integer, DataType> typed = new HashMap<>();
-    Map<Integer, DataType> arrays = new HashMap<>();
+    Map<Integer, DataType> always = new HashMap<>();
     Set<Integer> castable = new HashSet<>();
     for (int i = 0; i < slots.size(); i++) {
-      DataType type = declaredType(slots.get(i).parameter());
+      DataType type = dataType(sentOid(slots.get(i)));
       if (!slots.get(i).isPlaced()) {
         castable.add(i);
-        if (slots.get(i).isArray()) {
-          arrays.put(i, requireNonNullElse(type, DataType.arrayOf(DataType.VARCHAR)));
+        if (type != null
+            && (PgType.isArray(type) || type.kind() == DataType.Kind.INTERVAL_MILLIS)) {
+          always.put(i, type);
         }
         if (type != null) {
           typed.put(i, type);
         }
       }
     }
-    typed.putAll(arrays);
+    typed.putAll(always);
     Signature found;
     try {
-      found = describe(arrays);
+      found = describe(always);
     } catch (PgError untyped) {
       if (castable.isEmpty() || !untyped.state().matches("42000|42883|XX000")) {
         throw untyped;
@@ -110,9 +109,9 @@ final class EngineStatement implements Action {
         .entrySet()
         .removeIf(
             slot ->
-                !arrays.containsKey(slot.getKey())
+                !always.containsKey(slot.getKey())
                     && holds(inferred.type(slot.getKey()), slot.getValue()));
-    return typed.equals(arrays) ? found : describe(typed);
+    return typed.equals(always) ? found : describe(typed);
   }
 
   /** As in PostgreSQL, a parameter that nothing gives a type is text. */
@@ -162,8 +161,11 @@ final class EngineStatement implements Action {
     return oid == UNKNOWN_TYPE ? 0 : oid;
   }
 
-  private @Nullable DataType declaredType(int parameter) {
-    int oid = declaredOid(parameter);
+  private int sentOid(Translation.Slot slot) {
+    return declaredOid(slot.parameter()) != 0 ? declaredOid(slot.parameter()) : slot.typeOid();
+  }
+
+  private static @Nullable DataType dataType(int oid) {
     return oid == 0
         ? null
         : oid == typeOf(oid).oid
@@ -180,15 +182,16 @@ final class EngineStatement implements Action {
   @Override
   public Schema columns() {
     if (columns == null) {
-      columns = isChange() ? Schema.of() : SelectLists.named(signature().columns(), written);
+      columns =
+          verb.equals("INSERT") ? Schema.of() : SelectLists.named(signature().columns(), written);
     }
     return columns;
   }
 
   private boolean isChange() {
     return switch (verb) {
-      case "INSERT", "UPDATE", "DELETE", "CREATE", "DROP", "COPY" -> true;
-      default -> false;
+      case "SELECT", "WITH", "VALUES", "TABLE", "(", "SHOW", "DESCRIBE", "EXPLAIN", "KILL" -> false;
+      default -> true;
     };
   }
 
@@ -203,7 +206,9 @@ final class EngineStatement implements Action {
           parameterTypes.add(declaredOid(parameterTypes.size()));
         }
         if (parameterTypes.get(parameter) == 0) {
-          parameterTypes.set(parameter, PgType.oidOf(wanted.type(i)));
+          parameterTypes.set(
+              parameter,
+              slots.get(i).typeOid() != 0 ? slots.get(i).typeOid() : PgType.oidOf(wanted.type(i)));
         }
         // Text that is only compared may be longer than its column.
         DataType type =
@@ -279,9 +284,9 @@ final class EngineStatement implements Action {
       nodes = Dialect.translate(written, functions);
       translation = new Translation(nodes, casts);
     }
-    boolean writes = isChange() || verb.equals("ALTER");
+    boolean writes = isChange();
     if (writes) {
-      client.requireWriting(verb);
+      client.requireWritable(verb);
     }
     functions
         .changes()
@@ -293,7 +298,7 @@ final class EngineStatement implements Action {
     Outcome outcome = start(execution);
     if (outcome.isQuery()) {
       return Reply.of(rowsOf(execution, outcome));
-    } else if (writes && (outcome.count() > 0 || !verb.matches("INSERT|UPDATE|DELETE"))) {
+    } else if (writes && (outcome.count() > 0 || !verb.matches("INSERT|UPSERT|UPDATE|DELETE"))) {
       client.transaction.noteWrite();
     }
     outcome.warnings().forEach(client::warn);
@@ -326,7 +331,7 @@ final class EngineStatement implements Action {
     Phrase words = new Phrase(written.subList(1, written.size()));
     words.accept("or", "replace");
     return switch (verb) {
-      case "INSERT" -> "INSERT 0 " + count;
+      case "INSERT", "UPSERT" -> "INSERT 0 " + count;
       case "UPDATE", "DELETE", "COPY" -> verb + " " + count;
       case "CREATE", "DROP", "ALTER" -> verb + " " + words.peek().value().toUpperCase(Locale.ROOT);
       default -> verb;

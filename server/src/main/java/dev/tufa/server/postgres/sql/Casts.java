@@ -3,6 +3,7 @@ package dev.tufa.server.postgres.sql;
 import static java.util.stream.Collectors.joining;
 
 import dev.tufa.adapter.parse.SqlText;
+import dev.tufa.adapter.postgres.PgCatalog;
 import dev.tufa.adapter.postgres.PgType;
 import dev.tufa.server.postgres.value.Interval;
 import dev.tufa.server.postgres.value.ValueReader;
@@ -25,12 +26,27 @@ final class Casts {
       return to.isArray()
           ? Node.run("", operand)
           : Node.run(to.name(), List.of(Node.fill(first, to.name() + "($1)", operand)));
+    } else if (alone && first.kind() == Node.Kind.PARAMETER && to.type() == PgType.INTERVAL) {
+      return first.typed(PgType.INTERVAL.oid);
     } else if (alone && first.kind() == Node.Kind.STRING && to.modifier().isEmpty()) {
       return literal(first, to.type(), to);
     }
-    List<Node> value =
-        alone && to.dataType().kind() == DataType.Kind.VARCHAR ? List.of(shown(first)) : operand;
+    if (to.type() == PgType.INTERVAL) {
+      throw first.error(
+          PgError.UNSUPPORTED,
+          "Only quoted text is cast to an interval. Multiply one, as in n * INTERVAL '1 second'.");
+    }
+    boolean toText = to.dataType().kind() == DataType.Kind.VARCHAR;
+    if (toText && isCatalogArray(operand.get(operand.size() - 1))) {
+      return Node.fill(first, "pg_text($1)", operand);
+    }
+    List<Node> value = alone && toText ? List.of(shown(first)) : operand;
     return Node.fill(first, "CAST($1 AS $2)", value, List.of(to.written(first)));
+  }
+
+  /** The engine does not take an array for text, as tools do with those of the catalog. */
+  static boolean isCatalogArray(Node name) {
+    return name.isName() && PgCatalog.arrayColumns().contains(name.value());
   }
 
   /** A value of a type such as regclass is an id where it is compared, and a name where shown. */

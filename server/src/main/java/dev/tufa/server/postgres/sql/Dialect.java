@@ -26,17 +26,22 @@ public final class Dialect {
               + " and or not in between like ilike case when then else zone")
           .split(" ");
 
+  /**
+   * Words that PostgreSQL takes for names, and that the grammar keeps for functions or for nothing.
+   */
+  private static final String[] FREE_WORDS =
+      ("avg element external function global identity initial language large lower max member min new old period"
+              + " procedure rank ref running scope search specific static sum upper")
+          .split(" ");
+
   private final SessionFunctions functions;
 
   /** A rule or a view must mean the same from any client, so only its spelling is translated. */
   private final boolean isDefinition;
 
-  private final boolean isQuery;
-
   private Dialect(SessionFunctions functions, Node first) {
     this.functions = functions;
     isDefinition = first.is("create", "alter");
-    isQuery = first.is("select", "with");
   }
 
   public static List<Node> translate(List<Node> statement, SessionFunctions functions) {
@@ -72,8 +77,9 @@ public final class Dialect {
       at += step(in.subList(at, in.size()), out);
     }
     if (!isDefinition) {
-      Comparisons.translate(out, isQuery);
+      Comparisons.translate(out);
       SelectLists.translate(out);
+      Recursion.translate(out);
     }
     return out;
   }
@@ -88,7 +94,9 @@ public final class Dialect {
       return infixCast(in, out);
     } else if (node.kind() == Kind.SIGN && OPERATORS.containsKey(node.text())) {
       out.add(node.withText(Kind.SIGN, " " + OPERATORS.get(node.text()) + " "));
-    } else if (node.kind() == Kind.WORD && afterDot) {
+    } else if (node.kind() == Kind.WORD
+        && (afterDot
+            || (!isDefinition && node.is(FREE_WORDS) && !Node.at(in, 1).isRoundBrackets()))) {
       out.add(node.withText(Kind.WORD, SqlText.name(node.text())));
     } else if (node.kind() == Kind.WORD) {
       return word(in, out);

@@ -96,12 +96,17 @@ public record Node(Kind kind, String text, String gap, int index, List<Node> ite
 
   /** Of a parameter, from 1. */
   int number() {
-    return Integer.parseInt(text.replace("[]", "").substring(1));
+    return Integer.parseInt(text.replaceFirst(":.*", "").substring(1));
   }
 
-  /** A parameter, in a place that takes an array. */
-  Node asArray() {
-    return withText(kind, text + "[]");
+  /** A parameter that has this type, unless the client gives it another. */
+  Node typed(int oid) {
+    return withText(kind, "$" + number() + ":" + oid);
+  }
+
+  /** What {@link #typed} gave, or else 0. */
+  int typeOid() {
+    return text.contains(":") ? Integer.parseInt(text.substring(text.indexOf(':') + 1)) : 0;
   }
 
   /** What stands between the brackets. */

@@ -57,8 +57,12 @@ final class SetFunctions {
       Node node = nodes.get(at);
       Node next = Node.at(nodes, at + 1);
       String template = next.isRoundBrackets() && node.isName() ? IN_ITEMS.get(node.value()) : null;
+      template = isOverArray(node, next) ? IN_ITEMS.get("unnest") : template;
       if (template != null && !next.inside().isEmpty()) {
-        List<Node> array = Node.split(next.inside()).get(0);
+        List<Node> array =
+            isOverArray(node, next)
+                ? List.of(Node.fill(node, "pg_series $1", List.of(next)))
+                : Node.split(next.inside()).get(0);
         arrays.add(Node.fill(node, arrays.isEmpty() ? "$1" : ", $1", array));
         out.add(Node.fill(node, template, array));
         at++;
@@ -68,6 +72,12 @@ final class SetFunctions {
       }
     }
     return out;
+  }
+
+  /** The engine's own series has constant ends. */
+  private static boolean isOverArray(Node name, Node brackets) {
+    return name.is("generate_series")
+        && brackets.items().stream().anyMatch(node -> node.is("array_upper", "array_length"));
   }
 
   /** A function after FROM gives its one column the name of its alias. */
@@ -86,9 +96,7 @@ final class SetFunctions {
         || Node.at(nodes, aliasAt + 1).isRoundBrackets()) {
       return;
     }
-    boolean overArray =
-        name.is("generate_series")
-            && brackets.inside().stream().anyMatch(node -> node.is("array_upper", "array_length"));
+    boolean overArray = isOverArray(name, brackets);
     if (overArray || name.is("string_to_array", "parse_ident")) {
       String template = overArray ? "UNNEST(pg_series $2)" : "(SELECT $1 $2)";
       nodes.set(at, Node.fill(name, template, List.of(name), List.of(brackets)));

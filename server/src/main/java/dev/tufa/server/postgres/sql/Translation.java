@@ -23,9 +23,11 @@ public final class Translation {
    *
    * @param parameter which of the client's it is, from 0
    * @param isPlaced whether its place fixes its type, as in a row of an INSERT or after LIMIT
+   * @param typeOid the type that it has unless the client gives another, or 0 for the engine to
+   *     find
    * @param index where the client's text has it
    */
-  public record Slot(int parameter, boolean isPlaced, boolean isArray, int index) {}
+  public record Slot(int parameter, boolean isPlaced, int typeOid, int index) {}
 
   private final StringBuilder text = new StringBuilder();
   private final IntArrayList starts = new IntArrayList();
@@ -43,7 +45,7 @@ public final class Translation {
   public Translation(List<Node> nodes, Map<Integer, DataType> casts) {
     this.casts = casts;
     boolean insertsValues =
-        nodes.get(0).is("insert") && nodes.stream().noneMatch(node -> node.is("select"));
+        nodes.get(0).is("insert", "upsert") && nodes.stream().noneMatch(node -> node.is("select"));
     write(nodes, insertsValues ? 1 : -1);
     sql = text.toString();
     text.setLength(0);
@@ -60,8 +62,14 @@ public final class Translation {
             before.is("limit", "offset", "first", "next")
                 || (levelsToRow == 0 && before.is(",", "") && Node.at(nodes, i + 1).is(",", ")"));
         DataType cast = casts.get(slots.size());
-        slots.add(new Slot(node.number() - 1, isPlaced, node.text().endsWith("[]"), node.index()));
-        append(node, cast == null ? "?" : "CAST(? AS " + cast + ")");
+        slots.add(new Slot(node.number() - 1, isPlaced, node.typeOid(), node.index()));
+        append(
+            node,
+            cast == null
+                ? "?"
+                : cast.kind() == DataType.Kind.INTERVAL_MILLIS
+                    ? "(CAST(? AS BIGINT) * INTERVAL '0.001' SECOND)"
+                    : "CAST(? AS " + cast + ")");
       } else if (node.kind() != Node.Kind.RUN) {
         append(node, node.text());
       }

@@ -62,10 +62,7 @@ record TypeName(
   Node written(Node origin) {
     DataType item = type == null ? DataType.BIGINT : type.dataType();
     boolean modified = !modifier.isEmpty() && type != PgType.FLOAT8;
-    String text =
-        type == PgType.INTERVAL
-            ? "INTERVAL DAY(9) TO SECOND(3)"
-            : modified ? item.kind() + " $1" : item.toString();
+    String text = modified && type != PgType.INTERVAL ? item.kind() + " $1" : item.toString();
     return Node.fill(origin, text + (isArray ? " ARRAY" : ""), modifier);
   }
 }
