@@ -1,0 +1,151 @@
+package dev.tufa.bench.metrics;
+
+import dev.tufa.bench.io.Scratch;
+import dev.tufa.testing.servers.Loopback;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A server that speaks HTTP on loopback, in a process and a folder of its own. */
+final class Program implements AutoCloseable {
+  private final int port = Loopback.freePort();
+  private final Scratch scratch = Scratch.create();
+  private final Process process;
+
+  /** In the command, PORT and FOLDER stand for the program's own. */
+  private Program(List<String> command, Map<String, String> files, String readyPath)
+      throws IOException, InterruptedException {
+    for (Map.Entry<String, String> file : files.entrySet()) {
+      Path path = folder().resolve(file.getKey());
+      Files.createDirectories(path.getParent());
+      Files.writeString(path, filled(file.getValue()));
+    }
+    process =
+        new ProcessBuilder(command.stream().map(this::filled).toList())
+            .redirectErrorStream(true)
+            .redirectOutput(folder().resolve("output").toFile())
+            .start();
+    try {
+      Loopback.eventually(() -> call(readyPath, null, Map.of()));
+    } catch (AssertionError e) {
+      process.destroyForcibly();
+      throw new IOException(Files.readString(folder().resolve("output")), e);
+    }
+  }
+
+  private String filled(String text) {
+    return text.replace("PORT", Integer.toString(port)).replace("FOLDER", folder().toString());
+  }
+
+  private static List<String> java(String heap, String... arguments) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-Xms" + heap, "-Xmx" + heap, "-XX:+UseParallelGC"));
+    Pattern.compile(" ")
+        .splitAsStream(System.getProperty("bench.server.jvm", ""))
+        .filter(option -> !option.isEmpty())
+        .forEach(command::add);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of(arguments));
+    return command;
+  }
+
+  static Program tufa(String heap) throws IOException, InterruptedException {
+    return new Program(
+        java(heap, "dev.tufa.server.cli.Main", "serve", "--data", "FOLDER/data", "--port", "PORT"),
+        Map.of(),
+        "/health");
+  }
+
+  static Program questDb(String heap) throws IOException, InterruptedException {
+    return new Program(
+        java(heap, "io.questdb.ServerMain", "-d", "FOLDER", "-n"),
+        Map.of(
+            "conf/server.conf",
+            """
+            http.net.bind.to=127.0.0.1:PORT
+            http.min.enabled=false
+            pg.enabled=false
+            line.tcp.enabled=false
+            line.udp.enabled=false
+            telemetry.enabled=false
+            line.default.partition.by=DAY
+            cairo.default.symbol.capacity=32768
+            """),
+        "/ping");
+  }
+
+  static Program prometheus() throws IOException, InterruptedException {
+    return new Program(
+        List.of(
+            "prometheus",
+            "--config.file=FOLDER/config.yml",
+            "--storage.tsdb.path=FOLDER/data",
+            "--web.listen-address=127.0.0.1:PORT",
+            "--web.enable-remote-write-receiver",
+            "--web.enable-admin-api"),
+        Map.of("config.yml", "{}"),
+        "/-/ready");
+  }
+
+  static Program nodeExporter() throws IOException, InterruptedException {
+    return new Program(
+        List.of("prometheus-node-exporter", "--web.listen-address=127.0.0.1:PORT"), Map.of(), "/");
+  }
+
+  Path folder() {
+    return scratch.folder();
+  }
+
+  Duration cpuTime() {
+    return process.info().totalCpuDuration().orElseThrow();
+  }
+
+  /** A GET if there is no body. Any status but a success is a failure. */
+  String call(String path, byte @Nullable [] body, Map<String, String> headers) throws IOException {
+    HttpURLConnection http =
+        (HttpURLConnection) URI.create("http://127.0.0.1:" + port + path).toURL().openConnection();
+    headers.forEach(http::setRequestProperty);
+    if (body != null) {
+      http.setDoOutput(true);
+      try (OutputStream out = http.getOutputStream()) {
+        out.write(body);
+      }
+    }
+    boolean failed = http.getResponseCode() >= 300;
+    try (InputStream in = failed ? http.getErrorStream() : http.getInputStream()) {
+      String answer = in == null ? "" : new String(in.readAllBytes(), StandardCharsets.UTF_8);
+      if (failed) {
+        throw new IOException(path + " gave " + http.getResponseCode() + ": " + answer);
+      }
+      return answer;
+    }
+  }
+
+  String post(String path, String body) throws IOException {
+    return call(path, body.getBytes(StandardCharsets.UTF_8), Map.of());
+  }
+
+  /** Stops it cleanly, and keeps its folder. */
+  void stop() {
+    process.destroy();
+    process.onExit().join();
+  }
+
+  @Override
+  public void close() throws IOException {
+    stop();
+    scratch.close();
+  }
+}
