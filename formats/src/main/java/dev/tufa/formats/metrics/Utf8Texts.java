@@ -70,7 +70,7 @@ final class Utf8Texts {
 
   private int add(byte[] text, int from, int to, int hash) throws Malformed {
     room.take((long) ENTRY_BYTES + to - from);
-    String string = decode(text, from, to);
+    String string = RecentTexts.shared(decode(text, from, to), hash);
     if (size == strings.length) {
       grow();
     }
