@@ -4,8 +4,9 @@ import dev.tufa.streaming.memory.MemoryBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a text that recent requests had as the very same String. The log's cache then holds it once,
- * and the rules find it by a hash that is already known. Threads may race, since any answer is right.
+ * Gives a text that recent requests had as the very same String. The log's cache then holds it
+ * once, and the rules find it by a hash that is already known. Threads may race, since any answer
+ * is right.
  */
 final class RecentTexts {
   private static final int LONGEST = 400;
