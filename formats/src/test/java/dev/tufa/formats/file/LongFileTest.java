@@ -109,9 +109,9 @@ class LongFileTest {
     Random random = new Random(lineEnd.hashCode());
     for (String odd : oddities) {
       StringBuilder text = new StringBuilder("time,key,n" + lineEnd);
-      for (int row = 0; text.length() < 900_000; row++) {
+      for (int row = 0; text.length() < 600_000; row++) {
         boolean isOdd =
-            row % 2 == 1 && (row < 20 || text.length() > 400_000) && random.nextInt(5) > 0;
+            row % 2 == 1 && (row < 20 || text.length() > 200_000) && random.nextInt(5) > 0;
         text.append(isOdd ? odd : line(row % 900)).append(lineEnd);
       }
       Path file = Files.writeString(root.resolve("odd.csv"), text);

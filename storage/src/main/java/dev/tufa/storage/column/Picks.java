@@ -78,6 +78,15 @@ final class Picks {
     return firsts[runs.length];
   }
 
+  /** In the runs whose picks the statistics cannot give. */
+  int rowsToDecode() {
+    int count = 0;
+    for (int at = 0; at < runs.length; at++) {
+      count += hasOnlyLast(at) ? 0 : length(runs[at]);
+    }
+    return count;
+  }
+
   int length(int run) {
     return starts[run + 1] - starts[run];
   }

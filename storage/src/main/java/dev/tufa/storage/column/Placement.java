@@ -29,13 +29,25 @@ final class Placement {
 
   static Placement byArrival(Picks picks) {
     Placement placement = new Placement(picks);
-    placement.followArrivals();
+    boolean isAll = picks.count() == picks.stripe.rowCount();
+    placement.followArrivals(isAll);
+    if (!isAll) {
+      placement.closeGaps(picks.count(), picks.stripe.rowCount());
+    }
     return placement;
   }
 
-  private void followArrivals() {
+  /** The picks' numbers of arrival, in their order. */
+  static int[] arrivalsOf(Picks picks) {
+    Placement placement = new Placement(picks);
+    placement.followArrivals(false);
+    int[] numbers = Arrays.copyOf(placement.targets, picks.count());
+    Arrays.sort(numbers);
+    return numbers;
+  }
+
+  private void followArrivals(boolean mayStride) {
     Stripe stripe = picks.stripe;
-    boolean isAll = picks.count() == stripe.rowCount();
     RunIndex index = stripe.arrivals.index();
     RunReader reader = picks.scratch.reader;
     int[] starts = stripe.runStarts();
@@ -47,7 +59,7 @@ final class Placement {
         targets[first] = (int) (picks.isSummary[run] ? index.minima : index.lasts)[run];
         continue;
       }
-      if (isAll) {
+      if (mayStride) {
         strides[at] = reader.stepOf(stripe.arrivals, index, picks.runs, at);
       }
       if (strides[at] > 0) {
@@ -59,9 +71,6 @@ final class Placement {
       for (int pick = first; pick < picks.firsts[at + 1]; pick++) {
         targets[pick] = (int) reader.numbers[hasAll ? pick - first : picks.rows[pick]];
       }
-    }
-    if (!isAll) {
-      closeGaps(picks.count(), stripe.rowCount());
     }
   }
 

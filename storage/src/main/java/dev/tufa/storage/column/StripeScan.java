@@ -76,16 +76,30 @@ public final class StripeScan {
 
   /** In order of arrival, in batches that never change. */
   public List<Batch> read(int batchRows) {
-    if (readsMuch()) {
-      WholeColumns whole =
-          new WholeColumns(stripe, request.readings(), cuts(stripe.rowCount(), batchRows));
+    if (isTestedWhole()) {
+      WholeColumns whole = whole(batchRows);
       if (candidates.tests.isEmpty()) {
         return whole.read();
-      } else if (whole.areKept()) {
-        return passing(whole.read());
       }
+      return whole.areKept()
+          ? passing(whole.read())
+          : decode(Picks.of(candidates, request), batchRows);
     }
     Picks picks = Picks.of(candidates, request);
+    WholeColumns whole =
+        !request.summarises() && isMuch(picks.rowsToDecode()) ? whole(batchRows) : null;
+    if (whole == null || !whole.areKept()) {
+      return decode(picks, batchRows);
+    }
+    int[] numbers = Placement.arrivalsOf(picks);
+    return numbered(whole.read(), numbers);
+  }
+
+  private WholeColumns whole(int batchRows) {
+    return new WholeColumns(stripe, request.readings(), cuts(stripe.rowCount(), batchRows));
+  }
+
+  private List<Batch> decode(Picks picks, int batchRows) {
     return picks.count() == 0
         ? List.of()
         : new ChunkDecoder(Placement.byArrival(picks))
@@ -98,13 +112,17 @@ public final class StripeScan {
     return cuts;
   }
 
-  /** Whether whole columns that are at hand would be quicker than the runs that may pass. */
-  private boolean readsMuch() {
+  /** Whether whole columns that are at hand would be quicker than decoding so many rows. */
+  private boolean isMuch(int rows) {
+    return rows > stripe.rowCount() / DECODING_COST;
+  }
+
+  private boolean isTestedWhole() {
     return candidates.bounds == null
         && !request.summarises()
         && candidates.tests.stream()
             .allMatch(test -> test.column() != stripe.arrivals && placeOf(test) >= 0)
-        && rows() > stripe.rowCount() / DECODING_COST;
+        && isMuch(rows());
   }
 
   private int placeOf(RunTest test) {
@@ -126,11 +144,32 @@ public final class StripeScan {
                 ? test.select(column, rows.size(), chosen)
                 : test.narrow(column, count, chosen);
       }
-      if (count > 0) {
-        passed.add(new Batch(new RowSelector().select(rows, chosen, count).columns(), count));
-      }
+      add(rows, chosen, count, passed);
     }
     return passed;
+  }
+
+  /** The rows with these numbers of arrival, which ascend. */
+  private static List<Batch> numbered(List<Batch> all, int[] numbers) {
+    List<Batch> found = new ArrayList<>();
+    int[] chosen = new int[numbers.length];
+    int first = 0;
+    int next = 0;
+    for (Batch rows : all) {
+      int count = 0;
+      while (next < numbers.length && numbers[next] < first + rows.size()) {
+        chosen[count++] = numbers[next++] - first;
+      }
+      add(rows, chosen, count, found);
+      first += rows.size();
+    }
+    return found;
+  }
+
+  private static void add(Batch rows, int[] chosen, int count, List<Batch> target) {
+    if (count > 0) {
+      target.add(new Batch(new RowSelector().select(rows, chosen, count).columns(), count));
+    }
   }
 
   /** Series by series, which is several times cheaper. */
