@@ -60,6 +60,7 @@ class DeduplicationTest {
         List<List<Object>> rows = new ArrayList<>();
         for (int left = random.nextInt(30); left > 0; left--) {
           int back = step % 3 == 0 ? random.nextInt(100) : 0;
+          back = random.nextInt(300) == 0 ? -1_000_000_000 : back; // A wrong date.
           int k = random.nextInt(key.equals("k") ? 400 : 12);
           rows.add(
               Arrays.asList(START.plusSeconds(count / 3 - back), k == 0 ? null : "k" + k, count++));

@@ -13,6 +13,7 @@ final class HashCells implements AutoCloseable {
   static final long ABSENT = Long.MIN_VALUE;
 
   private static final int LEAST_CELLS = 64;
+  private static final int ROWS_AHEAD = 128;
   private static final int MOST_HEAP_LONGS = 1 << 17;
 
   private final @Nullable Path folder;
@@ -21,6 +22,9 @@ final class HashCells implements AutoCloseable {
   private Longs longs;
   private long capacity = LEAST_CELLS;
   private long size;
+
+  @SuppressWarnings("UnusedVariable") // It keeps the compiler from leaving the reads out.
+  private long readAhead;
 
   HashCells(@Nullable Path folder, boolean isWide) {
     this.folder = folder;
@@ -31,6 +35,20 @@ final class HashCells implements AutoCloseable {
 
   long size() {
     return size;
+  }
+
+  /**
+   * Called for each row before its look-up. Now and then it reads the cells of the next rows, whose
+   * cache misses then overlap, where one look-up after another would wait for each.
+   */
+  void expect(long[] hashes, int row, int end) {
+    if (row % ROWS_AHEAD == 0 && longs.file != null) {
+      long sum = 0;
+      for (int next = row; next < Math.min(end, row + ROWS_AHEAD); next++) {
+        sum += longs.get(homeOf(hashes[next]) * cellLongs);
+      }
+      readAhead = sum;
+    }
   }
 
   long get(long hash, long secondHalf) {
@@ -56,8 +74,12 @@ final class HashCells implements AutoCloseable {
   }
 
   /** Homes ascend with the hashes, so the table is copied from end to end when it grows. */
+  private long homeOf(long hash) {
+    return hash >>> (Long.numberOfLeadingZeros(capacity) + 1);
+  }
+
   private long find(long hash, long secondHalf) {
-    for (long cell = hash >>> (Long.numberOfLeadingZeros(capacity) + 1); ; cell++) {
+    for (long cell = homeOf(hash); ; cell++) {
       long at = (cell & (capacity - 1)) * cellLongs;
       long found = longs.get(at);
       if (found == 0 || (found == hash && (!isWide || longs.get(at + 2) == secondHalf))) {

@@ -40,6 +40,9 @@ final class RepeatFinder implements AutoCloseable {
 
   private long ceiling;
 
+  /** While those are just the older rows, the offset at which they end; or else -1. */
+  private long unknownEnd;
+
   /** No append may be under way. */
   RepeatFinder(StreamLog log, List<Integer> key) {
     this.log = log;
@@ -47,10 +50,23 @@ final class RepeatFinder implements AutoCloseable {
     series = new KeyHasher(log.schema(), key.stream().filter(this::namesSeries).toList());
     firstHalves = new KeyHasher(log.schema(), key);
     secondHalves = new KeyHasher(log.schema(), key);
-    stored = new StoredKeys(log, this::fingerprints);
+    stored = new StoredKeys(log, this::fingerprints, this::learn);
     latest = new HashCells(log.logs.storage.folder(), false);
     floor = log.head().lastTime();
     ceiling = floor;
+    unknownEnd = timeColumn < 0 ? -1 : log.endOffset();
+  }
+
+  /** Lets the floor fall, or one wrong date would make suspects of all rows for good. */
+  private void learn(LogEntry entry) {
+    if (entry.firstOffset() < unknownEnd) {
+      long[] times = entry.rows().longs(timeColumn).values;
+      long[] hashes = series.hash(entry.rows());
+      for (int row = 0; row < entry.rows().size(); row++) {
+        latest.expect(hashes, row, entry.rows().size());
+        latest.raise(hashes[row], 0, times[row]);
+      }
+    }
   }
 
   /** Measurements would make each row a series of its own. */
@@ -83,6 +99,9 @@ final class RepeatFinder implements AutoCloseable {
         acquit(rows, suspects.next(), suspectTimes, taken);
       }
     }
+    if (unknownEnd >= 0) {
+      floor = Math.min(floor, stored.latestUnread(unknownEnd));
+    }
     return found;
   }
 
@@ -95,13 +114,15 @@ final class RepeatFinder implements AutoCloseable {
     if (latest.size() > MOST_SERIES) {
       latest.close();
       floor = ceiling;
+      unknownEnd = -1;
     }
     long[] times = rows.longs(timeColumn).values;
     long[] hashes = series.hash(rows);
     for (int row = 0; row < rows.size(); row++) {
+      latest.expect(hashes, row, rows.size());
       long time = times[row];
       ceiling = Math.max(ceiling, time);
-      if (time <= floor || time <= latest.raise(hashes[row], 0, time)) {
+      if (time <= latest.raise(hashes[row], 0, time) || time <= floor) {
         suspects.set(row);
         suspectTimes.accept(time);
       }
@@ -120,6 +141,8 @@ final class RepeatFinder implements AutoCloseable {
     Fingerprints keys = fingerprints(rows);
     BitSet fresh = new BitSet(rows.size());
     for (int row = 0; row < rows.size(); row++) {
+      stored.expect(keys, row, rows.size());
+      taken.expect(keys.first(), row, rows.size());
       long first = keys.first()[row];
       long second = keys.second()[row];
       if (!suspects.get(row)) {

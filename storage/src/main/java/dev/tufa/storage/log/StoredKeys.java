@@ -5,6 +5,7 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -18,17 +19,23 @@ final class StoredKeys implements AutoCloseable {
     final long fromOffset;
     long toOffset;
     long readOffset;
+
+    /** Like that, but it stays when the fingerprints are forgotten. */
+    long toldOffset;
+
     long minTime = Long.MAX_VALUE;
     long maxTime = Long.MIN_VALUE;
 
     Stretch(long offset) {
       fromOffset = offset;
       readOffset = offset;
+      toldOffset = offset;
     }
   }
 
   private final StreamLog log;
   private final Function<Batch, Fingerprints> fingerprints;
+  private final Consumer<LogEntry> listener;
   private final HashCells offsets;
   private final List<Stretch> stretches = new ArrayList<>();
   private LogPosition surveyed = LogPosition.FIRST;
@@ -38,7 +45,10 @@ final class StoredKeys implements AutoCloseable {
   @SuppressWarnings("ArrayRecordComponent")
   record Fingerprints(long[] first, long[] second) {}
 
-  StoredKeys(StreamLog log, Function<Batch, Fingerprints> fingerprints) {
+  /** {@code listener} is told of the rows that are read. */
+  StoredKeys(
+      StreamLog log, Function<Batch, Fingerprints> fingerprints, Consumer<LogEntry> listener) {
+    this.listener = listener;
     this.log = log;
     this.fingerprints = fingerprints;
     offsets = new HashCells(log.logs.storage.folder(), true);
@@ -47,6 +57,11 @@ final class StoredKeys implements AutoCloseable {
   /** Whether a kept row has this key, whose time was among those last {@link #cover}ed. */
   boolean contains(long first, long second) {
     return offsets.get(first, second) >= log.startOffset();
+  }
+
+  /** See {@link HashCells#expect}. */
+  void expect(Fingerprints keys, int row, int end) {
+    offsets.expect(keys.first, row, end);
   }
 
   /** Reads what it lacks of the stored rows that may have one of these times. */
@@ -109,12 +124,24 @@ final class StoredKeys implements AutoCloseable {
     long from = Math.max(stretch.readOffset, log.startOffset());
     HistoryReader reader = log.history(from, stretch.toOffset, Long.MIN_VALUE, Long.MAX_VALUE);
     for (LogEntry entry = reader.next(); entry != null; entry = reader.next()) {
+      listener.accept(entry);
       Fingerprints keys = fingerprints.apply(entry.rows());
       for (int row = 0; row < entry.rows().size(); row++) {
+        expect(keys, row, entry.rows().size());
         offsets.raise(keys.first[row], keys.second[row], entry.offsetOf(row));
       }
     }
     stretch.readOffset = stretch.toOffset;
+    stretch.toldOffset = stretch.toOffset;
+  }
+
+  /** After a {@link #cover}: no row below an offset that was never read is later than this. */
+  long latestUnread(long endOffset) {
+    return stretches.stream()
+        .filter(stretch -> stretch.toldOffset < Math.min(stretch.toOffset, endOffset))
+        .mapToLong(stretch -> stretch.maxTime)
+        .max()
+        .orElse(Long.MIN_VALUE);
   }
 
   /** Forgets the fingerprints. It can be used again. */
