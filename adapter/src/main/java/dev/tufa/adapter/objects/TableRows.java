@@ -163,10 +163,15 @@ final class TableRows {
     return new Batch(new RowSelector().select(all, slots, slots.length).columns(), slots.length);
   }
 
+  TableRows emptied() {
+    TableRows empty = new TableRows(schema);
+    empty.changeCount = changeCount + 1;
+    return empty;
+  }
+
   /** A copy, with the same indexes, of the versions that were not removed by a reading. */
   TableRows since(long clock) {
-    TableRows kept = new TableRows(schema);
-    kept.changeCount = changeCount + 1;
+    TableRows kept = emptied();
     Batch all = view();
     for (int slot = 0; slot < slots(); slot++) {
       long removed = removedAt.getLong(slot);

@@ -27,7 +27,7 @@ final class TableState {
   private final StreamLog changes;
   private final LongConsumer sizeListener;
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
-  private final LogReader reader;
+  private LogReader reader;
   private volatile LogPosition applied;
   private volatile long horizon;
   private volatile TableRows rows;
@@ -67,16 +67,35 @@ final class TableState {
   }
 
   <T> T read(Function<TableRows, T> reading) {
-    upToDate();
-    lock.readLock().lock();
-    try {
-      return reading.apply(rows);
-    } finally {
-      lock.readLock().unlock();
+    LogPosition end = changes.end();
+    while (true) {
+      upToDate();
+      lock.readLock().lock();
+      try {
+        if (!applied.isBefore(end)) {
+          return reading.apply(rows);
+        }
+      } finally {
+        lock.readLock().unlock();
+      }
     }
   }
 
   private void catchUp() {
+    try {
+      applyNewChanges();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // A change may be half applied, so the next reader starts again.
+      rows = rows.emptied();
+      reader = changes.read(reader.layout(), changes.start());
+      applied = changes.start();
+      throw e;
+    } finally {
+      sizeListener.accept(rows.memoryBytes());
+    }
+  }
+
+  private void applyNewChanges() {
     for (LogEntry entry = reader.poll(); entry != null; entry = reader.poll()) {
       Batch batch = entry.rows();
       LongVector removedIds = batch.longs(schema.size());
@@ -89,7 +108,6 @@ final class TableState {
       }
     }
     applied = reader.position();
-    sizeListener.accept(rows.memoryBytes());
   }
 
   /** Returns a point of the log whose clock no later change has. The caller keeps writers out. */
