@@ -3,6 +3,7 @@ package dev.tufa.adapter.alert;
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Companions;
 import dev.tufa.adapter.catalog.Creation;
+import dev.tufa.adapter.catalog.Replacements;
 import dev.tufa.adapter.notice.Incidents;
 import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.notice.Wording;
@@ -55,7 +56,13 @@ final class Alert extends Derived implements Incidents {
         new StreamRelation(creation.name(), store.log(entry), Timing.DEFAULT, false);
     KeyConditions conditions =
         new KeyConditions(rows, rule.source().keyNames(), creation.scope().functions());
-    if (!creation.restoring() && continuesOldRows(creation, rows)) {
+    // A kill may have come between a replacement and the command below, which does no harm twice.
+    boolean isNewlyReplaced =
+        creation.restoring()
+            ? creation.properties().containsKey(Replacements.REPLACES)
+                && !store.job(entry).hasSnapshot()
+            : continuesOldRows(creation, rows);
+    if (isNewlyReplaced) {
       // The new rule warms up silently, so it may differ from the old one on what is open.
       store.job(entry).command(IncidentControl.REPLACED);
     }
@@ -121,7 +128,7 @@ final class Alert extends Derived implements Incidents {
   @Override
   public String explain() {
     stats(); // The origin may wait for the job to see a first row.
-    return rule.program().sql();
+    return rule.source().shown(rule.program().sql());
   }
 
   @Override

@@ -34,6 +34,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -148,6 +149,10 @@ public final class Catalog implements AutoCloseable {
         .orElseThrow(() -> reader.expected("one of " + String.join(", ", kinds.keySet())));
   }
 
+  Collection<ObjectKind> kinds() {
+    return List.copyOf(kinds.values());
+  }
+
   ObjectKind kind(String keyword) {
     return requireNonNull(kinds.get(keyword));
   }
@@ -157,13 +162,21 @@ public final class Catalog implements AutoCloseable {
     return Header.bodyOf(this, listing.entry().definition().ddl());
   }
 
-  private SqlReader afterName(SqlReader reader) {
+  SqlReader afterName(SqlReader reader) {
     Header.read(this, reader);
     return reader;
   }
 
   /** Runs a CREATE statement. */
-  public synchronized void create(String ddl, Access access) {
+  public void create(String ddl, Access access) {
+    create(ddl, access, null);
+  }
+
+  /**
+   * @param script in a {@link Deployment}, all its texts by name. An object is then replaced
+   *     unasked, and never loses its rows
+   */
+  synchronized void create(String ddl, Access access, @Nullable Map<String, String> script) {
     SqlReader reader = new SqlReader(ddl);
     Header header = Header.read(this, reader);
     access.require(header.kind().role(), "CREATE " + header.kind().keyword());
@@ -173,7 +186,7 @@ public final class Catalog implements AutoCloseable {
       if (sameKind && header.ifNotExists()) {
         return;
       }
-      if (!sameKind || !header.orReplace()) {
+      if (!sameKind || !(header.orReplace() || script != null)) {
         throw header
             .position()
             .error(
@@ -183,17 +196,27 @@ public final class Catalog implements AutoCloseable {
                     + ". Choose another name, or "
                     + (sameKind ? "use CREATE OR REPLACE." : "DROP it."));
       }
+      // The text that an object was made with does not take back what ALTER has done since.
+      String declared =
+          script == null ? old.entry().definition().properties().get(Redefinition.DECLARED) : null;
       if (header
-          .kind()
-          .isUnchanged(
-              old,
-              afterName(SqlReader.ofAccepted(old.entry().definition().ddl())),
-              afterName(new SqlReader(ddl)))) {
+              .kind()
+              .isUnchanged(
+                  old,
+                  afterName(SqlReader.ofAccepted(old.entry().definition().ddl())),
+                  afterName(new SqlReader(ddl)))
+          || (declared != null
+              && header
+                  .kind()
+                  .isUnchanged(
+                      old, SqlReader.ofAccepted(declared), afterName(new SqlReader(ddl))))) {
         return;
       }
     }
-    if (old != null && header.kind().isReplacedInPlace(old, scope)) {
-      new Redefinition(this, old, Map.of())
+    if (old != null
+        && (header.kind().isReplacedInPlace(old, scope)
+            || (script != null && old.object() instanceof Writable))) {
+      new Redefinition(this, old, script == null ? Map.of() : script)
           .run(new Definition(old.kind(), old.name(), ddl, Map.of()), null);
       return;
     }
@@ -217,6 +240,7 @@ public final class Catalog implements AutoCloseable {
     if (old != null) {
       announce(old);
       checkReplaceable(old, blueprint);
+      properties.put(Replacements.REPLACES, "");
       old.object().close();
     }
     CatalogEntry entry;
@@ -483,6 +507,8 @@ public final class Catalog implements AutoCloseable {
     try (Interruption unused = store.interrupt()) {
       restoreAll();
     }
+    Filling.dropInterrupted(this);
+    Deployment.finishInterrupted(this);
     Pauses.advice(scope).ifPresent(LOG::warn);
     troubles.start();
   }

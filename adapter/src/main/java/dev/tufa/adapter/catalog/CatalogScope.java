@@ -1,6 +1,7 @@
 package dev.tufa.adapter.catalog;
 
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Sets;
 import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.analysis.Scope;
 import dev.tufa.adapter.function.FunctionTable;
@@ -32,20 +33,24 @@ public final class CatalogScope implements Scope {
   private final FunctionTable functions;
   private final PgCatalog postgres = new PgCatalog(this::tablesForPostgres);
   private final @Nullable Pins pins;
+  private final Map<String, Relation> locals;
 
   CatalogScope(Map<String, Relation> systemTables, FunctionTable functions) {
     this(
         ImmutableSortedMap.<String, Listing>orderedBy(String.CASE_INSENSITIVE_ORDER).buildOrThrow(),
         systemTables,
         functions,
-        null);
+        null,
+        Map.of());
   }
 
   private CatalogScope(
       ImmutableSortedMap<String, Listing> listings,
       Map<String, Relation> systemTables,
       FunctionTable functions,
-      @Nullable Pins pins) {
+      @Nullable Pins pins,
+      Map<String, Relation> locals) {
+    this.locals = locals;
     this.pins = pins;
     this.listings = listings;
     this.systemTables = systemTables;
@@ -60,17 +65,26 @@ public final class CatalogScope implements Scope {
       changed.put(name, listing);
     }
     return new CatalogScope(
-        ImmutableSortedMap.copyOfSorted(changed), systemTables, functions, pins);
+        ImmutableSortedMap.copyOfSorted(changed), systemTables, functions, pins, locals);
   }
 
   /** This scope as an object with these pins sees it. */
   CatalogScope pinned(Pins others) {
-    return new CatalogScope(listings, systemTables, functions, others);
+    return new CatalogScope(listings, systemTables, functions, others, locals);
   }
 
-  /** This scope with every stream's columns as they are now. */
-  public CatalogScope unpinned() {
-    return new CatalogScope(listings, systemTables, functions, null);
+  /** This scope with a name that means a relation of its own, whatever the catalog has. */
+  CatalogScope withLocal(String name, Relation relation) {
+    Map<String, Relation> more = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    more.putAll(locals);
+    more.put(name, relation);
+    return new CatalogScope(listings, systemTables, functions, pins, more);
+  }
+
+  CatalogScope withoutLocals() {
+    return locals.isEmpty()
+        ? this
+        : new CatalogScope(listings, systemTables, functions, pins, Map.of());
   }
 
   /** By name. */
@@ -136,7 +150,7 @@ public final class CatalogScope implements Scope {
 
   @Override
   public Set<String> names() {
-    return listings.keySet();
+    return locals.isEmpty() ? listings.keySet() : Sets.union(listings.keySet(), locals.keySet());
   }
 
   @Override
@@ -145,6 +159,10 @@ public final class CatalogScope implements Scope {
   }
 
   public Relation relation(String name, SourceLocation position) {
+    Relation local = locals.get(name);
+    if (local != null) {
+      return local;
+    }
     Listing listing = get(name, position);
     Relation relation = listing.object().relation();
     if (relation == null) {
@@ -158,7 +176,7 @@ public final class CatalogScope implements Scope {
                   + " Mend that and restart, or DROP it."
               : "The " + listing.describe() + " has no rows to select.");
     }
-    return pins == null ? relation : pins.apply(listing, relation, this);
+    return pins == null ? relation : pins.apply(listing, relation, withoutLocals());
   }
 
   @Override

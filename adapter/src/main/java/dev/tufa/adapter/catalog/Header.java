@@ -1,5 +1,6 @@
 package dev.tufa.adapter.catalog;
 
+import com.google.common.collect.Sets;
 import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
@@ -34,6 +35,10 @@ record Header(
   Blueprint design(Creation creation) {
     Blueprint blueprint = kind.design(creation);
     creation.reader().end();
-    return blueprint;
+    return new Blueprint(
+        blueprint.log(),
+        Sets.union(blueprint.dependencies(), creation.dependencies).immutableCopy(),
+        blueprint.opener(),
+        blueprint.preview());
   }
 }

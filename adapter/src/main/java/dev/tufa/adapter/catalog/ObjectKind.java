@@ -1,5 +1,8 @@
 package dev.tufa.adapter.catalog;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Preconditions;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.Role;
@@ -34,6 +37,11 @@ public interface ObjectKind {
     return false;
   }
 
+  /** Whether it keeps rows that nothing could make again. */
+  default boolean holdsRows() {
+    return false;
+  }
+
   default Reliance reliance() {
     return Reliance.NAMED_COLUMNS;
   }
@@ -51,7 +59,11 @@ public interface ObjectKind {
    * @param origins for each column, its position so far, or -1 if it is new; null to go by names
    */
   default Foreseen foresee(Creation creation, Listing old, @Nullable List<Integer> origins) {
-    throw new IllegalStateException("The " + old.describe() + " is never changed in place");
+    Preconditions.checkState(
+        reliance() == Reliance.TEXT, "Only what holds nothing can be opened for a trial");
+    Blueprint view = design(creation);
+    return new Foreseen(
+        requireNonNull(view.opener().apply(old.entry()).relation()), view.dependencies(), null);
   }
 
   /** An object of any kind has just been created, or is about to be dropped or replaced. */

@@ -39,7 +39,7 @@ public final class Pins {
     Map<String, String> pins = new TreeMap<>();
     for (Listing listing : scope.beneath(dependencies)) {
       if (listing.object().relation() instanceof StreamRelation
-          && scope.relation(listing.name()) instanceof StreamRelation stream
+          && scope.withoutLocals().relation(listing.name()) instanceof StreamRelation stream
           && stream.layout().version() > 1) {
         pins.put(PROPERTY + stream.log().id(), Integer.toString(stream.layout().version()));
       }

@@ -108,7 +108,10 @@ public final class Redefinition {
         follow(reader);
       }
     }
-    commit();
+    // A table's writers take turns by the monitor of its log.
+    synchronized (root.object() instanceof Writable ? catalog.store().log(root.entry()) : this) {
+      commit();
+    }
   }
 
   private void foresee(
@@ -332,6 +335,7 @@ public final class Redefinition {
     refuseLoss(reader);
     Map<String, String> properties = new LinkedHashMap<>(wanted.properties());
     properties.put(RENEWAL, renewal);
+    properties.put(Replacements.REPLACES, "");
     properties.remove(Replacements.TABLE_CLOCK);
     Blueprint blueprint =
         catalog.redesign(wanted.ddl(), properties, after, Creation.Occasion.CREATING);

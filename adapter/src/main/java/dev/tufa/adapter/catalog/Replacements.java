@@ -10,6 +10,9 @@ public final class Replacements {
   /** The property that says from which clock reading on a rule sees its tables change. */
   public static final String TABLE_CLOCK = "table_clock";
 
+  /** The property of an object that has taken the place of another. */
+  public static final String REPLACES = "replaces";
+
   private Replacements() {}
 
   /**

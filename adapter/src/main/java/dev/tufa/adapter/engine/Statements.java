@@ -76,7 +76,7 @@ final class Statements {
   private Statement read(SqlReader reader, CatalogScope scope, Access access) {
     String sql = reader.text();
     if (reader.isAt("CREATE")) {
-      return command(() -> catalog.create(sql, access));
+      return new Statement.Command(session -> create(sql, session));
     } else if (reader.isAt("DROP")) {
       return command(() -> catalog.drop(after("DROP", sql), access));
     } else if (reader.accept("ALTER")) {
@@ -97,6 +97,10 @@ final class Statements {
       return command(() -> killer.accept(access, id.longValue(true)));
     } else if (reader.accept("EXPLAIN")) {
       return explain(reader, scope, access);
+    } else if (reader.accept("APPLY")) {
+      return Deploying.apply(reader, catalog, access);
+    } else if (reader.accept("SHOW", "CREATE")) {
+      return Deploying.show(reader, catalog, access);
     } else if (reader.accept("SHOW")) {
       return Overview.show(reader, scope);
     } else if (reader.accept("DESCRIBE")) {
@@ -126,6 +130,15 @@ final class Statements {
     SqlIdentifier name = reader.identifier();
     reader.end();
     return TableChange.plan(new SqlDelete(name.getParserPosition(), name, null, null, null), scope);
+  }
+
+  private Result create(String sql, EngineSession session) {
+    CreateAs filled = CreateAs.read(sql).orElse(null);
+    if (filled != null) {
+      return filled.run(session);
+    }
+    catalog.create(sql, session.access);
+    return Result.Updated.NOTHING;
   }
 
   private static Statement command(Runnable work) {

@@ -13,10 +13,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import dev.tufa.adapter.catalog.Catalog;
-import dev.tufa.adapter.catalog.Listing;
+import dev.tufa.adapter.catalog.Deployment;
 import dev.tufa.adapter.function.UserFunctions;
 import dev.tufa.adapter.objects.StoredStream;
 import dev.tufa.adapter.parse.SourceLocation;
+import dev.tufa.adapter.parse.SqlErrors;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Role;
@@ -26,9 +27,12 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -111,13 +115,16 @@ public record ModelFile(JsonNode operand, Path folder, List<UserFunctions.Entry>
         schemas.get(0).path("operand"), file.toAbsolutePath().resolveSibling(""), functions);
   }
 
-  /** Creates what is missing from a catalog, and replaces the rules that have changed. */
+  /** Makes a catalog match the model. */
   public void apply(Catalog catalog) {
+    List<Deployment.Statement> script = new ArrayList<>();
+    List<Runnable> loads = new ArrayList<>();
     allowOnly(operand, "streams", "views", "detectors", "alerts", "statements");
     operand.fieldNames().forEachRemaining(list -> requireShape(operand, list, true));
     operand
         .path("streams")
-        .forEach(stream -> declare("stream", stream, () -> addStream(stream, catalog)));
+        .forEach(
+            stream -> declare("stream", stream, () -> addStream(stream, script, loads, catalog)));
     operand
         .path("views")
         .forEach(
@@ -127,7 +134,7 @@ public record ModelFile(JsonNode operand, Path folder, List<UserFunctions.Entry>
                     view,
                     () -> {
                       allowOnly(view, "name", "sql");
-                      create(catalog, "VIEW", view, "AS " + required(view, "sql"));
+                      create(script, "VIEW", view, "AS " + required(view, "sql"));
                     }));
     operand
         .path("detectors")
@@ -147,7 +154,7 @@ public record ModelFile(JsonNode operand, Path folder, List<UserFunctions.Entry>
                           "metrics",
                           "options");
                       create(
-                          catalog,
+                          script,
                           "DETECTOR",
                           detector,
                           ruleHead(detector)
@@ -156,19 +163,13 @@ public record ModelFile(JsonNode operand, Path folder, List<UserFunctions.Entry>
                               + ")"
                               + with(detector.path("options")));
                     }));
-    operand
-        .path("alerts")
-        .forEach(alert -> declare("alert", alert, () -> addAlert(alert, catalog)));
+    operand.path("alerts").forEach(alert -> declare("alert", alert, () -> addAlert(alert, script)));
     operand
         .path("statements")
         .forEach(
-            statement -> {
-              if (catalog.scope().listings().stream()
-                  .noneMatch(
-                      listing -> listing.entry().definition().ddl().equals(statement.asText()))) {
-                catalog.create(statement.asText(), access());
-              }
-            });
+            statement ->
+                script.add(new Deployment.Statement(statement.asText(), UnaryOperator.identity())));
+    Deployment.applyModel(catalog, script, access(), () -> loads.forEach(Runnable::run));
   }
 
   private Access access() {
@@ -180,18 +181,12 @@ public record ModelFile(JsonNode operand, Path folder, List<UserFunctions.Entry>
       work.run();
     } catch (TufaException e) {
       throw new TufaException(
-          e.code(),
-          "In the model, "
-              + kind
-              + " "
-              + entry.path("name").asText()
-              + ": "
-              + e.getMessage().replaceFirst("^Line \\d+, column \\d+: ", ""),
-          e);
+          e.code(), inModel(kind, entry.path("name").asText(), e.getMessage()), e);
     }
   }
 
-  private void addStream(JsonNode stream, Catalog catalog) {
+  private void addStream(
+      JsonNode stream, List<Deployment.Statement> script, List<Runnable> loads, Catalog catalog) {
     allowOnly(stream, "name", "columns", "options", "file", "fileOptions");
     ObjectNode options =
         stream.path("options") instanceof ObjectNode given
@@ -222,10 +217,14 @@ public record ModelFile(JsonNode operand, Path folder, List<UserFunctions.Entry>
       options.put("plays", checksum(path));
     }
     String name = required(stream, "name");
-    create(catalog, "STREAM", stream, columns.collect(joining(", ", "(", ")")) + with(options));
-    if (file != null
-        && catalog.scope().get(name, new SourceLocation(0, 0)).object()
-            instanceof StoredStream target
+    create(script, "STREAM", stream, columns.collect(joining(", ", "(", ")")) + with(options));
+    if (file != null) {
+      loads.add(() -> declare("stream", stream, () -> load(file, name, catalog)));
+    }
+  }
+
+  private static void load(DataFile file, String name, Catalog catalog) {
+    if (catalog.scope().get(name, new SourceLocation(0, 0)).object() instanceof StoredStream target
         && target.relation().log().endOffset() == 0) {
       try (FileBatches batches =
           file.load(target.schema(), target.timeColumn(), FileBatches.Watcher.NONE)) {
@@ -234,11 +233,11 @@ public record ModelFile(JsonNode operand, Path folder, List<UserFunctions.Entry>
     }
   }
 
-  private void addAlert(JsonNode alert, Catalog catalog) {
+  private void addAlert(JsonNode alert, List<Deployment.Statement> script) {
     allowOnly(alert, "name", "on", "partitionBy", "window", "step", "when", "clearWhen", "options");
     String clear = alert.has("clearWhen") ? "\nCLEAR WHEN " + required(alert, "clearWhen") : "";
     create(
-        catalog,
+        script,
         "ALERT",
         alert,
         ruleHead(alert) + " WHEN " + required(alert, "when") + clear + with(alert.path("options")));
@@ -253,21 +252,17 @@ public record ModelFile(JsonNode operand, Path folder, List<UserFunctions.Entry>
     }
   }
 
-  private void create(Catalog catalog, String kind, JsonNode entry, String rest) {
+  private static void create(
+      List<Deployment.Statement> script, String kind, JsonNode entry, String rest) {
     String name = required(entry, "name");
     String ddl = "CREATE OR REPLACE " + kind + " " + SqlText.name(name) + " " + rest;
-    Listing existing = catalog.scope().find(name).orElse(null);
-    if (existing != null && existing.entry().definition().ddl().equals(ddl)) {
-      return;
-    }
-    if (existing != null && kind.equals("STREAM")) {
-      throw new TufaException(
-          ErrorCode.DUPLICATE_OBJECT,
-          "The data folder has it with other columns, options or file content. DROP STREAM "
-              + SqlText.name(name)
-              + " CASCADE there, or use another folder.");
-    }
-    catalog.create(ddl, access());
+    script.add(
+        new Deployment.Statement(
+            ddl, message -> inModel(kind.toLowerCase(Locale.ROOT), name, message)));
+  }
+
+  private static String inModel(String kind, String name, String message) {
+    return "In the model, " + kind + " " + name + ": " + SqlErrors.withoutLocation(message);
   }
 
   private static String ruleHead(JsonNode rule) {

@@ -9,7 +9,6 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Widening;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,31 +21,29 @@ final class ColumnChanges {
    *
    * @param altered what ALTER says of that; null to go by names, and to drop no value
    */
-  static List<Integer> origins(
-      Listing old, Schema next, @Nullable List<Integer> altered, boolean hasRows) {
+  static List<Integer> origins(Listing old, Schema next, @Nullable List<Integer> altered) {
     Schema columns = requireNonNull(old.object().relation()).schema();
     List<Integer> origins =
         altered != null ? altered : next.names().stream().map(columns::indexOf).toList();
     for (String name : columns.names()) {
-      if (altered == null && hasRows && next.indexOf(name) < 0) {
+      if (altered == null && next.indexOf(name) < 0) {
         throw new TufaException(
             ErrorCode.DUPLICATE_OBJECT,
             "The %s has the column %s, and replacing it would delete those values. Keep the column, or first run ALTER %s %s with DROP COLUMN or RENAME COLUMN."
                 .formatted(old.describe(), name, old.kind(), SqlText.name(old.name())));
       }
     }
-    List<Integer> checked = new ArrayList<>();
+
     for (int i = 0; i < next.size(); i++) {
       int origin = origins.get(i);
       String misfit = misfit(origin < 0 ? null : columns.column(origin), next.column(i));
-      if (misfit != null && hasRows) {
+      if (misfit != null) {
         throw new TufaException(
             ErrorCode.INVALID_QUERY,
             "The column %s of the %s %s".formatted(next.column(i).name(), old.describe(), misfit));
       }
-      checked.add(misfit == null ? origin : -1);
     }
-    return checked;
+    return origins;
   }
 
   private static @Nullable String misfit(@Nullable Column from, Column to) {

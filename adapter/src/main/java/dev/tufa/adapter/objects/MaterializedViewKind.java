@@ -71,6 +71,11 @@ public final class MaterializedViewKind implements ObjectKind {
   }
 
   @Override
+  public boolean holdsRows() {
+    return true;
+  }
+
+  @Override
   public Blueprint design(Creation creation) {
     SqlReader reader = creation.reader();
     List<String> names = ViewQuery.readNames(reader);

@@ -1,6 +1,8 @@
 package dev.tufa.adapter.objects;
 
+import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Writable;
+import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.Result;
@@ -42,6 +44,7 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
   /** Fewer removed rows are kept, for a replaced rule to warm up on. */
   private static final int LEAST_TO_FORGET = 10_000;
 
+  private final Catalog catalog;
   private final Store store;
   private final String name;
   private final Schema schema;
@@ -62,8 +65,9 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
     void changed(boolean removedRows);
   }
 
-  StoredTable(Store store, CatalogEntry entry, Schema schema, List<Integer> key) {
-    this.store = store;
+  StoredTable(Catalog catalog, CatalogEntry entry, Schema schema, List<Integer> key) {
+    this.catalog = catalog;
+    store = catalog.store();
     this.entry = entry;
     this.schema = schema;
     this.key = key;
@@ -103,6 +107,7 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
   }
 
   /** The columns of the primary key, if there is one. */
+  @Override
   public List<Integer> key() {
     return key;
   }
@@ -118,6 +123,11 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
   }
 
   @Override
+  public Result.Updated alter(SqlReader reader) {
+    return DeclaredColumns.alter(catalog, name, reader);
+  }
+
+  @Override
   public Result.Updated write(Iterable<Batch> batches, boolean warn) {
     return edit(edit -> batches.forEach(edit::insert));
   }
@@ -125,10 +135,10 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
   /** Stores all that {@code work} does, or nothing. It runs while nobody else writes. */
   public Result.Updated edit(Consumer<TableEdit> work) {
     synchronized (changes) {
-      if (!layout.equals(changes.layout())) {
+      if (isDropped || !layout.equals(changes.layout())) {
         throw new TufaException(
             ErrorCode.INVALID_QUERY,
-            "The columns of %s have changed since the statement began. Run it again."
+            "The table %s has been changed or dropped since the statement began. Run it again."
                 .formatted(name));
       }
       Result.Updated result = store(work);

@@ -11,7 +11,6 @@ import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Foreseen;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
-import dev.tufa.adapter.catalog.Redefinition;
 import dev.tufa.adapter.catalog.StorageOptions;
 import dev.tufa.adapter.catalog.SystemTables;
 import dev.tufa.adapter.parse.SqlReader;
@@ -46,6 +45,11 @@ public final class StreamKind implements ObjectKind {
   }
 
   @Override
+  public boolean holdsRows() {
+    return true;
+  }
+
+  @Override
   public Blueprint design(Creation creation) {
     Declaration stream = Declaration.read(creation.reader());
     Store store = creation.catalog().store();
@@ -64,16 +68,12 @@ public final class StreamKind implements ObjectKind {
         });
   }
 
-  /** The text that a stream was made with does not take back what ALTER has done since. */
   @Override
   public boolean isUnchanged(Listing old, SqlReader stored, SqlReader next) {
     Declaration wanted = Declaration.read(next);
     next.end();
     Declaration now = Declaration.read(stored);
-    String declared = old.entry().definition().properties().get(Redefinition.DECLARED);
-    return wanted.equals(now)
-        || wanted.equals(now.asAltered(old.entry()))
-        || (declared != null && wanted.equals(Declaration.read(SqlReader.ofAccepted(declared))));
+    return wanted.equals(now) || wanted.equals(now.asAltered(old.entry()));
   }
 
   @Override
@@ -86,9 +86,7 @@ public final class StreamKind implements ObjectKind {
     Declaration next = Declaration.read(creation.reader());
     StreamRelation stream = (StreamRelation) creation.scope().relation(old.name());
     StreamLog log = stream.log();
-    // Rows may arrive while the change is made, so even a stream that has none is treated with
-    // care.
-    List<Integer> from = ColumnChanges.origins(old, next.columns, origins, true);
+    List<Integer> from = ColumnChanges.origins(old, next.columns, origins);
     if ((next.time < 0 ? -1 : from.get(next.time)) != stream.timeColumn()
         || (next.time >= 0
             && (stream.timeColumn() < 0

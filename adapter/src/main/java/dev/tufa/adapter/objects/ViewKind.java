@@ -1,21 +1,16 @@
 package dev.tufa.adapter.objects;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tufa.adapter.analysis.Analysis;
 import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.CatalogScope;
 import dev.tufa.adapter.catalog.Creation;
-import dev.tufa.adapter.catalog.Foreseen;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.catalog.Reliance;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.plan.Planner;
 import dev.tufa.adapter.relation.ViewRelation;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** {@code CREATE VIEW name [(column, ...)] AS query}. */
 public final class ViewKind implements ObjectKind {
@@ -50,13 +45,6 @@ public final class ViewKind implements ObjectKind {
   @Override
   public boolean isReplacedInPlace(Listing old, CatalogScope scope) {
     return !scope.dependants(old.name()).isEmpty();
-  }
-
-  @Override
-  public Foreseen foresee(Creation creation, Listing old, @Nullable List<Integer> origins) {
-    Blueprint view = design(creation);
-    return new Foreseen(
-        requireNonNull(view.opener().apply(old.entry()).relation()), view.dependencies(), null);
   }
 
   /** So that a set-up script can run again, though rules read the view. */

@@ -77,7 +77,11 @@ public final class SqlErrors {
 
   /** The message of an error in a text that the user does not have before them. */
   public static String withoutLocation(TufaException error) {
-    return error.getMessage().replaceFirst("^Line \\d+, column \\d+: ", "");
+    return withoutLocation(error.getMessage());
+  }
+
+  public static String withoutLocation(String message) {
+    return message.replaceFirst("^Line \\d+, column \\d+: ", "");
   }
 
   private static String sentence(String text) {

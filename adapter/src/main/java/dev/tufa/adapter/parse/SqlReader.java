@@ -10,7 +10,7 @@ import dev.tufa.streaming.time.Span;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,6 +26,9 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
  */
 public final class SqlReader {
   private static final Pattern LINE_BREAK = Pattern.compile("\r\n|\r|\n");
+
+  private static final Pattern AFTER_LONE_NAME =
+      Pattern.compile("(?i)[,;]|(?!(AS|IS|IN|NOT|LIKE|ILIKE|SIMILAR|BETWEEN|AND|OR|AT)$)[a-z]+");
 
   private final String sql;
   private final Grammar grammar;
@@ -140,6 +143,15 @@ public final class SqlReader {
     return parse(grammar::NumericLiteral, "a number").getValueAs(BigDecimal.class);
   }
 
+  /** Whether the next word is all of an expression, so that it can be read as a {@link #name}. */
+  public boolean isAtLoneName() {
+    return !isAt("CASE")
+        && !isAt("NOT")
+        && !isAt("(")
+        && (peek(2).kind == TufaParserConstants.EOF
+            || AFTER_LONE_NAME.matcher(peek(2).image).matches());
+  }
+
   public boolean isAtNumber() {
     return peek(1).image.matches("[-+]|\\.?\\d.*");
   }
@@ -206,23 +218,27 @@ public final class SqlReader {
 
   /** All the rest as it was written, from the next word to the last. */
   public String remainingText() {
-    return textUntil(Set.of(";"));
+    return textBefore(() -> false);
   }
 
   /** One item of a list as it was written: all up to the next comma or closing bracket. */
   public String item() {
-    String text = textUntil(Set.of(",", ")", ";"));
+    String text = textBefore(() -> isAt(",") || isAt(")"));
     if (text.isEmpty()) {
       throw expected("a type");
     }
     return text;
   }
 
-  private String textUntil(Set<String> ends) {
+  /**
+   * The text as it was written, up to the end or to a place outside brackets at which a test holds.
+   */
+  public String textBefore(BooleanSupplier isAtEnd) {
     Token first = peek(1);
     Token before = grammar.token;
     for (int depth = 0;
-        peek(1).kind != TufaParserConstants.EOF && (depth > 0 || !ends.contains(peek(1).image)); ) {
+        peek(1).kind != TufaParserConstants.EOF
+            && (depth > 0 || !(isAt(";") || isAtEnd.getAsBoolean())); ) {
       String word = word();
       depth += word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
     }

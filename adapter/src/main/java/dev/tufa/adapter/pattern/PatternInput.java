@@ -76,6 +76,7 @@ record PatternInput(
     // The same text means other rows once the source has been changed.
     String version =
         creation.properties().getOrDefault(Redefinition.RENEWAL, "")
+            + source.definition()
             + Joiner.on(' ')
                 .withKeyValueSeparator('=')
                 .join(Pins.of(creation.scope(), Set.of(source.relation().name())));

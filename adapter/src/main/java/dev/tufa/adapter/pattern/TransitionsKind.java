@@ -6,6 +6,7 @@ import dev.tufa.adapter.catalog.Blueprint;
 import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.ObjectKind;
+import dev.tufa.adapter.catalog.Reliance;
 import dev.tufa.adapter.parse.Fragment;
 import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
@@ -60,6 +61,11 @@ public final class TransitionsKind implements ObjectKind {
   @Override
   public String keyword() {
     return "TRANSITIONS";
+  }
+
+  @Override
+  public Reliance reliance() {
+    return Reliance.TEXT;
   }
 
   @Override

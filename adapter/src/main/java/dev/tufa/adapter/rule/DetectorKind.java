@@ -78,7 +78,7 @@ public final class DetectorKind implements ObjectKind {
     @Override
     public String explain() {
       stats(); // The origin may wait for the job to see a first row.
-      return rule.program().sql();
+      return rule.source().shown(rule.program().sql());
     }
   }
 

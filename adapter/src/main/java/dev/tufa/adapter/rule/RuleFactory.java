@@ -134,7 +134,7 @@ public final class RuleFactory implements Preview {
   @Override
   public String sql() {
     create(new HashMap<>());
-    return program.sql();
+    return source.shown(program.sql());
   }
 
   private @Nullable String originOfFirstRow() {

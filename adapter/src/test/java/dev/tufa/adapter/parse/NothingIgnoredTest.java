@@ -67,8 +67,8 @@ class NothingIgnoredTest {
       INSERT INTO t (other.k) VALUES ('a') # not a column of t
       UPDATE t AS u SET s.h = 1 # not a column of u
       CREATE OR REPLACE STREAM IF NOT EXISTS x (a INT) # not both
-      CREATE OR REPLACE STREAM s (time TIMESTAMP, k VARCHAR, v BIGINT, d DATE) # DROP STREAM s
-      CREATE OR REPLACE STREAM s (time TIMESTAMP, k VARCHAR, v INT, d DATE) WITH (lateness = 1 SECOND) # DROP
+      CREATE OR REPLACE STREAM s (time TIMESTAMP, k VARCHAR, v SMALLINT, d DATE) # from INTEGER to SMALLINT
+      CREATE OR REPLACE STREAM s (time TIMESTAMP, k VARCHAR, v INT) WITH (lateness = 1 SECOND) # has the column d
       CREATE STREAM x (a TIMESTAMP(6)) # holds milliseconds
       CREATE STREAM x (a TIME(0)) # Write TIME
       CREATE STREAM x (a TIME WITH LOCAL TIME ZONE) # no zone

@@ -111,6 +111,18 @@ record Clause(
 
   private Function<CatalogEntry, CatalogObject> design(
       Map<String, String> environment, Designer designer) {
+    written
+        .asMap()
+        .forEach(
+            (name, value) ->
+                creation
+                    .reader()
+                    .refuseIf(
+                        value.equals(Secrets.HIDDEN),
+                        () ->
+                            written.invalid(
+                                name,
+                                "is a secret that was left out of this text. Write its value, or name a variable as in '${TOKEN}'")));
     Secrets secrets = new Secrets(written.asWritten(), environment);
     try {
       Settings options = new Settings(secrets.options());

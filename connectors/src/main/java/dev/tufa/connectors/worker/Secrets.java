@@ -18,6 +18,9 @@ import java.util.stream.Collectors;
  * password written out, from showing in a message.
  */
 public final class Secrets {
+  /** What is shown in place of a secret. */
+  public static final String HIDDEN = "<hidden>";
+
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
   private static final String SECRET_WORD =
       "(?:pass(?:word|wd|phrase)|pwd|secret|token|credential)";
@@ -55,12 +58,12 @@ public final class Secrets {
           }
           if (name.equalsIgnoreCase("header.Authorization")) {
             // A target that quotes the token leaves out its scheme.
-            masks.putIfAbsent(value.substring(value.lastIndexOf(' ') + 1), "<hidden>");
+            masks.putIfAbsent(value.substring(value.lastIndexOf(' ') + 1), HIDDEN);
           }
           INNER_SECRET
               .matcher(value)
               .results()
-              .forEach(inner -> masks.putIfAbsent(inner.group(1).strip(), "<hidden>"));
+              .forEach(inner -> masks.putIfAbsent(inner.group(1).strip(), HIDDEN));
         });
     masks.remove("");
   }
@@ -86,7 +89,7 @@ public final class Secrets {
   public static String shown(String name, String written) {
     // Many services want their token in the body.
     boolean secret = SECRET_OPTION.matcher(name).matches() || name.equalsIgnoreCase("body");
-    return secret && !VARIABLE.matcher(written).matches() ? "<hidden>" : written;
+    return secret && !VARIABLE.matcher(written).matches() ? HIDDEN : written;
   }
 
   public String hide(String message) {
@@ -95,7 +98,7 @@ public final class Secrets {
     }
     return Pattern.compile(
             masks.keySet().stream().map(Pattern::quote).collect(Collectors.joining("|")))
-        .matcher(JAAS_WORD.matcher(message).replaceAll("<hidden>"))
+        .matcher(JAAS_WORD.matcher(message).replaceAll(HIDDEN))
         .replaceAll(
             secret -> Matcher.quoteReplacement(Objects.requireNonNull(masks.get(secret.group()))));
   }

@@ -28,6 +28,8 @@ import picocli.CommandLine;
       DemoCommand.class,
       ScanCommand.class,
       SqlCommand.class,
+      ApplyCommand.class,
+      DumpCommand.class,
       ServeCommand.class,
       TestCommand.class,
       SubmitCommand.class,

@@ -1,5 +1,8 @@
 package dev.tufa.server.cli;
 
+import dev.tufa.adapter.parse.ScriptText;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 
@@ -18,6 +21,13 @@ abstract class Subcommand implements Callable<Integer> {
   /** The standard streams, in UTF-8. Output is buffered until it is flushed or the command ends. */
   final Main streams() {
     return (Main) spec.root().userObject();
+  }
+
+  /** A file of statements, or standard input for "-". */
+  final String readScript(String name) throws IOException {
+    return name.equals("-")
+        ? ScriptText.decode(streams().in.readAllBytes(), name)
+        : ScriptText.read(Path.of(name));
   }
 
   final CommandLine.ParameterException misuse(String message) {

@@ -107,6 +107,11 @@ public final class Job {
     return turns.between(runner::snapshotToHandOver);
   }
 
+  /** Before its start: whether it has ever saved its state. */
+  public boolean hasSnapshot() {
+    return runner.snapshots.latestNumber() > 0;
+  }
+
   /** Takes back {@link #suspend}. */
   public void proceed() {
     state.updateAndGet(JobState::proceeded);

@@ -70,7 +70,15 @@ record Compaction(
       LogFile made;
       try (ColumnFile file = ColumnFile.open(folder.path(name), layout)) {
         Extent extent = new Extent(from, at, file.minTime(), file.maxTime(), file.bytes());
-        made = new LogFile(folder, name, folder.seal(name), log.id(), extent, file.rowCount());
+        made =
+            new LogFile(
+                folder,
+                name,
+                folder.seal(name),
+                log.id(),
+                extent,
+                file.rowCount(),
+                columns.version());
         made.requireMatch(file);
       }
       return made;

@@ -1,7 +1,9 @@
 package dev.tufa.storage.log;
 
 import dev.tufa.storage.column.ColumnFileWriter;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +74,26 @@ final class CompactionPolicy {
       compactedNanos = System.nanoTime();
       return new Compaction(log, open, true);
     }
-    return urge == Urge.WORTHWHILE ? null : merge(files.subList(0, files.size() - open.size()));
+    if (urge == Urge.WORTHWHILE) {
+      return null;
+    }
+    Compaction merging = merge(files.subList(0, files.size() - open.size()));
+    return merging != null ? merging : renewal(files);
+  }
+
+  /** Queries cannot scan a file whose values must be converted, nor the files after it. */
+  private @Nullable Compaction renewal(List<LogFile> files) {
+    Layout now = log.layout();
+    Map<Integer, Boolean> isOutdated = new HashMap<>();
+    return files.stream()
+        .filter(
+            file ->
+                file.version != now.version()
+                    && isOutdated.computeIfAbsent(
+                        file.version, version -> now.outdates(log.layouts().get(version))))
+        .findFirst()
+        .map(file -> new Compaction(log, List.of(file), false))
+        .orElse(null);
   }
 
   private boolean isMostlyDropped(LogFile file) {

@@ -80,6 +80,15 @@ public record Layout(int version, Schema schema, List<Integer> ids, int timeColu
                     || Widening.keepsStoredForm(stored.schema.type(places[i]), schema.type(i)));
   }
 
+  /**
+   * Whether rows of an earlier version hold a column that is gone, or values that must be
+   * converted.
+   */
+  boolean outdates(Layout stored) {
+    return !readsAsStored(stored)
+        || Arrays.stream(stored.placesIn(this)).anyMatch(place -> place < 0);
+  }
+
   /** A reader that began before a column was dropped or widened cannot go on past that change. */
   private int[] placesFor(Layout from) {
     int[] places = placesIn(from);

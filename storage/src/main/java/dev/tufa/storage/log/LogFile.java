@@ -16,12 +16,15 @@ import org.jspecify.annotations.Nullable;
  * wait for it, and its damage fails only those who need it. Thread-safe.
  *
  * <pre>
- * record = {@link DataFiles.Seal seal} logId:8 {@link Extent extent} rows:8
+ * record = {@link DataFiles.Seal seal} logId:8 {@link Extent extent} rows:8 version:4
  * </pre>
  */
 final class LogFile {
   final String name;
   final long logId;
+
+  /** That of its {@link Layout}. */
+  final int version;
 
   /** Its bytes are those on disk. */
   final Extent extent;
@@ -36,7 +39,14 @@ final class LogFile {
   private record View(Layout layout, ColumnFile file) {}
 
   LogFile(
-      DataFiles folder, String name, DataFiles.Seal seal, long logId, Extent extent, long rows) {
+      DataFiles folder,
+      String name,
+      DataFiles.Seal seal,
+      long logId,
+      Extent extent,
+      long rows,
+      int version) {
+    this.version = version;
     this.rows = rows;
     this.folder = folder;
     this.name = name;
@@ -48,7 +58,13 @@ final class LogFile {
   static LogFile read(DataFiles folder, String name, DataInput in) throws IOException {
     Records.require(DataFiles.isName(name));
     return new LogFile(
-        folder, name, DataFiles.Seal.read(in), in.readLong(), Extent.read(in), in.readLong());
+        folder,
+        name,
+        DataFiles.Seal.read(in),
+        in.readLong(),
+        Extent.read(in),
+        in.readLong(),
+        in.readInt());
   }
 
   void save(Transaction transaction) {
@@ -59,6 +75,7 @@ final class LogFile {
           out.writeLong(logId);
           extent.write(out);
           out.writeLong(rows);
+          out.writeInt(version);
         });
   }
 
