@@ -84,6 +84,8 @@ public final class FunctionTable implements SqlOperatorTable {
           "table",
           "read_json",
           "table",
+          "read_parquet",
+          "table",
           "now",
           "scalar",
           "date_trunc",

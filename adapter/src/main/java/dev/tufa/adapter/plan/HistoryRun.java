@@ -210,7 +210,9 @@ final class HistoryRun implements Feed {
       } else if (leaf instanceof Plan.Kept kept) {
         return execution.kept(kept, () -> new HistoryRun(program, kept.input(), execution));
       } else if (leaf instanceof Plan.Rows rows) {
-        return rows.feed().apply(execution);
+        return rows.feed() instanceof FileNeed.Source file
+            ? file.rows().read(program.needOf(rows, execution.bindings()))
+            : rows.feed().apply(execution);
       }
       ScanRun scan = ScanRun.ofRows(program, (Plan.Scan) leaf, execution);
       return Feeds.closing(() -> scan.next(pipeline.preferredRows()), scan::close);

@@ -121,7 +121,13 @@ public sealed interface Plan {
       RowsRelation.Versions table = rows.versions();
       if (table == null) {
         return new Rows(
-            rows.schema(), rows.name(), () -> UNKNOWN_SIZE, false, execution -> rows.rows().get());
+            rows.schema(),
+            rows.name(),
+            () -> UNKNOWN_SIZE,
+            false,
+            rows.rows() instanceof RowsRelation.Selective file
+                ? new FileNeed.Source(file)
+                : execution -> rows.rows().get());
       }
       Supplier<Batch> now = () -> requireNonNull(rows.rows().get().next());
       return new Rows(

@@ -9,6 +9,7 @@ import dev.tufa.adapter.expression.Projection;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Cursor;
+import dev.tufa.formats.rows.Need;
 import dev.tufa.storage.log.ConfluenceRows;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
@@ -173,6 +174,10 @@ public final class Program {
   /** Says of each column of a part whether anything reads it. */
   IntPredicate isRead(Plan part) {
     return columnUse.isRead(part);
+  }
+
+  Need needOf(Plan.Rows file, Bindings bindings) {
+    return FileNeed.of(this, file, builder, bindings);
   }
 
   /** It is worked out only for a stream that has files, since it may compile expressions. */
