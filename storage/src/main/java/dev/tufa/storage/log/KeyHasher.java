@@ -30,6 +30,7 @@ final class KeyHasher {
   private final long ofNull = SEEDS.nextLong();
   private final Schema schema;
   private final List<Integer> columns;
+  private final List<Integer> outlined;
   private long[] hashes = {};
   private long[] values = {};
 
@@ -38,6 +39,12 @@ final class KeyHasher {
   private final long[][] textHashes;
 
   KeyHasher(Schema schema, List<Integer> columns) {
+    this(schema, columns, List.of());
+  }
+
+  /** Of the {@code outlined} columns it hashes only whether they are NULL. */
+  KeyHasher(Schema schema, List<Integer> columns, List<Integer> outlined) {
+    this.outlined = outlined;
     this.schema = schema;
     this.columns = columns;
     dictionaries = new Dictionary[schema.size()];
@@ -56,6 +63,12 @@ final class KeyHasher {
       boolean[] nulls = rows.column(column).nulls;
       for (int row = 0; row < size; row++) {
         result[row] = add(result[row], nulls != null && nulls[row] ? ofNull : bits[row]) | 1;
+      }
+    }
+    for (int column : outlined) {
+      boolean[] nulls = rows.column(column).nulls;
+      for (int row = 0; nulls != null && row < size; row++) {
+        result[row] = nulls[row] ? add(result[row], ofNull + column) | 1 : result[row];
       }
     }
     return result;

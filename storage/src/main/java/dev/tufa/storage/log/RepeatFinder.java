@@ -3,6 +3,7 @@ package dev.tufa.storage.log;
 import dev.tufa.storage.log.StoredKeys.Fingerprints;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.batch.Schema;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -47,7 +48,7 @@ final class RepeatFinder implements AutoCloseable {
   RepeatFinder(StreamLog log, List<Integer> key) {
     this.log = log;
     timeColumn = key.contains(log.timeColumn()) ? log.timeColumn() : -1;
-    series = new KeyHasher(log.schema(), key.stream().filter(this::namesSeries).toList());
+    series = seriesHasher(log.schema(), key);
     firstHalves = new KeyHasher(log.schema(), key);
     secondHalves = new KeyHasher(log.schema(), key);
     stored = new StoredKeys(log, this::fingerprints, this::learn);
@@ -69,9 +70,26 @@ final class RepeatFinder implements AutoCloseable {
     }
   }
 
-  /** Measurements would make each row a series of its own. */
-  private boolean namesSeries(int column) {
-    return column != timeColumn && log.schema().type(column).storage() != DataType.Storage.DOUBLE;
+  /**
+   * Measurements would make each row a series of its own, so only their presence counts. They are
+   * the doubles, and where the key is the whole row and has text, the BIGINTs, which are counters.
+   */
+  private KeyHasher seriesHasher(Schema schema, List<Integer> key) {
+    boolean hasCounters =
+        key.size() == schema.size()
+            && key.stream().anyMatch(i -> schema.type(i).storage() == DataType.Storage.TEXT);
+    List<Integer> names = new ArrayList<>();
+    List<Integer> measurements = new ArrayList<>();
+    for (int column : key) {
+      DataType type = schema.type(column);
+      if (type.storage() == DataType.Storage.DOUBLE
+          || (hasCounters && type.equals(DataType.BIGINT))) {
+        measurements.add(column);
+      } else if (column != timeColumn) {
+        names.add(column);
+      }
+    }
+    return new KeyHasher(schema, names, measurements);
   }
 
   private Fingerprints fingerprints(Batch rows) {
