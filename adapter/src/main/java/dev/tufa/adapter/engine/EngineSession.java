@@ -4,6 +4,7 @@ import dev.tufa.adapter.analysis.Scope;
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.CatalogScope;
 import dev.tufa.adapter.catalog.Listing;
+import dev.tufa.adapter.objects.StoredTable;
 import dev.tufa.adapter.parse.SqlErrors;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.session.Access;
@@ -71,7 +72,12 @@ final class EngineSession implements Session {
     for (Listing listing : scope.listings()) {
       Relation relation = listing.object().relation();
       if (relation != null) {
-        tables.add(new TableInfo(Scope.PUBLIC, listing.name(), listing.kind(), relation.schema()));
+        List<String> key =
+            listing.object() instanceof StoredTable table
+                ? table.schema().select(table.key()).names()
+                : List.of();
+        tables.add(
+            new TableInfo(Scope.PUBLIC, listing.name(), listing.kind(), relation.schema(), key));
       }
     }
     scope
@@ -79,7 +85,8 @@ final class EngineSession implements Session {
         .values()
         .forEach(
             table ->
-                tables.add(new TableInfo(Scope.SYSTEM, table.name(), "TABLE", table.schema())));
+                tables.add(
+                    new TableInfo(Scope.SYSTEM, table.name(), "TABLE", table.schema(), List.of())));
     return tables;
   }
 

@@ -53,7 +53,7 @@ public final class LocalBackend implements Backend {
               .map(
                   table ->
                       new CatalogListing.Table(
-                          table.schema(), table.name(), table.kind(), table.columns()))
+                          table.schema(), table.name(), table.kind(), table.columns(), table.key()))
               .toList(),
           engine.functions().stream().map(LocalBackend::function).toList());
     }

@@ -41,7 +41,7 @@ record ColumnList(Schema columns, List<Integer> key) {
     SourceLocation position = reader.position();
     reader.bracketed(
         () ->
-            reader.accept("PRIMARY", "KEY")
+            acceptKey(reader)
                 ? keys.add(reader.bracketed(reader::name))
                 : columns.add(readColumn(reader, names, keys)));
     if (keys.size() > 1) {
@@ -63,6 +63,16 @@ record ColumnList(Schema columns, List<Integer> key) {
       columns.set(column, new Column(declared.column(column).name(), declared.type(column), false));
     }
     return new ColumnList(new Schema(columns), List.copyOf(key));
+  }
+
+  /** Nothing refers to a key by its name. */
+  private static boolean acceptKey(SqlReader reader) {
+    if (reader.accept("CONSTRAINT")) {
+      reader.name();
+      reader.expect("PRIMARY", "KEY");
+      return true;
+    }
+    return reader.accept("PRIMARY", "KEY");
   }
 
   private static Column readColumn(SqlReader reader, Set<String> names, List<List<String>> keys) {

@@ -135,7 +135,8 @@ public final class MaterializedViewKind implements ObjectKind {
     }
     StreamLog kept = old.output();
     boolean goesOn = kept.schema().equals(next.schema()) && kept.timeColumn() == next.timeColumn();
-    boolean canBeMadeAgain = old.source().equals(next.source()) && old.source().startOffset() == 0;
+    boolean canBeMadeAgain =
+        old.source().equals(next.source()) && old.source().rowCount() == old.source().endOffset();
     if (!goesOn && !canBeMadeAgain && kept.endOffset() > kept.startOffset()) {
       throw position.error(
           ErrorCode.OBJECT_IN_USE,

@@ -70,6 +70,7 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
             creation
                 .scope()
                 .find(creation.name())
+                .filter(old -> old.dependencies().equals(analysis.dependencies()))
                 .map(
                     old ->
                         old.object() instanceof Derived view ? view.query().tableClock() : null));

@@ -27,6 +27,7 @@ public interface Session extends AutoCloseable {
    *
    * @param schema {@code public} or {@code sys}
    * @param kind as in DDL: {@code STREAM}, {@code VIEW}, {@code DETECTOR} and so on
+   * @param key the columns of the primary key, if there is one
    */
-  record TableInfo(String schema, String name, String kind, Schema columns) {}
+  record TableInfo(String schema, String name, String kind, Schema columns, List<String> key) {}
 }

@@ -95,11 +95,18 @@ class KeyedTableTest {
   @Test
   void parametersServeEveryPartOfAChange() throws SQLException {
     try (Sql tufa = Sql.inMemory()) {
-      tufa.run("CREATE TABLE c (site VARCHAR, id INTEGER, n BIGINT, PRIMARY KEY (id, site))");
+      tufa.run(
+          "CREATE TABLE c (site VARCHAR, id INTEGER, n BIGINT, CONSTRAINT pk PRIMARY KEY (site, id))");
+      assertThat(
+              Sql.lines(
+                  tufa.connection().getMetaData().getPrimaryKeys(null, null, "c"),
+                  "COLUMN_NAME",
+                  "KEY_SEQ"))
+          .containsExactly("id, 2", "site, 1");
       try (PreparedStatement count =
           tufa.connection()
               .prepareStatement(
-                  "INSERT INTO c VALUES ('x', ?, 1) ON CONFLICT (site, id) DO UPDATE SET n = n + ?")) {
+                  "INSERT INTO c VALUES ('x', ?, 1) ON CONFLICT (id, site) DO UPDATE SET n = n + ?")) {
         for (int i = 0; i < 6; i++) {
           count.setInt(1, i % 2);
           count.setInt(2, i);

@@ -83,6 +83,22 @@ class MaterializedViewTest {
   }
 
   @Test
+  void madeAnewWithATableItJoinsOldRowsToTheTableAsItIs() {
+    try (Site site = new Site(null)) {
+      site.run(STREAM, "CREATE MATERIALIZED VIEW m AS SELECT time, v FROM s");
+      site.add("10:00:00", "a", 1);
+      site.run(
+          "CREATE TABLE sites (k VARCHAR, site VARCHAR)",
+          "INSERT INTO sites VALUES ('a', 'north')",
+          "CREATE OR REPLACE MATERIALIZED VIEW m AS SELECT time, site FROM s JOIN sites USING (k)",
+          "TRUNCATE s");
+      assertThatThrownBy(() -> site.run("CREATE OR REPLACE MATERIALIZED VIEW m AS SELECT v FROM s"))
+          .hasMessageContaining("would lose its rows");
+      assertThat(site.rows("SELECT site FROM m")).containsExactly("north");
+    }
+  }
+
+  @Test
   void aRuleOnRowsThatHaveNotWaitedWaitsForThem() {
     try (Site site = new Site(null)) {
       site.run(

@@ -224,17 +224,33 @@ public final class Wire {
           out.writeInt(function.minArguments());
           out.writeInt(function.maxArguments());
         });
+    for (CatalogListing.Table table : catalog.tables()) {
+      writeList(out, table.key(), column -> writeText(out, column));
+    }
   }
 
   public static CatalogListing readCatalog(DataInputStream in) throws IOException {
-    return new CatalogListing(
+    List<CatalogListing.Table> tables =
         readList(
             in,
             from ->
                 new CatalogListing.Table(
-                    readText(from), readText(from), readText(from), SchemaCodec.read(from))),
+                    readText(from),
+                    readText(from),
+                    readText(from),
+                    SchemaCodec.read(from),
+                    new ArrayList<>()));
+    List<CatalogListing.Function> functions =
         readList(
             in,
-            from -> new CatalogListing.Function(readText(from), from.readInt(), from.readInt())));
+            from -> new CatalogListing.Function(readText(from), from.readInt(), from.readInt()));
+    try {
+      for (CatalogListing.Table table : tables) {
+        table.key().addAll(readList(in, Wire::readText));
+      }
+    } catch (EOFException e) {
+      // The keys come last, and a server that knows of none sends none.
+    }
+    return new CatalogListing(tables, functions);
   }
 }

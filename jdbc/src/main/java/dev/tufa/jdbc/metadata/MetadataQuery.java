@@ -41,6 +41,10 @@ public final class MetadataQuery {
       case "getTableTypes" -> Stream.of("SYSTEM TABLE", "TABLE", "VIEW").forEach(this::add);
       case "getTables" -> addTables();
       case "getColumns" -> tables().forEach(this::addColumns);
+      case "getPrimaryKeys" ->
+          tables()
+              .filter(table -> table.name().equalsIgnoreCase((String) arguments[2]))
+              .forEach(this::addKey);
       case "getTypeInfo" -> addTypes();
       case "getFunctions" -> functions().forEach(this::addFunction);
       case "getFunctionColumns" -> functions().forEach(this::addArguments);
@@ -96,6 +100,12 @@ public final class MetadataQuery {
                     || Stream.of(types).anyMatch(tableType(table)::equalsIgnoreCase))
         .sorted(Comparator.comparing(MetadataQuery::tableType))
         .forEach(table -> add(null, table.schema(), table.name(), tableType(table), table.kind()));
+  }
+
+  private void addKey(CatalogListing.Table table) {
+    for (String column : table.key().stream().sorted().toList()) {
+      add(null, table.schema(), table.name(), column, table.key().indexOf(column) + 1);
+    }
   }
 
   private void addColumns(CatalogListing.Table table) {
