@@ -38,6 +38,7 @@ final class Statements {
 
   private final Catalog catalog;
   private final Loads loads = new Loads();
+  private final QueryShapes shapes = new QueryShapes();
   private final Cache<String, Planned> recent =
       CacheBuilder.newBuilder()
           .maximumWeight(MAX_CACHED_CHARACTERS)
@@ -65,7 +66,10 @@ final class Statements {
           new Planned(
               scope,
               LiteralInsert.read(sql, template -> plan(template, access).statement)
-                  .orElseGet(() -> read(new SqlReader(sql), scope, access)));
+                  .orElseGet(
+                      () ->
+                          shapes.plan(
+                              sql, scope, text -> read(new SqlReader(text), scope, access))));
       if (planned.statement.isReusable()) {
         recent.put(sql, planned);
       }
