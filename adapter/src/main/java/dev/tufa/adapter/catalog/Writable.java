@@ -1,12 +1,16 @@
 package dev.tufa.adapter.catalog;
 
+import com.google.common.collect.Collections2;
+import com.google.common.collect.Iterables;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** An object that takes rows from INSERT, COPY, an appender or a source. */
 public interface Writable extends CatalogObject {
@@ -46,5 +50,12 @@ public interface Writable extends CatalogObject {
       }
     }
     return rows;
+  }
+
+  /** Changes batches as they are walked. A collection stays one, which tells that it is at hand. */
+  static Iterable<Batch> changed(Iterable<Batch> batches, UnaryOperator<Batch> change) {
+    return batches instanceof Collection<Batch> all
+        ? Collections2.transform(all, change::apply)
+        : Iterables.transform(batches, change::apply);
   }
 }

@@ -2,7 +2,6 @@ package dev.tufa.adapter.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import dev.tufa.adapter.catalog.Writable;
 import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;
@@ -68,7 +67,7 @@ final class Copy {
             file.load(
                 target.schema().select(columns), columns.indexOf(target.timeColumn()), load)) {
       return target.write(
-          Iterables.transform(
+          Writable.changed(
               batches.once(),
               rows -> {
                 session.checkOpen();

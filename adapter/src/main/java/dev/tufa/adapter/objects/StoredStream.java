@@ -1,6 +1,5 @@
 package dev.tufa.adapter.objects;
 
-import com.google.common.collect.Iterables;
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Writable;
 import dev.tufa.adapter.parse.SqlReader;
@@ -48,7 +47,7 @@ public record StoredStream(Catalog catalog, CatalogEntry entry, StreamRelation r
     Appended rows =
         log.append(
             relation.layout(),
-            Iterables.transform(batches, batch -> Writable.checkNulls(schema(), batch)),
+            Writable.changed(batches, batch -> Writable.checkNulls(schema(), batch)),
             Map.of());
     List<String> warnings =
         new ArrayList<>(warn ? catalog.store().lateWarnings(log, rows) : List.of());

@@ -37,7 +37,7 @@ public final class QueriesBenchmark implements Benchmark {
             choices.among(List.of(Entrant.values())).contains(Entrant.DUCKDB)
                 ? Map.of("DuckDB", rate(duckDb, question.duckDbSql, expected))
                 : Map.of(),
-            Report.NO_TARGET);
+            question.target());
       }
     }
   }

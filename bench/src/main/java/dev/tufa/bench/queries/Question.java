@@ -1,5 +1,7 @@
 package dev.tufa.bench.queries;
 
+import dev.tufa.bench.harness.Report;
+
 /** The queries that no workload stands for. Unless DuckDB's is given, both run the same text. */
 enum Question {
   TOTALS("count, sum and max", "SELECT count(*), sum(v), max(n) FROM readings"),
@@ -106,6 +108,28 @@ enum Question {
     this.label = label;
     this.tufaSql = tufaSql;
     this.duckDbSql = duckDbSql;
+  }
+
+  /** The least ratio to DuckDB's speed that is aimed at. */
+  double target() {
+    return switch (this) {
+      case TOTALS, JOIN, SUBQUERY -> 1.5;
+      case GROUP_DECIMAL,
+          JOIN_TOTALS,
+          NOT_IN,
+          EXISTS,
+          CORRELATED,
+          LEFT_JOIN,
+          FULL_JOIN,
+          SELF_JOIN,
+          RANGE_JOIN,
+          ROLLUP,
+          UNION,
+          INTERSECT,
+          EXCEPT ->
+          1;
+      default -> Report.NO_TARGET;
+    };
   }
 
   private static String sets(String operator) {

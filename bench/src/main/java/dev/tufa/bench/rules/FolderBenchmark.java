@@ -8,6 +8,8 @@ import dev.tufa.bench.io.Scratch;
 import dev.tufa.bench.tufa.DataFolder;
 import dev.tufa.bench.tufa.TufaHistory;
 import dev.tufa.bench.tufa.TufaRules;
+import dev.tufa.bench.workload.Answer;
+import dev.tufa.bench.workload.Contender;
 import dev.tufa.bench.workload.Events;
 import dev.tufa.bench.workload.PlainRules;
 import dev.tufa.bench.workload.Workload;
@@ -20,6 +22,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -52,11 +55,34 @@ public final class FolderBenchmark implements Benchmark {
               0.7);
         }
       }
+      for (Workload workload : choices.among(List.of(Workload.W1, Workload.W3, Workload.W6))) {
+        report.alone(
+            "History " + workload.label() + ", the first reading of a data folder, M rows/s",
+            Trials.rate(new FirstReading(data), workload, events, PlainRules.FRAME_ROWS));
+      }
       report.alone("`tufa sql` printing CSV, M rows/s", printing(data, events));
       report.alone(
           "`tufa sql` running one INSERT a row in memory, K rows/s",
           1000 * inserting(scratch.folder().resolve("script.sql"), events.head(STATEMENTS)));
     }
+  }
+
+  /** Opens the folder anew for each round, so that no column is at hand, nor any plan. */
+  private record FirstReading(Path data) implements Contender {
+    @Override
+    public boolean supports(Workload workload) {
+      return true;
+    }
+
+    @Override
+    public long run(Workload workload, Events events, Answer answer) throws SQLException {
+      try (TufaHistory folder = new TufaHistory(data)) {
+        return folder.run(workload, events, answer);
+      }
+    }
+
+    @Override
+    public void close() {}
   }
 
   private static double printing(Path data, Events events) {

@@ -67,7 +67,7 @@ public final class FileBatches implements Iterable<Batch>, AutoCloseable {
    * once, however large it is.
    */
   public Iterable<Batch> once() {
-    return () -> walk(this::takeNext);
+    return isRead ? order.held() : () -> walk(this::takeNext);
   }
 
   private @Nullable Batch takeNext() {

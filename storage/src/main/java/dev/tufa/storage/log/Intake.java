@@ -5,6 +5,7 @@ import dev.tufa.streaming.memory.MemoryBudget;
 import dev.tufa.streaming.memory.SpillFile;
 import dev.tufa.streaming.memory.Spool;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -31,9 +32,11 @@ final class Intake implements Iterable<Batch>, AutoCloseable {
   void gather(Iterable<Batch> batches) {
     Segmenter sizes = new Segmenter(layout);
     long bytes = 0;
+    // A collection is on the heap already, so a file would only add to the work.
+    boolean maySpill = log.logs.storage.isDurable() && !(batches instanceof Collection);
     for (Batch rows : batches) {
       bytes += sizes.bytes(rows);
-      if (log.logs.storage.isDurable() && bytes > MemoryBudget.INTAKE.bytes() && !held.isEmpty()) {
+      if (maySpill && bytes > MemoryBudget.INTAKE.bytes() && !held.isEmpty()) {
         spilled.add(rows);
       } else {
         log.logs.requireRoom(bytes, log);
