@@ -62,6 +62,18 @@
     </dependency>
     <dependency>
       <groupId>org.webjars.npm</groupId>
+      <artifactId>preact</artifactId>
+      <version>10.28.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>ace-builds</artifactId>
+      <version>1.41.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
       <artifactId>uplot</artifactId>
       <version>1.6.30</version>
       <scope>runtime</scope>

@@ -1,11 +1,11 @@
 package dev.tufa.server.chart;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A series of any length, thinned to what a chart can show. Of each run of rows it keeps the
  * lowest, the highest and the worst anomaly, so no spike is lost. Runs double in length as the rows
- * grow.
+ * grow. The line breaks where rows are missing.
  */
 public final class Trace {
   private static final class Run {
@@ -22,14 +22,12 @@ public final class Trace {
     private @Nullable Point worst;
     private long rows = 1;
     private long anomalies;
-    private long newest;
 
     Run(Point point) {
       low = point;
       high = point;
       worst = point.isAnomaly() ? point : null;
       anomalies = point.isAnomaly() ? 1 : 0;
-      newest = point.time();
     }
 
     void absorb(Run next) {
@@ -40,20 +38,29 @@ public final class Trace {
       }
       rows += next.rows;
       anomalies += next.anomalies;
-      newest = Math.max(newest, next.newest);
     }
   }
 
   private final int maxRuns;
   private final ArrayDeque<Run> runs = new ArrayDeque<>();
+  private final Gaps gaps;
   private long runRows = 1;
+  private @Nullable Point first;
+  private @Nullable Point newest;
 
   public Trace(int maxRuns) {
     this.maxRuns = maxRuns;
+    gaps = new Gaps(maxRuns / 2);
   }
 
   /** Adds the next row, whose value is finite. */
   public void add(Point point) {
+    if (newest == null) {
+      first = point;
+    } else {
+      gaps.step(newest, point);
+    }
+    newest = point;
     Run last = runs.peekLast();
     if (last != null && last.rows < runRows) {
       last.absorb(new Run(point));
@@ -61,53 +68,63 @@ public final class Trace {
     }
     if (runs.size() == maxRuns) {
       for (int pair = 0; pair < maxRuns / 2; pair++) {
-        Run first = runs.removeFirst();
-        first.absorb(runs.removeFirst());
-        runs.addLast(first);
+        Run both = runs.removeFirst();
+        both.absorb(runs.removeFirst());
+        runs.addLast(both);
       }
       runRows *= 2;
     }
     runs.addLast(new Run(point));
   }
 
-  /** Forgets the runs that ended before a time. */
-  public void dropBefore(long time) {
-    while (!runs.isEmpty() && runs.getFirst().newest < time) {
-      runs.removeFirst();
-    }
+  /** Notes a row that has no value. */
+  public void skip() {
+    gaps.skip();
   }
 
-  /** Writes the members of the JSON object that {@code chart.js} draws. */
-  public void write(JsonGenerator json) throws IOException {
+  /** What {@code chart/plot.js} draws. A null value breaks the line. */
+  public record Picture(
+      long rows,
+      long anomalies,
+      List<Long> time,
+      List<@Nullable Double> value,
+      List<@Nullable Double> expected,
+      List<@Nullable Double> lower,
+      List<@Nullable Double> upper,
+      List<@Nullable Double> score,
+      List<@Nullable String> kind) {}
+
+  public Picture picture() {
+    Set<Point> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     List<Point> points =
-        runs.stream()
-            .flatMap(run -> Stream.of(run.low, run.high, run.worst).distinct())
-            .filter(Objects::nonNull)
+        Stream.of(
+                Stream.of(first),
+                runs.stream().flatMap(run -> Stream.of(run.low, run.high, run.worst)),
+                gaps.points(),
+                Stream.of(newest))
+            .flatMap(some -> some)
+            .filter(point -> point != null && seen.add(point))
             .sorted(Comparator.comparingLong(Point::time))
             .toList();
-    json.writeNumberField("rows", runs.stream().mapToLong(run -> run.rows).sum());
-    json.writeNumberField("anomalies", runs.stream().mapToLong(run -> run.anomalies).sum());
-    json.writeFieldName("time");
-    json.writeArray(points.stream().mapToLong(Point::time).toArray(), 0, points.size());
-    write(json, "value", points, Point::value);
-    write(json, "expected", points, Point::expected);
-    write(json, "lower", points, Point::lower);
-    write(json, "upper", points, Point::upper);
-    write(json, "score", points, Point::score);
+    return new Picture(
+        runs.stream().mapToLong(run -> run.rows).sum(),
+        runs.stream().mapToLong(run -> run.anomalies).sum(),
+        points.stream().map(Point::time).toList(),
+        column(points, Point::value),
+        column(points, Point::expected),
+        column(points, Point::lower),
+        column(points, Point::upper),
+        column(points, Point::score),
+        points.stream()
+            .<@Nullable String>map(
+                point -> point.isAnomaly() && point.kind() != null ? point.kind().word() : null)
+            .toList());
   }
 
-  private static void write(
-      JsonGenerator json, String name, List<Point> points, ToDoubleFunction<Point> field)
-      throws IOException {
-    json.writeArrayFieldStart(name);
-    for (Point point : points) {
-      double number = field.applyAsDouble(point);
-      if (Double.isFinite(number)) {
-        json.writeNumber(number);
-      } else {
-        json.writeNull();
-      }
-    }
-    json.writeEndArray();
+  private static List<@Nullable Double> column(List<Point> points, ToDoubleFunction<Point> field) {
+    return points.stream()
+        .mapToDouble(field)
+        .<@Nullable Double>mapToObj(number -> Double.isFinite(number) ? number : null)
+        .toList();
   }
 }

@@ -7,14 +7,19 @@ import dev.tufa.testing.Prerequisites;
 import java.io.File;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.logging.Level;
 import org.awaitility.core.ConditionFactory;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Dimension;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.interactions.PointerInput;
+import org.openqa.selenium.interactions.Sequence;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
@@ -68,16 +73,92 @@ final class Browser implements AutoCloseable {
                 assertThat(driver.findElement(By.cssSelector(selector)).getText()).contains(parts));
   }
 
-  /** Waits for a button or link whose text starts so, and clicks it. */
+  String text(String selector) {
+    return find(selector).getText();
+  }
+
+  /** Waits for a button or link whose text starts so. */
+  WebElement control(String label) {
+    String script =
+        "return [...document.querySelectorAll('button:enabled, a')].find((it) => it.innerText.startsWith(arguments[0]))";
+    return eventually()
+        .until(() -> (WebElement) driver.executeScript(script, label), Objects::nonNull);
+  }
+
   void click(String label) {
-    eventually()
-        .untilAsserted(
-            () ->
-                driver.findElements(By.cssSelector("button:enabled, a")).stream()
-                    .filter(element -> element.getText().startsWith(label))
-                    .findFirst()
-                    .orElseThrow()
-                    .click());
+    eventually().untilAsserted(() -> control(label).click());
+  }
+
+  /** Picks an option of the list that has this label. */
+  void choose(String label, String option) {
+    String path =
+        "//select[@aria-label='%s']/option[starts-with(., '%s')]".formatted(label, option);
+    eventually().untilAsserted(() -> driver.findElement(By.xpath(path)).click());
+  }
+
+  /** Puts a text in the editor, as by pasting. */
+  void edit(String text) {
+    driver.executeScript(
+        "ace.edit(arguments[0]).setValue(arguments[1], 1)", find(".ace_editor"), text);
+    driver.executeAsyncScript("requestAnimationFrame(arguments[0])");
+  }
+
+  /** Has the page ask again now, as it would within two seconds. */
+  void poll() {
+    driver.executeScript("import('/console/live.js').then((live) => live.refresh())");
+  }
+
+  void reload() {
+    driver.navigate().refresh();
+  }
+
+  /** Points at the chart, at a share of its width and of its height. */
+  void hover(double across, double down) {
+    WebElement plot = find(".u-over");
+    Dimension size = plot.getSize();
+    new Actions(driver, Duration.ZERO)
+        .moveToElement(
+            plot, (int) ((across - 0.5) * size.width), (int) ((down - 0.5) * size.height))
+        .perform();
+  }
+
+  /** Makes it a phone of 390 pixels, or undoes that. */
+  void setPhone(boolean isPhone) {
+    driver.executeCdpCommand("Emulation.setTouchEmulationEnabled", Map.of("enabled", isPhone));
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of(
+            "width",
+            isPhone ? 390 : 0,
+            "height",
+            isPhone ? 844 : 0,
+            "deviceScaleFactor",
+            0,
+            "mobile",
+            isPhone));
+  }
+
+  /** Puts a finger on an element's middle, and lifts it so many pixels to the right. */
+  void touch(WebElement element, int pixels) {
+    driver.executeScript("arguments[0].scrollIntoView({block: 'center'})", element);
+    PointerInput finger = new PointerInput(PointerInput.Kind.TOUCH, "finger");
+    Sequence stroke =
+        new Sequence(finger, 0)
+            .addAction(
+                finger.createPointerMove(
+                    Duration.ZERO, PointerInput.Origin.fromElement(element), 0, 0))
+            .addAction(finger.createPointerDown(0));
+    for (int moved = 0; moved < pixels; moved += 20) {
+      stroke.addAction(
+          finger.createPointerMove(Duration.ZERO, PointerInput.Origin.pointer(), 20, 0));
+    }
+    driver.perform(List.of(stroke.addAction(finger.createPointerUp(0))));
+  }
+
+  void setOffline(boolean isOffline) {
+    driver.executeCdpCommand("Network.enable", Map.of());
+    driver.executeCdpCommand(
+        "Network.setBlockedURLs", Map.of("urls", isOffline ? List.of("*") : List.of()));
   }
 
   void type(String selector, String text) {
@@ -88,15 +169,27 @@ final class Browser implements AutoCloseable {
 
   /** Waits until the first chart has pixels in one of the style sheet's colours. */
   void seeColour(String name) {
+    eventually().until(() -> !columnsIn(name).isEmpty());
+  }
+
+  /** The shares of the first chart's width at which it has a colour. */
+  List<Double> columnsIn(String name) {
     String script =
         """
         const colour = getComputedStyle(document.body).getPropertyValue('--' + arguments[0]);
         const [red, green, blue] = colour.match(/\\w\\w/g).map((digits) => parseInt(digits, 16));
         const canvas = document.querySelector('canvas');
         const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-        return data.some((byte, i) => i % 4 === 0 && byte === red && data[i + 1] === green && data[i + 2] === blue);
+        const plot = document.querySelector('.u-over');
+        const columns = new Set();
+        for (let i = 0; i < data.length; i += 4) {
+          const isNear = Math.hypot(data[i] - red, data[i + 1] - green, data[i + 2] - blue) < 5;
+          if (isNear && data[i + 3] > 100) columns.add(((i / 4) % canvas.width - plot.offsetLeft) / plot.clientWidth);
+        }
+        return [...columns];
         """;
-    eventually().until(() -> Boolean.TRUE.equals(driver.executeScript(script, name)));
+    return ((List<?>) driver.executeScript(script, name))
+        .stream().map(share -> ((Number) share).doubleValue()).toList();
   }
 
   /** What scripts and the content policy have complained of since the last call. */
@@ -108,11 +201,12 @@ final class Browser implements AutoCloseable {
         .toList();
   }
 
-  private static ConditionFactory eventually() {
+  static ConditionFactory eventually() {
     return await()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .atMost(Duration.ofSeconds(90))
+        .pollInterval(Duration.ofMillis(30))
+        .atMost(Duration.ofSeconds(Long.getLong("patience", 90)))
         .ignoreExceptions();
   }
 
