@@ -96,9 +96,11 @@ public final class ColumnFileWriter implements AutoCloseable {
 
   private void endStripe() {
     Batch rows = new Batch(columns, entries.rows());
-    if (layout.seriesKey().isEmpty()
-        && (seriesKey.isEmpty() || stripes.size() % STRIPES_A_CHOICE == 0)) {
-      seriesKey = SeriesKeys.choose(schema, rows);
+    if (seriesKey.isEmpty() || stripes.size() % STRIPES_A_CHOICE == 0) {
+      seriesKey =
+          layout.seriesKey().isEmpty()
+              ? SeriesKeys.choose(schema, rows)
+              : SeriesKeys.shorten(schema, rows, layout.seriesKey());
     }
     Arrangement order = new Arrangement(rows, seriesKey);
     Place entryTable = file.write(entries.write());
@@ -137,9 +139,12 @@ public final class ColumnFileWriter implements AutoCloseable {
 
   private void endWords(long leastBytes) {
     boolean areAllLarge = heldBytes() > STRIPE_BYTES / 4;
+    // The names of series come back in the next stripe, however many they are.
+    boolean keepsNames = leastBytes > 0 && heldBytes() < STRIPE_BYTES / 4 * 3;
     for (int i = 0; i < columns.length; i++) {
       if (columns[i] instanceof TextVector text
           && wordNumbers[i] >= 0
+          && !(keepsNames && layout.seriesKey().contains(i))
           && (areAllLarge || text.dictionary.memoryBytes() >= leastBytes)) {
         words.set(wordNumbers[i], file.write(Words.write(text.dictionary)));
         wordNumbers[i] = -1;

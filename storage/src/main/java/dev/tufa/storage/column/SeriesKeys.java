@@ -54,6 +54,23 @@ final class SeriesKeys {
     return key;
   }
 
+  /**
+   * A declared key, perhaps without its last column. Series of a row or two have no neighbours to
+   * gain from, and sorting them apart only makes the order of arrival cost more.
+   */
+  static List<Integer> shorten(Schema schema, Batch rows, List<Integer> key) {
+    if (key.size() == 1) {
+      return key;
+    }
+    Arrangement whole = new Arrangement(rows, key);
+    List<Integer> shorter = key.subList(0, key.size() - 1);
+    boolean isBetter =
+        whole.seriesCount > rows.size() / MIN_ROWS_A_SERIES
+            && measure(schema, rows, new Arrangement(rows, shorter))
+                < measure(schema, rows, whole) * WORTHWHILE;
+    return isBetter ? shorter : key;
+  }
+
   private static int distinct(Batch rows, int column) {
     return rows.texts(column).dictionary.size() - 1;
   }

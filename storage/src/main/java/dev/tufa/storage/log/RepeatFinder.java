@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
  */
 final class RepeatFinder implements AutoCloseable {
   private static final long MOST_SERIES = 4 << 20;
+  private static final int FETCHED_ROWS = 256;
 
   private final StreamLog log;
 
@@ -138,6 +139,9 @@ final class RepeatFinder implements AutoCloseable {
     long[] hashes = series.hash(rows);
     for (int row = 0; row < rows.size(); row++) {
       latest.expect(hashes, row, rows.size());
+      if (row % FETCHED_ROWS == 0) {
+        latest.fetch(hashes, row, Math.min(rows.size(), row + FETCHED_ROWS));
+      }
       long time = times[row];
       ceiling = Math.max(ceiling, time);
       if (time <= latest.raise(hashes[row], 0, time) || time <= floor) {

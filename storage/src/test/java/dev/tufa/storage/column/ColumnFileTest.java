@@ -226,6 +226,31 @@ class ColumnFileTest {
     assertTrue(bytesARow(() -> random.nextInt(1000) / 10.0) <= 1.4);
   }
 
+  @Test
+  void moreSeriesThanAStripeHasRoomForStaySmall() throws IOException {
+    Schema schema =
+        Schema.of(new Column("name", DataType.VARCHAR), new Column("labels", DataType.VARCHAR));
+    Random random = new Random(5);
+    String[] labels = new String[20_000];
+    Arrays.setAll(labels, i -> "host-" + random.nextInt(1 << 20));
+    List<FileEntry> entries = new ArrayList<>();
+    for (int scrape = 0; scrape < 12; scrape++) {
+      Vector[] columns = {Vector.of(DataType.VARCHAR, 20_000), Vector.of(DataType.VARCHAR, 20_000)};
+      for (int row = 0; row < labels.length; row++) {
+        columns[0].set(row, "metric" + row % 50);
+        columns[1].set(row, labels[row]);
+      }
+      entries.add(new FileEntry(scrape * 20_000L, scrape + 1, new Batch(columns, 20_000), null));
+    }
+    FileSchema layout = FileSchema.of(schema, -1, List.of(0, 1));
+    Path path = write(layout, entries, 40_000);
+    assertTrue(Files.size(path) < 240_000, Files.size(path) + " bytes");
+    try (ColumnFile file = ColumnFile.open(path, layout)) {
+      Batch last = file.stripes().get(5).entries().get(1).rows();
+      assertEquals(List.of("metric49", labels[19_999]), Arrays.asList(last.row(19_999)));
+    }
+  }
+
   private double bytesARow(DoubleSupplier values) throws IOException {
     int size = ColumnFileWriter.STRIPE_ROWS;
     Schema schema = SCHEMA.select(List.of(1, 3));
