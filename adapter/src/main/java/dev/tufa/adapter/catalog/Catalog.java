@@ -43,6 +43,7 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -59,6 +60,9 @@ public final class Catalog implements AutoCloseable {
       new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Troubles troubles;
   private volatile CatalogScope scope;
+
+  /** Gives the objects that {@link #query} reads in place of those that it is given. */
+  UnaryOperator<CatalogScope> queried = UnaryOperator.identity();
 
   /**
    * What objects may use besides the store.
@@ -125,7 +129,10 @@ public final class Catalog implements AutoCloseable {
 
   /** Runs a bounded query, and returns its rows' stored values. It takes no lock of the catalog. */
   public List<@Nullable Object[]> query(Scope objects, String sql) {
-    Analysis query = new Analyzer(objects, FileAccess.NONE).analyze(sql);
+    Analysis query =
+        new Analyzer(
+                objects instanceof CatalogScope own ? queried.apply(own) : objects, FileAccess.NONE)
+            .analyze(sql);
     List<@Nullable Object[]> rows = new ArrayList<>();
     try (Feed feed =
         Planner.plan(query.rel(), query.columns(), Planner.Purpose.HISTORY)
@@ -220,21 +227,18 @@ public final class Catalog implements AutoCloseable {
           .run(new Definition(old.kind(), old.name(), ddl, Map.of()), null);
       return;
     }
+    // An object's own text means the columns that it has been reading.
+    boolean isSameText = old != null && !(old.object() instanceof Broken) && hasText(old, ddl);
+    CatalogScope seen = old != null && isSameText ? seenBy(old.entry().definition(), scope) : scope;
     Map<String, String> properties = new LinkedHashMap<>();
     Blueprint blueprint =
         header.design(
             new Creation(
-                header.name(),
-                reader,
-                this,
-                scope,
-                access,
-                properties,
-                Creation.Occasion.CREATING));
+                header.name(), reader, this, seen, access, properties, Creation.Occasion.CREATING));
     if (header.kind().reliance() != Reliance.TEXT) {
-      Pins.renew(properties, scope, blueprint.dependencies());
+      Pins.renew(properties, seen, blueprint.dependencies());
     }
-    if (old != null && hasText(old, ddl) && Replacements.wouldRepeat(store, old, properties)) {
+    if (old != null && isSameText && Replacements.wouldRepeat(store, old, properties)) {
       return;
     }
     if (old != null) {
@@ -259,7 +263,7 @@ public final class Catalog implements AutoCloseable {
         old.object().dropped();
         entry = DiscardedRows.note(store, old, entry);
       }
-      scope = scope.with(header.name(), open(entry, blueprint, scope));
+      scope = scope.with(header.name(), open(entry, blueprint, seen));
     } catch (RuntimeException e) {
       undo(entry, old, blueprint);
       throw e;
@@ -323,69 +327,11 @@ public final class Catalog implements AutoCloseable {
         header.kind().role() == Role.ADMIN ? null : header.design(creation));
   }
 
-  /** Designs an object from a text that was accepted before. */
-  Blueprint redesign(Definition definition, CatalogScope objects, Creation.Occasion occasion) {
-    return redesign(
-        definition.ddl(), new LinkedHashMap<>(definition.properties()), objects, occasion);
-  }
-
-  Blueprint redesign(
-      String ddl,
-      Map<String, String> properties,
-      CatalogScope objects,
-      Creation.Occasion occasion) {
-    SqlReader reader = SqlReader.ofAccepted(ddl);
-    Header header = Header.read(this, reader);
-    return header.design(
-        new Creation(header.name(), reader, this, objects, Access.OWNER, properties, occasion));
-  }
-
-  /** See {@link Creation#states}. */
-  Set<String> statesOf(Definition definition, CatalogScope objects) {
-    SqlReader reader = SqlReader.ofAccepted(definition.ddl());
-    Header header = Header.read(this, reader);
-    Creation creation =
-        new Creation(
-            header.name(),
-            reader,
-            this,
-            objects,
-            Access.OWNER,
-            new LinkedHashMap<>(definition.properties()),
-            Creation.Occasion.TRYING);
-    header.design(creation);
-    return creation.states();
-  }
-
-  Foreseen foresee(
-      Listing old, Definition wanted, @Nullable List<Integer> origins, CatalogScope objects) {
-    boolean isStored = wanted.ddl().equals(old.entry().definition().ddl());
-    SqlReader reader = isStored ? SqlReader.ofAccepted(wanted.ddl()) : new SqlReader(wanted.ddl());
-    Header header = Header.read(this, reader);
-    Foreseen next =
-        header
-            .kind()
-            .foresee(
-                new Creation(
-                    header.name(),
-                    reader,
-                    this,
-                    objects,
-                    Access.OWNER,
-                    new LinkedHashMap<>(),
-                    isStored ? Creation.Occasion.TRYING : Creation.Occasion.CREATING),
-                old,
-                origins);
-    reader.end();
-    refuseCycle(old, next.dependencies());
-    return next;
-  }
-
   void publish(CatalogScope objects) {
     scope = objects;
   }
 
-  private Listing open(CatalogEntry entry, Blueprint blueprint, CatalogScope objects) {
+  Listing open(CatalogEntry entry, Blueprint blueprint, CatalogScope objects) {
     Listing listing = new Listing(entry, blueprint.dependencies(), blueprint.opener().apply(entry));
     RuleConcerns.attach(store, listing, objects);
     return listing;
@@ -413,7 +359,7 @@ public final class Catalog implements AutoCloseable {
 
   /** A rule that keeps its columns keeps its log, so whatever reads it can go on. */
   private void checkReplaceable(Listing old, Blueprint next) {
-    refuseCycle(old, next.dependencies());
+    scope.refuseCycle(old, next.dependencies());
     LogSpec log = next.log();
     if (log == null
         || log.source() == null
@@ -421,14 +367,6 @@ public final class Catalog implements AutoCloseable {
         || !stream.schema().equals(log.schema())) {
       refuseIfUsed(old, "replace");
       Companions.drop(store, old.entry());
-    }
-  }
-
-  private void refuseCycle(Listing old, Set<String> dependencies) {
-    if (scope.beneath(dependencies, each -> true).contains(old)) {
-      throw new TufaException(
-          ErrorCode.INVALID_QUERY,
-          "The " + old.describe() + " would read itself. Choose another name.");
     }
   }
 
@@ -546,19 +484,25 @@ public final class Catalog implements AutoCloseable {
     return !(listing.object() instanceof Broken);
   }
 
+  private CatalogScope seenBy(Definition definition, CatalogScope objects) {
+    ObjectKind kind = kinds.get(definition.kind());
+    return kind == null || kind.reliance() == Reliance.TEXT
+        ? objects
+        : objects.pinned(new Pins(this, definition));
+  }
+
   /** Opens a stored entry among these objects. One that {@code isAnew} has just been replaced. */
   Listing reopen(CatalogEntry entry, CatalogScope objects, boolean isAnew) {
     Definition definition = entry.definition();
-    ObjectKind kind = kinds.get(definition.kind());
-    CatalogScope seen =
-        kind == null || kind.reliance() == Reliance.TEXT
-            ? objects
-            : objects.pinned(new Pins(this, definition.properties()));
+    CatalogScope seen = seenBy(definition, objects);
     try {
       return open(
           entry,
-          redesign(
-              definition, seen, isAnew ? Creation.Occasion.CREATING : Creation.Occasion.RESTORING),
+          Designs.of(
+              this,
+              definition,
+              seen,
+              isAnew ? Creation.Occasion.CREATING : Creation.Occasion.RESTORING),
           seen);
     } catch (TufaException e) {
       return new Listing(entry, Set.of(), new Broken(e.getMessage()));

@@ -11,6 +11,7 @@ import dev.tufa.adapter.postgres.PgTable;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.ViewRelation;
 import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -127,6 +128,15 @@ public final class CatalogScope implements Scope {
     if (!found.contains(listing)) {
       dependants(listing.name()).forEach(user -> collectDependants(user, found));
       found.add(listing);
+    }
+  }
+
+  void refuseCycle(Listing replaced, Set<String> dependencies) {
+    if (beneath(dependencies, each -> true).stream()
+        .anyMatch(each -> each.entry().id() == replaced.entry().id())) {
+      throw new TufaException(
+          ErrorCode.INVALID_QUERY,
+          "The " + replaced.describe() + " would read itself. Choose another name.");
     }
   }
 

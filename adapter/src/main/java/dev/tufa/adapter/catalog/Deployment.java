@@ -159,7 +159,11 @@ public final class Deployment {
 
   private boolean isSame(Listing old, Header header, String sql, boolean keepsAlterations) {
     if (!old.kind().equals(header.kind().keyword())) {
-      return false;
+      throw header
+          .position()
+          .error(
+              ErrorCode.DUPLICATE_OBJECT,
+              "There is already the " + old.describe() + ". Choose another name, or DROP it.");
     } else if (header.ifNotExists() || old.object() instanceof Broken) {
       return header.ifNotExists()
           || (keepsAlterations && old.entry().definition().ddl().equals(sql));
@@ -234,7 +238,7 @@ public final class Deployment {
     if (changes.isEmpty()) {
       return changes;
     }
-    try (Catalog understudy = Understudy.of(catalog, !isDryRun)) {
+    try (Catalog understudy = Understudy.of(catalog, texts.keySet(), !isDryRun)) {
       return runAll(understudy, changes);
     }
   }

@@ -7,8 +7,11 @@ import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.relation.ViewRelation;
 import dev.tufa.storage.log.Layout;
+import dev.tufa.storage.store.Definition;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.Schema;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,12 +29,15 @@ public final class Pins {
   private static final String PROPERTY = "columns of ";
 
   private final Catalog catalog;
+  private final boolean keepsNames;
   private final Map<String, String> properties;
   private final Map<String, Relation> views = new ConcurrentHashMap<>();
 
-  Pins(Catalog catalog, Map<String, String> properties) {
+  Pins(Catalog catalog, Definition definition) {
     this.catalog = catalog;
-    this.properties = Maps.filterKeys(Map.copyOf(properties), name -> name.startsWith(PROPERTY));
+    keepsNames = catalog.kind(definition.kind()).reliance() == Reliance.FIRST_COLUMNS;
+    properties =
+        Map.copyOf(Maps.filterKeys(definition.properties(), name -> name.startsWith(PROPERTY)));
   }
 
   /** The pins, as properties, of an object that reads these. A first version needs none. */
@@ -68,7 +74,7 @@ public final class Pins {
     Relation view = views.get(listing.name());
     if (view == null) {
       Blueprint blueprint =
-          catalog.redesign(listing.entry().definition(), scope, Creation.Occasion.RESTORING);
+          Designs.of(catalog, listing.entry().definition(), scope, Creation.Occasion.RESTORING);
       view = requireNonNull(blueprint.opener().apply(listing.entry()).relation());
       views.put(listing.name(), view);
     }
@@ -84,15 +90,21 @@ public final class Pins {
     Layout then = stream.log().layouts().get(version);
     int[] places = then.placesIn(now);
     List<Column> columns = new ArrayList<>();
-    List<Integer> ids = new ArrayList<>();
+    List<Integer> ids = new ArrayList<>(then.ids());
     for (int i = 0; i < places.length; i++) {
       Column column = then.schema().column(i);
-      boolean isKept = places[i] >= 0 && then.isAlike(i, now.schema().column(places[i]));
-      ids.add(isKept ? then.ids().get(i) : Integer.valueOf(Layout.NO_COLUMN));
-      columns.add(
-          isKept
-              ? new Column(now.schema().column(places[i]).name(), column.type(), column.nullable())
-              : new Column(column.name() + " (until version " + version + ")", column.type()));
+      Column next = places[i] < 0 ? null : now.schema().column(places[i]);
+      if (next != null && keepsNames) {
+        columns.add(new Column(column.name(), next.type(), next.nullable()));
+      } else if (next != null && then.canHold(i, next)) {
+        columns.add(new Column(next.name(), column.type(), column.nullable()));
+      } else if (keepsNames) {
+        throw new TufaException(
+            ErrorCode.OBJECT_IN_USE, "It sends the column " + column.name() + ".");
+      } else {
+        ids.set(i, Layout.NO_COLUMN);
+        columns.add(new Column(column.name() + " (until version " + version + ")", column.type()));
+      }
     }
     Layout layout = new Layout(version, new Schema(columns), ids, then.timeColumn());
     return new StreamRelation(stream.name(), stream.log(), layout, stream.timing(), stream.plays());

@@ -39,6 +39,9 @@ public final class Redefinition {
   /** The property with the text that an object was given, if ALTER has changed that since. */
   public static final String DECLARED = "declared";
 
+  /** The property with the name that the stream of a source or a sink had before it was renamed. */
+  public static final String FIRST_NAME = "first name of stream";
+
   /** {@code isAnew}: it cannot go on from its state, and is replaced as by CREATE OR REPLACE. */
   private record Step(Listing old, Revision revision, boolean isAnew) {}
 
@@ -91,7 +94,7 @@ public final class Redefinition {
   /** Without {@code origins}, columns are matched by name. */
   void run(Definition wanted, @Nullable List<Integer> origins) {
     newName = wanted.name();
-    Foreseen next = catalog.foresee(root, wanted, origins, before);
+    Foreseen next = Designs.foresee(catalog, root, wanted, origins, before);
     Schema columns = requireNonNull(root.object().relation()).schema();
     for (int i = 0; origins != null && i < origins.size(); i++) {
       String name = next.relation().schema().column(i).name();
@@ -136,8 +139,13 @@ public final class Redefinition {
       return;
     }
     try {
-      Definition definition =
-          new Definition(old.kind(), old.name(), reworded(reader), old.properties());
+      Map<String, String> properties = new LinkedHashMap<>(old.properties());
+      if (isConnector(reader)
+          && !newName.equals(root.name())
+          && reader.dependencies().contains(root.name())) {
+        properties.putIfAbsent(FIRST_NAME, root.name());
+      }
+      Definition definition = new Definition(old.kind(), old.name(), reworded(reader), properties);
       if (relianceOf(reader) == Reliance.TEXT) {
         followView(reader, definition);
       } else if (!continues(reader, definition)) {
@@ -146,7 +154,7 @@ public final class Redefinition {
     } catch (TufaException e) {
       throw new TufaException(
           ErrorCode.OBJECT_IN_USE,
-          "Cannot change the %s: that would break the %s. %s Replace or DROP %s first."
+          "Cannot change the %s: that would break the %s. %s Change or DROP %s first."
               .formatted(
                   root.describe(),
                   reader.describe(),
@@ -160,7 +168,8 @@ public final class Redefinition {
     try {
       if (relianceOf(reader) == Reliance.TEXT) {
         followView(reader, definition);
-      } else if (reader.object().relation() != null && !mayStay(reader)) {
+      } else if (!isConnector(reader) && !mayStay(reader)) {
+        Designs.check(catalog, definition.ddl(), after);
         replace(reader, definition);
       } else {
         return false;
@@ -173,6 +182,10 @@ public final class Redefinition {
 
   private Reliance relianceOf(Listing listing) {
     return catalog.kind(listing.kind()).reliance();
+  }
+
+  private static boolean isConnector(Listing reader) {
+    return reader.object().relation() == null;
   }
 
   private boolean isTouched(Listing reader) {
@@ -240,7 +253,7 @@ public final class Redefinition {
   private void followView(Listing view, Definition definition) {
     Schema old = requireNonNull(view.object().relation()).schema();
 
-    Foreseen next = catalog.foresee(view, definition, null, after);
+    Foreseen next = Designs.foresee(catalog, view, definition, null, after);
     if (renamedColumns.keySet().stream().anyMatch(name -> old.indexOf(name) >= 0)
         && !next.relation().schema().names().equals(old.names())) {
       carriers.add(view.name());
@@ -261,9 +274,9 @@ public final class Redefinition {
     }
     try {
       requireSameOutput(
-          reader, catalog.redesign(definition, pinned(after, reader), Creation.Occasion.TRYING));
+          reader, Designs.of(catalog, definition, pinned(after, reader), Creation.Occasion.TRYING));
     } catch (TufaException e) {
-      if (relianceOf(reader) == Reliance.LATEST_COLUMNS) {
+      if (isConnector(reader)) {
         throw e;
       }
       return false; // It may use a column that is wider now.
@@ -289,24 +302,12 @@ public final class Redefinition {
   }
 
   private boolean keepsMeaning(Listing reader, Definition definition) {
-    Reliance reliance = relianceOf(reader);
-    if (reliance == Reliance.LATEST_COLUMNS) {
+    if (isConnector(reader)) {
       return true;
+    } else if (relianceOf(reader) == Reliance.WHOLE_ROWS) {
+      return false; // Patterns share their state with each other, so none can take it along.
     }
     List<Listing> inputs = before.beneath(reader.dependencies());
-
-    if (reliance == Reliance.WHOLE_ROWS) {
-      // Patterns share their state with each other, so none can take it along.
-      return reader.object().relation() == null
-          && inputs.stream()
-              .allMatch(
-                  input ->
-                      pinned(before, reader)
-                          .relation(input.name())
-                          .schema()
-                          .equals(
-                              pinned(after, reader).relation(successorOf(input).name()).schema()));
-    }
     return !(root.object().relation() instanceof ViewRelation)
         && inputs.stream()
             .noneMatch(
@@ -319,26 +320,26 @@ public final class Redefinition {
 
   private boolean statesFit(Listing reader, Definition definition) {
     try {
-      return catalog
-          .statesOf(definition, pinned(after, reader))
-          .containsAll(catalog.statesOf(reader.entry().definition(), pinned(before, reader)));
+      return Designs.statesOf(catalog, definition, pinned(after, reader))
+          .containsAll(
+              Designs.statesOf(catalog, reader.entry().definition(), pinned(before, reader)));
     } catch (TufaException e) {
       return false;
     }
   }
 
   private CatalogScope pinned(CatalogScope scope, Listing reader) {
-    return scope.pinned(new Pins(catalog, reader.entry().definition().properties()));
+    return scope.pinned(new Pins(catalog, reader.entry().definition()));
   }
 
   private void replace(Listing reader, Definition wanted) {
-    refuseLoss(reader);
+    refuseLoss();
     Map<String, String> properties = new LinkedHashMap<>(wanted.properties());
     properties.put(RENEWAL, renewal);
     properties.put(Replacements.REPLACES, "");
     properties.remove(Replacements.TABLE_CLOCK);
     Blueprint blueprint =
-        catalog.redesign(wanted.ddl(), properties, after, Creation.Occasion.CREATING);
+        Designs.of(catalog, wanted.ddl(), properties, after, Creation.Occasion.CREATING);
     requireSameOutput(reader, blueprint);
     Pins.renew(properties, after, blueprint.dependencies());
     add(
@@ -347,22 +348,13 @@ public final class Redefinition {
         true);
   }
 
-  /** What is on its way through a rule or a sink must come out as its reader expects. */
-  private void refuseLoss(Listing reader) {
+  /** A rule that warms up under another lateness would judge its last rows twice, or never. */
+  private void refuseLoss() {
     if (root.object().relation() instanceof StreamRelation then
-        && successorOf(root).object().relation() instanceof StreamRelation now) {
-      if (reader.object().relation() != null
-          && then.timing().latenessMillis() != now.timing().latenessMillis()) {
-        throw new TufaException(
-            ErrorCode.OBJECT_IN_USE, "It cannot take along the rows that wait in it.");
-      }
-      if (reader.object().relation() == null && reader.dependencies().contains(root.name())) {
-        for (String column : pinned(before, reader).relation(root.name()).schema().names()) {
-          if (now.schema().indexOf(column) < 0) {
-            throw new TufaException(ErrorCode.OBJECT_IN_USE, "It sends the column " + column + ".");
-          }
-        }
-      }
+        && successorOf(root).object().relation() instanceof StreamRelation now
+        && then.timing().latenessMillis() != now.timing().latenessMillis()) {
+      throw new TufaException(
+          ErrorCode.OBJECT_IN_USE, "It cannot take along the rows that wait in it.");
     }
   }
 

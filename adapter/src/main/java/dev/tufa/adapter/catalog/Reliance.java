@@ -11,6 +11,12 @@ public enum Reliance {
   /** They pass on all the columns that they were made with, so a change to one replaces them. */
   WHOLE_ROWS,
 
+  /**
+   * They send the columns that they were made with, under those names, to a target that expects
+   * them.
+   */
+  FIRST_COLUMNS,
+
   /** They are opened again to take every change. */
   LATEST_COLUMNS
 }

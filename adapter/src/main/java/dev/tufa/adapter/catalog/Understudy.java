@@ -1,21 +1,22 @@
 package dev.tufa.adapter.catalog;
 
 import dev.tufa.adapter.relation.Feed;
+import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.adapter.relation.ViewRelation;
 import dev.tufa.adapter.session.Role;
-import dev.tufa.storage.store.CatalogEntry;
 import dev.tufa.storage.store.Definition;
-import dev.tufa.storage.store.LogSpec;
 import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.error.TufaException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /**
- * Makes a catalog in memory with the objects of another, on which changes can be tried. Its streams
- * are empty, its tables are copies, and its sources and sinks never start.
+ * Makes a catalog in memory with the objects of another, on which changes can be tried. It has no
+ * rows of its own, and its sources and sinks never start.
  */
 final class Understudy {
   private Understudy() {}
@@ -59,9 +60,10 @@ final class Understudy {
   /**
    * For the caller to close.
    *
+   * @param changing the objects that are about to change. Tables among them are copied
    * @param checksTargets whether a new source or sink may touch its target, as by making its file
    */
-  static Catalog of(Catalog real, boolean checksTargets) {
+  static Catalog of(Catalog real, Set<String> changing, boolean checksTargets) {
     Catalog.Surroundings around = real.surroundings();
     Catalog copy =
         new Catalog(
@@ -81,7 +83,14 @@ final class Understudy {
           .systemTables()
           .values()
           .forEach(table -> copy.addSystemTable((RowsRelation) table));
-      Dump.inOrder(real.scope()).forEach(listing -> add(listing, real, copy));
+      for (Listing listing : Dump.inOrder(real.scope())) {
+        Listing added = add(listing, copy);
+        copy.publish(copy.scope().with(added.name(), added));
+        if (changing.contains(listing.name())) {
+          copyRows(listing, added);
+        }
+      }
+      copy.queried = objects -> withRowsOf(real.scope(), objects);
       return copy;
     } catch (RuntimeException e) {
       copy.close();
@@ -89,28 +98,45 @@ final class Understudy {
     }
   }
 
-  private static void add(Listing listing, Catalog real, Catalog copy) {
+  private static Listing add(Listing listing, Catalog copy) {
     Definition stored = listing.entry().definition();
     Map<String, String> properties = new LinkedHashMap<>(stored.properties());
     Pins.renew(properties, copy.scope(), Set.of());
-    LogSpec log = null;
-    if (!(listing.object() instanceof Broken) && real.kind(listing.kind()).role() != Role.ADMIN) {
-      log =
-          copy.redesign(stored.ddl(), properties, copy.scope(), Creation.Occasion.RESTORING).log();
+    Definition definition = stored.withProperties(properties);
+    Blueprint blueprint;
+    try {
+      blueprint = Designs.of(copy, definition, copy.scope(), Creation.Occasion.RESTORING);
+    } catch (TufaException e) {
+      blueprint = new Blueprint(null, listing.dependencies(), entry -> new Broken(e.getMessage()));
     }
-    CatalogEntry entry = copy.store().put(null, stored.withProperties(properties), log);
-    Listing added =
-        listing.object() instanceof Broken
-            ? new Listing(entry, Set.of(), listing.object())
-            : copy.reopen(entry, copy.scope(), false);
-    copy.publish(copy.scope().with(added.name(), added));
-    if (added.object() instanceof Writable table
-        && listing.object().relation() instanceof RowsRelation rows) {
+    return copy.open(copy.store().put(null, definition, blueprint.log()), blueprint, copy.scope());
+  }
+
+  private static void copyRows(Listing from, Listing to) {
+    if (from.object().relation() instanceof RowsRelation rows
+        && to.object() instanceof Writable table) {
       try (Feed feed = rows.rows().get()) {
         for (Batch batch = feed.next(); batch != null; batch = feed.next()) {
           table.write(List.of(batch), false);
         }
       }
     }
+  }
+
+  /** For a rule that copies rows when it is made, as a forecast does its graph. */
+  private static CatalogScope withRowsOf(CatalogScope real, CatalogScope objects) {
+    CatalogScope mixed = objects.withoutLocals();
+    for (Listing listing : real.listings()) {
+      Relation rows = listing.object().relation();
+      Relation own =
+          objects.find(listing.name()).map(each -> each.object().relation()).orElse(null);
+      if (rows != null
+          && own != null
+          && !(rows instanceof ViewRelation)
+          && rows.schema().equals(own.schema())) {
+        mixed = mixed.withLocal(listing.name(), rows);
+      }
+    }
+    return mixed;
   }
 }

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 public final class Activity {
   private static final int SQL_SHOWN = 2000;
   private static final Pattern CONNECTOR_OPTIONS =
-      Pattern.compile("(?is)\\bCREATE\\s+(OR\\s+REPLACE\\s+)?(SINK|SOURCE)\\b.*?\\bWITH\\b");
+      Pattern.compile(
+          "(?is)\\bCREATE\\s+(OR\\s+REPLACE\\s+)?(SINK|SOURCE)\\b.*?\\bWITH\\b|\\bAPPLY(?=[^']*+')");
   private static final Schema COLUMNS =
       Schema.of(
           new Column("id", DataType.BIGINT),

@@ -1,7 +1,9 @@
 package dev.tufa.adapter.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
@@ -32,11 +34,15 @@ import org.jspecify.annotations.Nullable;
 public final class StateIds {
   private final IdentityHashMap<Plan, List<Set<String>>> origins = new IdentityHashMap<>();
 
-  private StateIds() {}
+  private final Program program;
+
+  private StateIds(Program program) {
+    this.program = program;
+  }
 
   /** Names the states of a program's new pipeline, and returns the ids by part. */
   public static Map<Plan, String> assign(Program program, Assembly assembly) {
-    StateIds names = new StateIds();
+    StateIds names = new StateIds(program);
     Map<Plan, String> ids = new HashMap<>();
     for (Plan part : program.parts()) {
       int node = assembly.nodeOf(part);
@@ -52,10 +58,18 @@ public final class StateIds {
     return ids;
   }
 
-  /** Each state's id, with the types of the rows that it may hold. */
+  /**
+   * Each state's id, with the types of the rows that it may hold, and how many results wait for
+   * them.
+   */
   public static Set<String> shapes(Program program, Assembly assembly) {
+    Map<Plan, Long> uses = new HashMap<>(Map.of(program.plan(), 1L));
+    for (Plan part : Lists.reverse(List.copyOf(program.parts()))) {
+      part.inputs().forEach(input -> uses.merge(input, requireNonNull(uses.get(part)), Long::sum));
+    }
     Set<String> shapes = new HashSet<>();
-    assign(program, assembly).forEach((part, id) -> shapes.add(id + shapeOf(part, program)));
+    assign(program, assembly)
+        .forEach((part, id) -> shapes.add(uses.get(part) + " of " + id + shapeOf(part, program)));
     return shapes;
   }
 
@@ -104,7 +118,12 @@ public final class StateIds {
     } else if (stage instanceof Plan.Silence) {
       return "silences" + keys;
     } else if (stage instanceof Plan.Gate gate) {
-      return (gate.holdsSuspects() ? "gate" : "passing gate") + keys;
+      // An only gate has one name, so that its state outlasts a change of the lateness.
+      boolean isBesideAnother =
+          !gate.holdsSuspects()
+              && program.parts().stream()
+                  .anyMatch(part -> part instanceof Plan.Gate other && other.holdsSuspects());
+      return (isBesideAnother ? "passing gate" : "gate") + keys;
     }
     throw new IllegalStateException("The state of " + stage.getClass() + " has no name");
   }

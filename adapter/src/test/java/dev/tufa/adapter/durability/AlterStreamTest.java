@@ -82,13 +82,14 @@ class AlterStreamTest {
           true  | RENAME TO t                  | t v
           true  | SET (idle_timeout = 5 DAYS)  | s v
           true  | SET (lateness = 2 MILLISECONDS) | s v
+          true  | SET (lateness = 3 MILLISECONDS) | s v
           """)
   void rulesKeepTheirStateAndIncidents(boolean isDurable, String change, String target) {
     try (Site site = site(isDurable)) {
       site.run(
           STREAM
               + " WITH (retention = 1 HOUR"
-              + (change.contains("lateness") ? ", lateness = 1 SECOND)" : ")"),
+              + (change.contains("= 2") ? ", lateness = 1 SECOND)" : ")"),
           "CREATE VIEW everything AS SELECT * FROM s",
           "CREATE VIEW few AS SELECT s.time, k, v FROM everything AS s",
           "CREATE DETECTOR rise ON s PARTITION BY k METRICS (v > prev(v) AS up)",
@@ -130,6 +131,57 @@ class AlterStreamTest {
       assertThat(site.rows("SELECT time, state FROM high"))
           .containsExactly("10:00:00|RAISED", "10:00:03.000|CLEARED");
       assertThat(site.rows("SELECT time FROM pair")).containsExactly("10:00:00.500");
+    }
+  }
+
+  @Test
+  void rowsThatWaitAreJudgedOnceUnderAnotherLateness() {
+    try (Site site = site(true)) {
+      site.run(
+          STREAM + " WITH (lateness = 30 SECONDS)",
+          "CREATE DETECTOR rise ON s METRICS (v > prev(v))",
+          row("s v", 2, 2),
+          row("s v", 1, 1),
+          "ALTER STREAM s SET (lateness = 5 SECONDS)",
+          row("s v", 7, 3),
+          row("s v", 6, 4),
+          "ALTER STREAM s RESET (lateness)");
+      site.crash();
+      site.run(row("s v", 50, 9));
+      assertThat(site.rows("SELECT time FROM rise"))
+          .containsExactly("10:00:02.000", "10:00:06.000", "10:00:50.000");
+      site.run("CREATE DETECTOR mixed ON s METRICS (v > 1, v > prev(v))");
+      assertThatThrownBy(() -> site.run("ALTER STREAM s SET (lateness = 5 SECONDS)"))
+          .hasMessageContaining("break the detector mixed");
+    }
+  }
+
+  @Test
+  void aRulesOwnTextChangesNothingAfterANewColumn() {
+    try (Site site = site(false)) {
+      String rule = "CREATE OR REPLACE DETECTOR rise ON s METRICS (v > prev(v))";
+      site.run(
+          STREAM,
+          rule,
+          row("s v", 0, 1),
+          "TRUNCATE s",
+          "ALTER STREAM s ADD x INT",
+          rule,
+          row("s v", 1, 2));
+      assertThat(site.rows("SELECT time FROM rise")).containsExactly("10:00:01.000");
+    }
+  }
+
+  @Test
+  void aScriptsNewPatternFindsTheRowsThatItLearnsFrom() {
+    try (Site site = site(false)) {
+      site.run("CREATE STREAM s (time TIMESTAMP, k VARCHAR, v DOUBLE)");
+      site.add("10:00:00", "a", 1);
+      site.add("10:00:01", "a", 2);
+      assertThat(
+              site.rows(
+                  "APPLY 'CREATE TRANSITIONS moves FROM s IDENTIFIED BY k ON v; CREATE PATTERN p ON s PARTITION BY k MATCH SEQ(a, b) WITHIN 1 MINUTE DEFINE a AS v = 1, b AS v = 2 IDENTIFIED BY k TRANSITIONS moves ON v'"))
+          .contains("create|PATTERN|p");
     }
   }
 

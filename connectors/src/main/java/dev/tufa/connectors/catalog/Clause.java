@@ -5,6 +5,7 @@ import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.Pauses;
+import dev.tufa.adapter.catalog.Redefinition;
 import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.parse.Fragment;
 import dev.tufa.adapter.parse.SourceLocation;
@@ -74,6 +75,15 @@ record Clause(
 
   String streamName() {
     return listing == null ? ALL_ALERTS : listing.name();
+  }
+
+  /** A target that is named after the stream does not follow it to a new name. */
+  String firstStreamName() {
+    String first =
+        creation
+            .properties()
+            .computeIfAbsent(Redefinition.FIRST_NAME, name -> inherited(name).orElse(null));
+    return Objects.requireNonNullElse(first, streamName());
   }
 
   /** What follows the preposition. */

@@ -107,7 +107,7 @@ record SinkInput(
     return new SinkSetup(
         clause.id(),
         clause.creation().name(),
-        log == null ? "alerts" : clause.streamName(),
+        log == null ? "alerts" : clause.firstStreamName(),
         layout == null ? AlertRows.COLUMNS : layout.schema(),
         keys,
         subject,

@@ -70,7 +70,7 @@ public final class SinkKind implements ObjectKind {
 
   @Override
   public Reliance reliance() {
-    return Reliance.WHOLE_ROWS;
+    return Reliance.FIRST_COLUMNS;
   }
 
   @Override

@@ -30,6 +30,9 @@ final class SecretlessHistory extends DefaultHistory {
   /** A value whose secret lies in the environment. */
   private static final Pattern VARIABLE = Pattern.compile("'(Bearer |Basic )?\\$\\{\\w+}'");
 
+  /** Its statements lie inside a text. */
+  private static final Pattern SCRIPT = Pattern.compile("(?i)\\bAPPLY\\s*'");
+
   /** The prompt's own command, which takes a password after the address and the user. */
   private static final Pattern CONNECT = Pattern.compile("(?is)\\s*!(con\\w*|open)\\s.*");
 
@@ -41,6 +44,8 @@ final class SecretlessHistory extends DefaultHistory {
   static String withoutSecrets(String line) {
     if (CONNECT.matcher(line).matches()) {
       return "!connect " + HIDDEN;
+    } else if (SCRIPT.matcher(line).find() && CONNECTOR.matcher(line).find()) {
+      return "APPLY " + HIDDEN;
     }
     return CONNECTOR.matcher(line).find() ? hideOptions(line) : line;
   }

@@ -94,7 +94,7 @@ public record Layout(int version, Schema schema, List<Integer> ids, int timeColu
     int[] places = placesIn(from);
     for (int i = 0; from.version > version && i < places.length; i++) {
       if (ids.get(i) != NO_COLUMN
-          && (places[i] < 0 || !isAlike(i, from.schema.column(places[i])))) {
+          && (places[i] < 0 || !canHold(i, from.schema.column(places[i])))) {
         throw new TufaException(
             ErrorCode.INVALID_QUERY,
             "The column %s has been %s since the statement began. Run it again."
@@ -105,8 +105,8 @@ public record Layout(int version, Schema schema, List<Integer> ids, int timeColu
   }
 
   /** Whether a column of this version can hold all that another can. */
-  public boolean isAlike(int column, Column other) {
-    return schema.type(column).equals(other.type())
+  public boolean canHold(int column, Column other) {
+    return Widening.losesNothing(other.type(), schema.type(column))
         && (schema.column(column).nullable() || !other.nullable());
   }
 
