@@ -8,7 +8,6 @@ import dev.tufa.adapter.catalog.CatalogScope;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.Writable;
 import dev.tufa.adapter.expression.Bindings;
-import dev.tufa.adapter.objects.StoredStream;
 import dev.tufa.adapter.parse.Literals;
 import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlText;
@@ -25,6 +24,7 @@ import dev.tufa.streaming.error.TufaException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
@@ -178,11 +178,15 @@ final class Insert implements Statement {
   @Override
   public Result execute(EngineSession session, List<@Nullable Object> values) {
     session.access.require(Role.WRITE, "INSERT");
-    if (query != null && target instanceof StoredStream) {
-      // A stream takes the rows as they come, so they need not fit the heap.
-      return query.walk(session, values, written, this::write);
-    }
-    return write(evaluate(session, List.of(new Bindings(parameters, values, 0))));
+    return walk(session, values, this::write);
+  }
+
+  /** Gives the rows of one run as they come, so that they need not fit the heap together. */
+  <T> T walk(
+      EngineSession session, List<@Nullable Object> values, Function<Iterable<Batch>, T> taker) {
+    return query != null
+        ? query.walk(session, values, written, taker)
+        : taker.apply(evaluate(session, List.of(new Bindings(parameters, values, 0))));
   }
 
   @Override
@@ -213,7 +217,7 @@ final class Insert implements Statement {
     return columns;
   }
 
-  List<Batch> evaluate(EngineSession session, List<Bindings> runs) {
+  private List<Batch> evaluate(EngineSession session, List<Bindings> runs) {
     if (query != null) {
       return runs.stream()
           .flatMap(run -> query.collect(session, run.parameters(), written).stream())

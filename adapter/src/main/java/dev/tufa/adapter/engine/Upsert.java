@@ -205,10 +205,14 @@ record Upsert(Insert insert, StoredTable table, TableChange.Choice onConflict, S
 
   private void run(TableEdit edit, EngineSession session, List<@Nullable Object> values) {
     int cut = insert.parameters().size();
-    Bindings ofRows = new Bindings(insert.parameters(), values.subList(0, cut), 0);
-    for (Batch rows : insert.evaluate(session, List.of(ofRows))) {
-      merge(edit, rows, session, values.subList(cut, values.size()));
-    }
+    List<@Nullable Object> own = values.subList(cut, values.size());
+    insert.walk(
+        session,
+        values.subList(0, cut),
+        batches -> {
+          batches.forEach(rows -> merge(edit, rows, session, own));
+          return edit;
+        });
   }
 
   private void merge(

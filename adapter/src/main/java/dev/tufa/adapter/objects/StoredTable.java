@@ -1,11 +1,14 @@
 package dev.tufa.adapter.objects;
 
+import dev.tufa.adapter.catalog.Broken;
 import dev.tufa.adapter.catalog.Catalog;
+import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.Writable;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
 import dev.tufa.adapter.session.Result;
+import dev.tufa.storage.job.Job;
 import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.LogPosition;
 import dev.tufa.storage.log.StreamLog;
@@ -20,11 +23,11 @@ import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.join.JoinKey;
 import dev.tufa.streaming.memory.MemoryBudget;
 import java.util.Arrays;
-import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -141,6 +144,9 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
             "The table %s has been changed or dropped since the statement began. Run it again."
                 .formatted(name));
       }
+      if (isCramped()) {
+        forgetOldRows();
+      }
       Result.Updated result = store(work);
       state.upToDate();
       return result;
@@ -151,7 +157,7 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
     TableEdit edit = new TableEdit(name, schema, key, state.upToDate(), this::requireRoom);
     work.accept(edit);
     if (edit.count() > 0) {
-      changes.appendAtFreshClock(edit.changes(layout.schema()));
+      changes.appendAtFreshClock(layout, edit.changes(layout.schema()));
       watchers.forEach(watcher -> watcher.changed(edit.removesRows()));
     }
     return new Result.Updated(edit.count(), List.of());
@@ -161,24 +167,51 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
     if (store.heldForRules() + bytes > MAX_BYTES) {
       throw new TufaException(
           ErrorCode.LIMIT_EXCEEDED,
-          ("There is no room for more rows of %s: all tables together may take %d MB of the heap."
+          ("There is no room to change %s. All tables, with the old rows that rules still need, may take %d MB of the heap."
                   + " Raise -Xmx, or use a stream.")
               .formatted(name, MAX_BYTES >> 20));
     }
   }
 
-  /** A step towards forgetting the removed rows that no job on these logs would meet again. */
-  void forgetOldRows(Supplier<Collection<StreamLog>> joined) {
-    if (!state.hasRemovedOver(LEAST_TO_FORGET)) {
+  private boolean isCramped() {
+    return store.heldForRules() > MAX_BYTES / 2;
+  }
+
+  /** A step towards forgetting the removed rows that no job would meet again. */
+  void forgetOldRows() {
+    if (!state.hasRemovedOver(LEAST_TO_FORGET, isCramped() ? 16 : 2)) {
       return;
     }
     synchronized (changes) {
+      if (isDropped) {
+        return;
+      }
       LogPosition point = forgettable != null ? forgettable : state.endOfChanges();
       forgettable = point;
-      if (joined.get().stream().filter(log -> !log.isHeldFrom(point.clock())).count() == 0) {
+      if (joinedLogs().stream().filter(log -> !log.isHeldFrom(point.clock())).count() == 0) {
         state.forgetBefore(point);
         forgettable = null;
       }
+    }
+  }
+
+  /** The logs that a job may join to it. What a rule that did not open reads is not known. */
+  private Set<StreamLog> joinedLogs() {
+    Set<StreamLog> logs = new HashSet<>();
+    addSources(name, logs);
+    for (Listing listing : catalog.scope().listings()) {
+      if (listing.object() instanceof Broken) {
+        store.findJob(listing.entry()).map(Job::source).ifPresent(logs::add);
+      }
+    }
+    return logs;
+  }
+
+  private void addSources(String used, Set<StreamLog> logs) {
+    for (Listing user : catalog.scope().dependants(used)) {
+      store
+          .findJob(user.entry())
+          .ifPresentOrElse(job -> logs.add(job.source()), () -> addSources(user.name(), logs));
     }
   }
 

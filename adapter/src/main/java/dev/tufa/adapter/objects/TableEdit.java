@@ -214,7 +214,7 @@ public final class TableEdit {
 
   /** As the log of changes has them: the ids to remove, and then the rows to add, with no id. */
   List<Batch> changes(Schema ofChanges) {
-    if (added.presentCount() > removed.size()) {
+    if (added.presentCount() > 0) {
       roomCheck.accept(added.memoryBytes());
     }
     List<Batch> changes = new ArrayList<>();

@@ -1,7 +1,6 @@
 package dev.tufa.adapter.objects;
 
 import dev.tufa.adapter.catalog.Blueprint;
-import dev.tufa.adapter.catalog.Broken;
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.Creation;
 import dev.tufa.adapter.catalog.Foreseen;
@@ -10,7 +9,6 @@ import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
-import dev.tufa.storage.job.Job;
 import dev.tufa.storage.log.Layout;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.storage.store.LogSpec;
@@ -21,7 +19,6 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -112,29 +109,8 @@ public final class TableKind implements ObjectKind {
   private static void forgetOldRows(Catalog catalog) {
     for (Listing listing : catalog.scope().listings()) {
       if (listing.object() instanceof StoredTable table) {
-        table.forgetOldRows(() -> joinedTo(listing, catalog));
+        table.forgetOldRows();
       }
-    }
-  }
-
-  /** The logs that a job may join to a table. What a rule that did not open reads is not known. */
-  private static Set<StreamLog> joinedTo(Listing table, Catalog catalog) {
-    Set<StreamLog> logs = new HashSet<>();
-    addSources(table, catalog, logs);
-    for (Listing listing : catalog.scope().listings()) {
-      if (listing.object() instanceof Broken) {
-        catalog.store().findJob(listing.entry()).map(Job::source).ifPresent(logs::add);
-      }
-    }
-    return logs;
-  }
-
-  private static void addSources(Listing used, Catalog catalog, Set<StreamLog> logs) {
-    for (Listing user : catalog.scope().dependants(used.name())) {
-      catalog
-          .store()
-          .findJob(user.entry())
-          .ifPresentOrElse(job -> logs.add(job.source()), () -> addSources(user, catalog, logs));
     }
   }
 }

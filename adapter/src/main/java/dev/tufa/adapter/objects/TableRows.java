@@ -118,6 +118,10 @@ final class TableRows {
     return index != null ? index : indexes.computeIfAbsent(key, k -> new TableIndex(this, key));
   }
 
+  List<List<Integer>> indexedKeys() {
+    return List.copyOf(indexes.keySet());
+  }
+
   /** A row for each slot so far. It may be read without a lock, whatever is added later. */
   Batch view() {
     Vector[] fixed = new Vector[columns.length];
@@ -169,9 +173,12 @@ final class TableRows {
     return empty;
   }
 
-  /** A copy, with the same indexes, of the versions that were not removed by a reading. */
+  /** A copy, with no index yet, of the versions that were not removed by a reading. */
   TableRows since(long clock) {
     TableRows kept = emptied();
+    int count = (int) removedAt.longStream().filter(removed -> removed > clock).count();
+    Arrays.stream(kept.columns).forEach(column -> column.ensureCapacity(count));
+    List.of(kept.ids, kept.addedAt, kept.removedAt).forEach(list -> list.ensureCapacity(count));
     Batch all = view();
     for (int slot = 0; slot < slots(); slot++) {
       long removed = removedAt.getLong(slot);
@@ -182,7 +189,6 @@ final class TableRows {
         }
       }
     }
-    indexes.keySet().forEach(kept::indexOn);
     return kept;
   }
 

@@ -47,10 +47,10 @@ final class TableState {
     return horizon;
   }
 
-  /** Whether the removed rows that have been read so far are worth getting rid of. */
-  boolean hasRemovedOver(int least) {
+  /** Whether the removed rows read so far pass a number, and one in so many of the present. */
+  boolean hasRemovedOver(int least, int oneIn) {
     TableRows now = rows;
-    return now.removedCount() > Math.max(least, now.presentCount() / 2);
+    return now.removedCount() > Math.max(least, now.presentCount() / oneIn);
   }
 
   /** The rows with every stored change. Unless it {@link #read}s, the caller keeps writers out. */
@@ -137,7 +137,9 @@ final class TableState {
     changes.delete(unneeded);
     lock.writeLock().lock();
     try {
+      List<List<Integer>> keys = rows.indexedKeys();
       rows = kept;
+      keys.forEach(kept::indexOn); // Only now, when the old copy can be collected.
       catchUp();
     } finally {
       lock.writeLock().unlock();

@@ -3,6 +3,7 @@ package dev.tufa.adapter.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tufa.streaming.memory.MemoryBudget;
 import dev.tufa.testing.Sql;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
@@ -191,6 +192,18 @@ class KeyedTableTest {
       site.maintain();
       site.maintain();
       assertThat(storedChanges(site)).isEqualTo(6000);
+    }
+  }
+
+  @Test
+  void whenTablesFillTheirShareOfTheHeapRowsCanOnlyBeRemoved() {
+    try (Site site = new Site(null)) {
+      site.run(TABLE, "CREATE TABLE other (n INTEGER)", "INSERT INTO t (k) VALUES ('a'), ('b')");
+      site.store().holdForRules(site.store().entries().get(1), MemoryBudget.RULES.bytes());
+      assertThatThrownBy(() -> site.run("UPSERT INTO t (k) VALUES ('c')"))
+          .hasMessageContaining("no room");
+      site.run("DELETE FROM t WHERE k = 'a'", "DROP TABLE other", "UPSERT INTO t (k) VALUES ('c')");
+      assertThat(site.rows("SELECT k FROM t")).containsExactly("b", "c");
     }
   }
 

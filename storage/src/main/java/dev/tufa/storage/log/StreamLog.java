@@ -220,7 +220,11 @@ public final class StreamLog {
    * meets an entry with that clock or a later one, in any log, can already read these rows.
    */
   public Appended appendAtFreshClock(Iterable<Batch> batches) {
-    return writer.append(layout(), batches, Map.of(), logs.clock::freshStamp);
+    return appendAtFreshClock(layout(), batches);
+  }
+
+  public Appended appendAtFreshClock(Layout layout, Iterable<Batch> batches) {
+    return writer.append(layout, batches, Map.of(), logs.clock::freshStamp);
   }
 
   public Map<String, String> marks() {
