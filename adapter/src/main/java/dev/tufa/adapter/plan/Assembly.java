@@ -18,8 +18,8 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import dev.tufa.streaming.join.HashJoin;
 import dev.tufa.streaming.join.UnnestOperator;
+import dev.tufa.streaming.join.Unpivot;
 import dev.tufa.streaming.operator.Limit;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Operator;
@@ -205,10 +205,8 @@ public final class Assembly {
       return gates.operator(gate);
     } else if (stage instanceof Plan.Lookup lookup) {
       return new LookupJoin(program.joinOf(lookup, false, bindings), lookup, tableClock);
-    } else if (stage instanceof Plan.ConstantJoin constants) {
-      HashJoin join = program.joinOf(constants, false, bindings);
-      join.hold(join.heldColumns().narrow(constants.rows()));
-      return (rows, step) -> join.joinAll(rows, step.problems());
+    } else if (stage instanceof Plan.Unpivot unpivot) {
+      return new Unpivot(input, unpivot.labels(), unpivot.stacks(), program.isRead(stage));
     } else if (stage instanceof Plan.Unnest unnest) {
       return new UnnestOperator(input, unnest.arrays(), unnest.keepsEmpty());
     }

@@ -65,6 +65,9 @@ final class ColumnUse {
         columns.set(key.left());
         columns.set(leftWidth + key.right());
       }
+    } else if (part instanceof Plan.Unpivot unpivot) {
+      columns.or(of(part).get(0, width));
+      unpivot.stacks().forEach(stack -> stack.forEach(columns::set));
     } else if (part instanceof Plan.Sort sort) {
       columns.or(of(part));
       sort.keys().forEach(key -> columns.set(key.column()));

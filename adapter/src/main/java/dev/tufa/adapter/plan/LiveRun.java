@@ -5,6 +5,9 @@ import dev.tufa.adapter.session.Cursor;
 import dev.tufa.storage.job.Feeder;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
+import dev.tufa.streaming.memory.MemoryBudget;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
@@ -24,6 +27,7 @@ public final class LiveRun {
   private final Batch nothing;
   private final boolean plays;
   private final boolean remembers;
+  private final boolean merges;
   private final long startOffset;
   private long rowsToSkip;
   private long rowsSeen;
@@ -55,6 +59,7 @@ public final class LiveRun {
     feeder = new Feeder(pipeline, inputs, RowProblems.STRICT);
     nothing = Batch.empty(program.columns());
     plays = program.streams().stream().allMatch(StreamRelation::plays);
+    merges = program.parts().stream().anyMatch(Plan.Merge.class::isInstance);
     remembers =
         !pipeline.states().isEmpty()
             || program.parts().stream().anyMatch(Plan.Limit.class::isInstance);
@@ -73,6 +78,12 @@ public final class LiveRun {
     while (!pipeline.isDone()) {
       execution.checkCancelled();
       Batch rows = feeder.step();
+      if (merges && rows != null && pipeline.memoryBytes() > MemoryBudget.QUERIES.bytes()) {
+        throw new TufaException(
+            ErrorCode.LIMIT_EXCEEDED,
+            "The rows that this query keeps for its other streams take more than the %d MB that queries have. Filter the stream that is ahead, or raise -Xmx."
+                .formatted(MemoryBudget.QUERIES.bytes() >> 20));
+      }
       if (rows == null && plays) {
         return null;
       }

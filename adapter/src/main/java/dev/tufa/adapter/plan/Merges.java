@@ -4,10 +4,11 @@ import com.google.common.math.LongMath;
 import dev.tufa.adapter.expression.Bindings;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.streaming.join.JoinKey;
+import dev.tufa.streaming.join.JoinOrdering;
 import dev.tufa.streaming.join.MergeInput;
 import dev.tufa.streaming.join.StreamJoin;
+import dev.tufa.streaming.join.StreamMerge;
 import dev.tufa.streaming.join.StreamUnion;
-import dev.tufa.streaming.join.TimeMerge;
 import dev.tufa.streaming.time.Timing;
 import java.util.List;
 import java.util.Set;
@@ -25,9 +26,9 @@ final class Merges {
     List<Plan> arms = armsOf(input);
     if (arms.size() > 1 && input.schema().type(timeColumn).isTime()) {
       return new Plan.Aligned(
-          arms.stream().map(arm -> withJoinFor(arm, keys)).toList(), keys, timeColumn);
+          arms.stream().map(arm -> withMergesFor(arm, keys)).toList(), keys, timeColumn);
     }
-    return withJoinFor(input, keys);
+    return withMergesFor(input, keys);
   }
 
   /**
@@ -48,8 +49,8 @@ final class Merges {
     return Lineage.scans(plan).map(Plan.Scan::stream).collect(Collectors.toSet());
   }
 
-  /** A join's keys go at their own paces, which will not do if rows of several meet above it. */
-  private static Plan withJoinFor(Plan plan, List<Integer> keys) {
+  /** A merge's keys go at their own paces, which will not do if rows of several meet above it. */
+  private static Plan withMergesFor(Plan plan, List<Integer> keys) {
     if (plan instanceof Plan.StreamJoin join) {
       int width = join.left().schema().size();
       boolean keepsKeysApart =
@@ -59,19 +60,26 @@ final class Merges {
                       keys.contains(key.left())
                           || (!join.kind().keepsLeft() && keys.contains(width + key.right())));
       return new Plan.StreamJoin(
-          withJoinFor(join.left(), keys),
+          withMergesFor(join.left(), keys),
           join.right(),
           join.kind(),
           join.keys(),
           join.band(),
           join.condition(),
-          join.ordersAcrossKeys() || !keepsKeysApart);
+          keepsKeysApart && join.ordering() != JoinOrdering.ACROSS_KEYS
+              ? JoinOrdering.BY_KEY
+              : JoinOrdering.ACROSS_KEYS);
+    } else if (plan instanceof Plan.Aligned union) {
+      return new Plan.Aligned(
+          union.inputs().stream().map(arm -> withMergesFor(arm, keys)).toList(),
+          union.keys().stream().filter(keys::contains).toList(),
+          union.timeColumn());
     }
     UnaryOperator<Plan> same = rowByRow(plan);
     return same == null || !(plan instanceof Plan.Stage stage)
         ? plan
         : same.apply(
-            withJoinFor(
+            withMergesFor(
                 stage.input(),
                 keys.stream()
                     .filter(key -> key >= 0 && key < stage.schema().size())
@@ -131,7 +139,7 @@ final class Merges {
         .stream().map(Merges::timingOf).reduce(Timing::and).orElse(Timing.DEFAULT);
   }
 
-  static TimeMerge operator(Plan.Merge merge, Program program, Bindings bindings) {
+  static StreamMerge operator(Plan.Merge merge, Program program, Bindings bindings) {
     if (merge instanceof Plan.Aligned union) {
       return new StreamUnion(
           union.inputs().stream()
@@ -148,7 +156,7 @@ final class Merges {
         input(
             join.right(), join.keys().stream().map(JoinKey::right).toList(), join.band().column()),
         join.condition() == null ? null : program.conditionOf(join).bind(bindings)::select,
-        join.ordersAcrossKeys());
+        join.ordering());
   }
 
   private static MergeInput input(Plan plan, List<Integer> keys, int timeColumn) {
@@ -163,9 +171,9 @@ final class Merges {
     } else if (plan instanceof Plan.Gate gate && gate.timing().latenessMillis() > 0) {
       own = gate.timing().idleTimeoutMillis();
     } else if (plan instanceof Plan.StreamJoin join) {
-      own = TimeMerge.WAIT_MILLIS + Math.max(0, Plan.StreamJoin.high(join.band()).shift());
+      own = StreamMerge.WAIT_MILLIS + Math.max(0, Plan.StreamJoin.high(join.band()).shift());
     } else if (plan instanceof Plan.Aligned) {
-      own = TimeMerge.WAIT_MILLIS;
+      own = StreamMerge.WAIT_MILLIS;
     }
     return LongMath.saturatedAdd(
         own, plan.inputs().stream().mapToLong(Merges::delayOf).max().orElse(0));

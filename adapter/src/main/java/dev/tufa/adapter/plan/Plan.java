@@ -16,6 +16,7 @@ import dev.tufa.streaming.function.Call;
 import dev.tufa.streaming.join.JoinBand;
 import dev.tufa.streaming.join.JoinKey;
 import dev.tufa.streaming.join.JoinKind;
+import dev.tufa.streaming.join.JoinOrdering;
 import dev.tufa.streaming.join.UnnestOperator;
 import dev.tufa.streaming.rowpattern.MatchClauses;
 import dev.tufa.streaming.rowpattern.MatchTerm;
@@ -351,28 +352,19 @@ public sealed interface Plan {
     }
   }
 
-  /** A live input joined to rows that the query spells out, as UNPIVOT does its columns' names. */
-  record ConstantJoin(
-      Plan input, Batch rows, Schema rightColumns, JoinKind kind, @Nullable RexNode condition)
-      implements Widening, Joining {
+  /** Each row once for every row of labels, with those and its column of each stack. */
+  record Unpivot(Plan input, Batch labels, Schema labelColumns, List<List<Integer>> stacks)
+      implements Widening {
     @Override
     public Plan on(Plan other) {
-      return new ConstantJoin(other, rows, rightColumns, kind, condition);
-    }
-
-    @Override
-    public Plan left() {
-      return input;
-    }
-
-    @Override
-    public List<JoinKey> keys() {
-      return List.of();
+      return new Unpivot(other, labels, labelColumns, stacks);
     }
 
     @Override
     public Schema schema() {
-      return joined();
+      Schema own = input.schema();
+      return own.plus(labelColumns.columns())
+          .plus(stacks.stream().map(stack -> new Column("value", own.type(stack.get(0)))).toList());
     }
   }
 
@@ -380,7 +372,6 @@ public sealed interface Plan {
    * A live join of two streams.
    *
    * @param band of the right side's time, with a high edge
-   * @param ordersAcrossKeys whether a row also waits for the earlier ones of other keys
    */
   record StreamJoin(
       Plan left,
@@ -389,7 +380,7 @@ public sealed interface Plan {
       List<JoinKey> keys,
       JoinBand band,
       @Nullable RexNode condition,
-      boolean ordersAcrossKeys)
+      JoinOrdering ordering)
       implements Joining, Merge {
     static JoinBand.Edge high(JoinBand band) {
       return requireNonNull(band.high());
@@ -400,7 +391,7 @@ public sealed interface Plan {
     }
 
     StreamJoin on(Plan otherLeft) {
-      return new StreamJoin(otherLeft, right, kind, keys, band, condition, ordersAcrossKeys);
+      return new StreamJoin(otherLeft, right, kind, keys, band, condition, ordering);
     }
 
     @Override

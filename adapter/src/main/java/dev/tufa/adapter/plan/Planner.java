@@ -2,7 +2,6 @@ package dev.tufa.adapter.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tufa.adapter.analysis.AsOf;
 import dev.tufa.adapter.analysis.RelationTable;
 import dev.tufa.adapter.analysis.Subquery;
 import dev.tufa.adapter.function.SessionFunction;
@@ -18,6 +17,7 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.join.JoinKind;
+import dev.tufa.streaming.join.JoinOrdering;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -212,7 +212,11 @@ public final class Planner {
     } else if (rel instanceof Values values) {
       return Plan.Rows.of(rowsOf(values), SqlTypes.schemaOf(values.getRowType()));
     } else if (rel instanceof Project project) {
-      return project(project, outer);
+      Plan unpivot =
+          outer.domain() == null
+              ? UnpivotPlanner.plan(project, input -> plan(input, outer), shapes)
+              : null;
+      return unpivot != null ? unpivot : project(project, outer);
     } else if (rel instanceof Aggregate aggregate) {
       Optional<GapFillPlanner> gaps = GapFillPlanner.of(aggregate, shapes);
       Plan sessions =
@@ -267,17 +271,9 @@ public final class Planner {
       lookingBack++;
       Plan right = plan(join.getInput(1 - waiting), Outer.NONE);
       lookingBack--;
-      return new StreamJoinPlanner(left, right, shapes).plan(join);
-    } else if (join.getRight() instanceof Values rows
-        && readsStream(join)
-        && !AsOf.marks(join)
-        && (join.getJoinType() == JoinRelType.INNER || join.getJoinType() == JoinRelType.LEFT)) {
-      return new Plan.ConstantJoin(
-          plan(join.getLeft(), Outer.NONE),
-          rowsOf(rows),
-          SqlTypes.schemaOf(rows.getRowType()),
-          JoinKind.valueOf(join.getJoinType().name()),
-          join.getCondition().isAlwaysTrue() ? null : join.getCondition());
+      // Others may read a rule's rows by their times.
+      return new StreamJoinPlanner(left, right, shapes)
+          .plan(join, purpose == Purpose.RULE ? JoinOrdering.BY_KEY : JoinOrdering.NONE);
     }
     return LookupPlanner.plan(join, input -> plan(input, Outer.NONE), shapes);
   }
@@ -343,7 +339,7 @@ public final class Planner {
     return Plan.Rows.of(rows);
   }
 
-  private static Batch rowsOf(Values values) {
+  static Batch rowsOf(Values values) {
     Schema schema = SqlTypes.schemaOf(values.getRowType());
     BatchBuilder rows = new BatchBuilder(schema);
     for (List<RexLiteral> tuple : values.getTuples()) {

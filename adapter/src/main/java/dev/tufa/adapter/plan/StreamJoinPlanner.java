@@ -6,6 +6,7 @@ import dev.tufa.streaming.error.TufaException;
 import dev.tufa.streaming.join.JoinBand;
 import dev.tufa.streaming.join.JoinKey;
 import dev.tufa.streaming.join.JoinKind;
+import dev.tufa.streaming.join.JoinOrdering;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.RelOptUtil;
@@ -33,7 +34,7 @@ final class StreamJoinPlanner {
     width = left.schema().size();
   }
 
-  Plan plan(Join join) {
+  Plan plan(Join join, JoinOrdering ordering) {
     if (join.getJoinType() == JoinRelType.FULL || !join.getJoinType().projectsRight()) {
       throw refusal("a " + join.getJoinType() + " JOIN of streams. Use JOIN or LEFT JOIN");
     }
@@ -45,10 +46,10 @@ final class StreamJoinPlanner {
         new ArrayList<>(
             RelOptUtil.conjunctions(PlanShapes.substitute(join.getCondition(), written)));
     JoinKind kind = join.getJoinType() == JoinRelType.INNER ? JoinKind.INNER : JoinKind.LEFT;
-    return shapes.project(join(kind, terms), written);
+    return shapes.project(join(kind, terms, ordering), written);
   }
 
-  private Plan join(JoinKind kind, List<RexNode> terms) {
+  private Plan join(JoinKind kind, List<RexNode> terms, JoinOrdering ordering) {
     boolean isAsOf = terms.removeIf(AsOf::isMark);
     List<RexNode> ofLeft = kind.keepsLeft() ? List.of() : Joins.takeLeft(terms, width);
     List<RexNode> ofRight = new ArrayList<>(Joins.takeRight(terms, width));
@@ -83,7 +84,7 @@ final class StreamJoinPlanner {
             keys,
             band,
             rest == null ? null : RexUtil.shift(rest, width, added),
-            false);
+            ordering);
     List<RexNode> columns = shapes.columns(join);
     columns.subList(width, width + added).clear();
     return shapes.project(join, columns.subList(0, width + right.schema().size()));

@@ -84,6 +84,21 @@ class TimeJoinsOnHistoryTest {
   }
 
   @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "UNPIVOT (v FOR place IN (n, x))",
+        "UNPIVOT INCLUDE NULLS (v FOR place IN (x AS 'first', y AS 'a longer one'))",
+        "UNPIVOT INCLUDE NULLS ((v, w) FOR place IN ((x, k) AS 'one', (y, j) AS 'other'))"
+      })
+  void unpivotAgreesWithDuckDb(String clause) throws SQLException {
+    String query =
+        "SELECT * FROM (SELECT t, k, upper(k) AS j, CAST(n AS DOUBLE) AS n, x, -x AS y FROM a) "
+            + clause;
+    assertThat(Answers.of(tufa, query, false)).isEqualTo(Answers.of(duckDb, query, false));
+    assertThat(tufa.text("EXPLAIN " + query)).contains("Unpivot");
+  }
+
+  @ParameterizedTest
   @CsvSource({">=, second", "<=, first"})
   void ofRowsWithOneTimeTheNearestInOrderOfArrivalIsJoined(String comparison, String expected)
       throws SQLException {

@@ -80,6 +80,7 @@ class SeveralStreamsPropertyTest {
       createRules(engine, "late");
       finish(engine, start, isLive);
 
+      assertThat(engine.run("SELECT * FROM sys.late_rows")).isEmpty();
       String before = " WHERE t < " + literal(start + 600_000);
       for (String view : VIEWS.keySet()) {
         String sorted = before + " ORDER BY 1, 2, 3, 4";
@@ -88,18 +89,17 @@ class SeveralStreamsPropertyTest {
         for (String when : List.of("early", "late")) {
           assertThat(engine.run("SELECT * FROM " + view + "_rows_" + when + sorted))
               .as(view + " " + when)
-              .isEqualTo(rows);
+              .containsExactlyElementsOf(rows);
           for (String rule : List.of(view + "_keyed_" + when, view + "_whole_" + when)) {
             String sql = engine.run("EXPLAIN DETECTOR " + rule).get(0);
             String shown = "SELECT t, details FROM %s" + before + " ORDER BY 1, 2";
             assertThat(engine.run(shown.formatted(rule)))
                 .as(rule)
                 .isNotEmpty()
-                .isEqualTo(engine.run(shown.formatted("(" + sql + ")")));
+                .containsExactlyElementsOf(engine.run(shown.formatted("(" + sql + ")")));
           }
         }
       }
-      assertThat(engine.run("SELECT * FROM sys.late_rows")).isEmpty();
     }
   }
 
@@ -160,8 +160,8 @@ class SeveralStreamsPropertyTest {
                 .formatted(input, literal(start + (minute + 1) * 60_000L)));
       }
     }
-    for (int round = 0; round < 5; round++) {
-      engine.clock.addAndGet(40_000);
+    for (int round = 0; round < 8; round++) {
+      engine.clock.addAndGet(round < 5 ? 2000 : 40_000);
       engine.engine().catalog().store().runTimers();
     }
   }

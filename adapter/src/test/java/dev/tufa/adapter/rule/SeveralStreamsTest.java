@@ -16,6 +16,7 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Values;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -218,6 +219,40 @@ class SeveralStreamsTest {
       pass(1750);
       assertThat(live.next(60_000).row(0)).containsExactly(2.0, "shut");
     }
+  }
+
+  @Test
+  void aLiveInnerJoinGivesEachPairAsSoonAsBothRowsHaveCome() {
+    String query =
+        "SELECT STREAM bar, state FROM pressure p JOIN valves v ON p.pump = v.pump AND v.time BETWEEN p.time - INTERVAL '1' SECOND AND p.time + INTERVAL '1' HOUR";
+    try (Session session = engine.engine().session(Access.OWNER);
+        Cursor live = ((Result.Rows) session.execute(query)).cursor()) {
+      send("valves", 2000, "'too early'");
+      send("valves", 1000, "'open'");
+      pass(250);
+      send("pressure", 250, "2");
+      assertThat(live.next(60_000).row(0)).containsExactly(2.0, "open");
+      pass(3_600_000);
+      send("valves", 250, "'shut'");
+      send("valves", 249, "'too late'");
+      assertThat(live.next(60_000).row(0)).containsExactly(2.0, "shut");
+      assertThat(live.next(0).size()).isZero();
+    }
+  }
+
+  /** Each row is stored once for every column, and not once with every column. */
+  @Test
+  void aVeryWideRowIsUnpivoted() {
+    List<String> names = IntStream.range(0, 600).mapToObj(i -> "c" + i).toList();
+    engine.run(
+        """
+        CREATE STREAM wide (time TIMESTAMP, %s DOUBLE, n INTEGER);
+        INSERT INTO wide (time, c7, n) SELECT TIMESTAMP '2024-01-01 00:00:00', n, 1 FROM TABLE(generate_series(1, 1000)) g (n);
+        CREATE MATERIALIZED VIEW tall AS SELECT * FROM wide UNPIVOT (v FOR place IN (%s, n))
+        """
+            .formatted(String.join(" DOUBLE, ", names), String.join(", ", names)));
+    assertThat(engine.run("SELECT place, sum(v) FROM tall GROUP BY place ORDER BY place"))
+        .containsExactly("c7|500500.0", "n|1000.0");
   }
 
   @Test

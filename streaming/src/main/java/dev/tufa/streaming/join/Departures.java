@@ -5,7 +5,7 @@ import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** The rows that leave a {@link TimeMerge} in one step, each with a kept row or NONE. */
+/** The rows that leave a {@link StreamMerge} in one step, each with a kept row or NONE. */
 final class Departures {
   int[] places = {};
   int[] partners = {};

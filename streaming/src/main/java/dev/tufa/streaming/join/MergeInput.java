@@ -5,7 +5,7 @@ import dev.tufa.streaming.time.Timing;
 import java.util.List;
 
 /**
- * One of the live inputs of a {@link TimeMerge}.
+ * One of the live inputs of a {@link StreamMerge}.
  *
  * @param delayMillis how long after their dates its rows are made, at most, as windows are
  */

@@ -8,7 +8,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 
-/** What a {@link TimeMerge} remembers of one key. */
+/** What a {@link StreamMerge} remembers of one key. */
 final class MergeKey implements KeyState {
   final Clocks clocks;
 
@@ -43,7 +43,7 @@ final class MergeKey implements KeyState {
 
   @Override
   public long deadline() {
-    return Math.max(heldUntil, waiting.isEmpty() ? forgetAt : waiting.dues[waiting.head]);
+    return Math.max(heldUntil, waiting.isEmpty() ? forgetAt : waiting.firstDue());
   }
 
   @Override

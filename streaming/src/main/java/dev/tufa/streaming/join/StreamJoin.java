@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * row can come that it would match, and then leaves with all its matches. Right rows are kept for
  * as long as a left one may come that needs them.
  */
-public final class StreamJoin extends TimeMerge {
+public final class StreamJoin extends StreamMerge {
   private static final int LEFT = 0;
   private static final int RIGHT = 1;
 
@@ -29,6 +29,7 @@ public final class StreamJoin extends TimeMerge {
   private final Pairs matches;
   private final boolean isAsOf;
   private final boolean keepsLeft;
+  private final boolean pairsAtOnce;
 
   /** From a left row's date to the first and the last that it matches. ASOF has only the last. */
   private final long low;
@@ -43,12 +44,12 @@ public final class StreamJoin extends TimeMerge {
       MergeInput left,
       MergeInput right,
       HashJoin.@Nullable Condition condition,
-      boolean ordersAcrossKeys) {
+      JoinOrdering ordering) {
     super(
         List.of(left, right),
         shape.needed(true).schema(),
         shape.needed(false).schema(),
-        ordersAcrossKeys);
+        ordering == JoinOrdering.ACROSS_KEYS);
     this.condition = condition;
     leftColumns = shape.needed(true);
     rightColumns = shape.needed(false);
@@ -57,6 +58,7 @@ public final class StreamJoin extends TimeMerge {
     keepsLeft = shape.kind().keepsLeft();
     JoinBand band = shape.bands().get(0);
     isAsOf = band.isAsOf();
+    pairsAtOnce = ordering == JoinOrdering.NONE && !isAsOf && !keepsLeft;
     high = requireNonNull(band.high()).shift();
     low = isAsOf ? high : requireNonNull(band.low()).shift();
     waitMillis = WAIT_MILLIS + Math.max(0, high + right.latenessMillis() + right.delayMillis());
@@ -75,10 +77,16 @@ public final class StreamJoin extends TimeMerge {
     if (input == LEFT) {
       isLate = hasLostMatches(key, time);
       hold(key, time, place, isLive ? clock + waitMillis : NEVER);
+      if (pairsAtOnce) {
+        pairWithKept(key, time, place);
+      }
     } else {
       isLate = time <= key.lastAnswered + high;
       key.kept.add(time, place);
       progress.rowsKept++;
+      if (pairsAtOnce) {
+        pairWithWaiting(key.waiting, time, place);
+      }
       if (isLive && clock >= progress.heldUntil) {
         dropBefore(key, Math.min(time, clock) - leftDelayMillis(), SPARE_ROWS);
       }
@@ -99,7 +107,7 @@ public final class StreamJoin extends TimeMerge {
 
   private boolean hasLostMatches(MergeKey key, long time) {
     return isAsOf
-        ? key.lastDropped != Clocks.NONE && key.kept.times[key.kept.head] > time + high
+        ? key.lastDropped != Clocks.NONE && key.kept.firstTime() > time + high
         : time + low <= Math.max(key.lastDropped, progress.droppedThrough);
   }
 
@@ -118,7 +126,24 @@ public final class StreamJoin extends TimeMerge {
 
   @Override
   void answer(MergeKey key, long time, int place) {
+    if (!pairsAtOnce) {
+      pairWithKept(key, time, place);
+    }
+    dropBefore(key, time - key.clocks.slack(LEFT, inputs[LEFT]), SPARE_ROWS);
+  }
+
+  private void pairWithWaiting(TimeQueue waiting, long time, int partner) {
+    waiting.sort();
+    for (int at = waiting.firstAbove(time - high - 1, waiting.head);
+        at < waiting.tail && waiting.times[at] <= time - low;
+        at++) {
+      answers.add(waiting.times[at], waiting.places[at], partner, cause);
+    }
+  }
+
+  private void pairWithKept(MergeKey key, long time, int place) {
     TimeQueue kept = key.kept;
+    kept.sort();
     int from = kept.firstAbove(time + (isAsOf ? high : low - 1), kept.head + SPARE_ROWS + 1);
     int to = from;
     if (isAsOf) {
@@ -134,13 +159,13 @@ public final class StreamJoin extends TimeMerge {
     if (keepsLeft && (from == to || condition != null)) {
       answers.add(time, place, NONE, cause);
     }
-    dropBefore(key, time - key.clocks.slack(LEFT, inputs[LEFT]), SPARE_ROWS);
   }
 
   /** Drops the right rows that no left row needs which waits, or is dated from {@code time} on. */
   private void dropBefore(MergeKey key, long time, int spare) {
     TimeQueue kept = key.kept;
-    long first = key.waiting.isEmpty() ? time : Math.min(time, key.waiting.times[key.waiting.head]);
+    long first = Math.min(time, key.waiting.firstTime());
+    kept.sort();
     while (kept.size() > spare && kept.times[kept.head + spare] < first + low) {
       key.lastDropped = kept.times[kept.head++];
       progress.rowsKept--;

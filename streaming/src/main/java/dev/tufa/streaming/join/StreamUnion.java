@@ -8,7 +8,7 @@ import dev.tufa.streaming.batch.Schema;
 import java.util.List;
 
 /** UNION ALL of live streams, with each key's rows in order of time across them. */
-public final class StreamUnion extends TimeMerge {
+public final class StreamUnion extends StreamMerge {
   private final RowSelector selector = new RowSelector();
   private final long waitMillis;
 

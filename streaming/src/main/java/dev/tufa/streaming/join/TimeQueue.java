@@ -6,11 +6,14 @@ import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /**
- * Rows of one key, as places in a pool, by time and then by arrival. They stand from {@link #head}
- * up to {@link #tail}. Adding one costs as much as the rows that lie between it and the nearer end.
+ * Rows of one key, as places in a pool. They stand from {@link #head} up to {@link #tail}, and
+ * after {@link #sort} by time and then by arrival. Sorting is put off so that a load in any order
+ * costs O(n log n).
  */
 final class TimeQueue {
   static final long NEVER = Long.MAX_VALUE;
@@ -28,6 +31,11 @@ final class TimeQueue {
 
   private final boolean hasDues;
 
+  // How many of the last rows are in no order yet, and the least of their times and dues.
+  private int loose;
+  private long looseTime = NEVER;
+  private long looseDue = NEVER;
+
   TimeQueue(boolean hasDues) {
     this.hasDues = hasDues;
   }
@@ -40,84 +48,103 @@ final class TimeQueue {
     return head == tail;
   }
 
-  /** Returns the row's position. */
-  int add(long time, int place) {
-    int at = tail;
-    if (head == tail || times[tail - 1] <= time) {
-      if (tail == times.length) {
-        reallocate(0);
-        at = tail;
-      }
-      tail++;
-    } else {
-      at = openGapFor(time);
+  /** NEVER if there is no row. */
+  long firstTime() {
+    return head == tail ? NEVER : Math.min(times[head], looseTime);
+  }
+
+  long firstDue() {
+    return head == tail ? NEVER : Math.min(dues[head], looseDue);
+  }
+
+  void add(long time, int place) {
+    if (tail == times.length) {
+      reallocate();
     }
-    times[at] = time;
-    places[at] = place;
-    return at;
+    if (loose > 0 || (head < tail && times[tail - 1] > time)) {
+      loose++;
+      looseTime = Math.min(looseTime, time);
+    }
+    times[tail] = time;
+    places[tail++] = place;
   }
 
   /** A row that is due takes all the earlier ones with it. */
   void add(long time, int place, long due) {
-    int at = add(time, place);
-    long first = at + 1 < tail ? Math.min(due, dues[at + 1]) : due;
-    dues[at] = first;
-    while (--at >= head && dues[at] > first) {
-      dues[at] = first;
-    }
-  }
-
-  private int openGapFor(long time) {
-    int before = firstAbove(time, tail) - head;
-    boolean movesEarlier = before < size() / 2;
-    if (movesEarlier ? head == 0 : tail == times.length) {
-      reallocate(size() / 2);
-    }
-    if (movesEarlier) {
-      move(head, head - 1, before);
-      head--;
+    add(time, place);
+    dues[tail - 1] = due;
+    if (loose > 0) {
+      looseDue = Math.min(looseDue, due);
     } else {
-      move(head + before, head + before + 1, size() - before);
-      tail++;
+      hasten(tail - 1);
     }
-    return head + before;
   }
 
-  private void move(int from, int to, int count) {
-    System.arraycopy(times, from, times, to, count);
-    System.arraycopy(places, from, places, to, count);
+  private void hasten(int last) {
+    for (int at = last - 1; at >= head && dues[at] > dues[last]; at--) {
+      dues[at] = dues[last];
+    }
+  }
+
+  void sort() {
+    if (loose > 0) {
+      sortFrom(Gallop.firstAbove(times, looseTime, head, tail - loose, tail - loose));
+      loose = 0;
+      looseTime = NEVER;
+      looseDue = NEVER;
+    }
+  }
+
+  private void sortFrom(int first) {
+    long[] oldTimes = Arrays.copyOfRange(times, first, tail);
+    int[] oldPlaces = Arrays.copyOfRange(places, first, tail);
+    long[] oldDues = hasDues ? Arrays.copyOfRange(dues, first, tail) : dues;
+    int[] order = IntStream.range(0, oldTimes.length).toArray();
+    IntArrays.mergeSort(order, (one, other) -> Long.compare(oldTimes[one], oldTimes[other]));
+    long due = NEVER;
+    for (int i = order.length - 1; i >= 0; i--) {
+      times[first + i] = oldTimes[order[i]];
+      places[first + i] = oldPlaces[order[i]];
+      if (hasDues) {
+        due = Math.min(due, oldDues[order[i]]);
+        dues[first + i] = due;
+      }
+    }
     if (hasDues) {
-      System.arraycopy(dues, from, dues, to, count);
+      hasten(first);
     }
   }
 
-  /** Moves the rows to a position, with as much room after them as they take. */
-  private void reallocate(int position) {
+  /** Moves the rows to the front, with at least as much room after them as they take. */
+  private void reallocate() {
     int size = size();
-    int capacity = position + Math.max(FIRST_CAPACITY, 2 * size);
-    if (capacity <= times.length && times.length <= 8L * capacity) {
-      move(head, position, size);
-    } else {
-      times = moved(times, new long[2 * capacity - size], position);
-      places = moved(places, new int[times.length], position);
-      dues = hasDues ? moved(dues, new long[times.length], position) : dues;
-    }
-    head = position;
-    tail = position + size;
+    int needed = Math.max(FIRST_CAPACITY, 2 * size);
+    boolean fits = needed <= times.length && !isOversized();
+    int capacity = needed + size;
+    times = moved(times, fits ? times : new long[capacity]);
+    places = moved(places, fits ? places : new int[capacity]);
+    dues = hasDues ? moved(dues, fits ? dues : new long[capacity]) : dues;
+    head = 0;
+    tail = size;
   }
 
-  private <T> T moved(T from, T to, int position) {
-    System.arraycopy(from, head, to, position, size());
+  private <T> T moved(T from, T to) {
+    System.arraycopy(from, head, to, 0, size());
     return to;
+  }
+
+  private boolean isOversized() {
+    return times.length > 16_384 && times.length > 16L * size();
   }
 
   /** Gives back the room of a backlog that has gone. */
   void trim() {
-    if (times.length > 1024 && times.length > 16L * size()) {
-      reallocate(0);
+    if (isOversized()) {
+      reallocate();
     }
   }
 
+  /** Only after {@link #sort}. */
   int firstAbove(long time, int guess) {
     return Gallop.firstAbove(times, time, head, Math.min(guess, tail), tail);
   }
@@ -129,10 +156,11 @@ final class TimeQueue {
   }
 
   long memoryBytes(RowPool pool) {
-    return 80 + 12L * times.length + 8L * dues.length + pool.rowBytes() * size();
+    return 96 + 12L * times.length + 8L * dues.length + pool.rowBytes() * size();
   }
 
   void write(DataOutput out, RowPool pool) throws IOException {
+    sort();
     out.writeInt(size());
     for (int at = head; at < tail; at++) {
       out.writeLong(times[at]);
@@ -145,9 +173,9 @@ final class TimeQueue {
 
   void read(DataInput in, RowPool pool) throws IOException {
     for (int left = in.readInt(); left > 0; left--) {
-      int at = add(in.readLong(), pool.read(in));
+      add(in.readLong(), pool.read(in));
       if (hasDues) {
-        dues[at] = in.readLong();
+        dues[tail - 1] = in.readLong();
       }
     }
   }

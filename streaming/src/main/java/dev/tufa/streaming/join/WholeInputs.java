@@ -7,7 +7,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 
-/** What a {@link TimeMerge} remembers of its inputs as wholes. */
+/** What a {@link StreamMerge} remembers of its inputs as wholes. */
 final class WholeInputs implements KeyState {
   final Clocks clocks;
 

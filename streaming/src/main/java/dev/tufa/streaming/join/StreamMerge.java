@@ -36,7 +36,7 @@ import java.util.stream.IntStream;
  *       go key by key, so until then another key says nothing.
  * </ul>
  */
-public abstract sealed class TimeMerge implements Operator permits StreamJoin, StreamUnion {
+public abstract sealed class StreamMerge implements Operator permits StreamJoin, StreamUnion {
   /** How long a live row waits for an input that is silent. */
   public static final long WAIT_MILLIS = 1500;
 
@@ -69,7 +69,7 @@ public abstract sealed class TimeMerge implements Operator permits StreamJoin, S
   private int maxFrameRows = DEFAULT_MAX_FRAME_ROWS;
 
   /** If it {@code ordersAcrossKeys}, no row leaves before the earlier ones of other keys. */
-  TimeMerge(List<MergeInput> inputs, Schema waiting, Schema kept, boolean ordersAcrossKeys) {
+  StreamMerge(List<MergeInput> inputs, Schema waiting, Schema kept, boolean ordersAcrossKeys) {
     this.inputs = inputs.toArray(MergeInput[]::new);
     this.ordersAcrossKeys = ordersAcrossKeys;
     waitingRows = new RowPool(waiting);
@@ -154,11 +154,11 @@ public abstract sealed class TimeMerge implements Operator permits StreamJoin, S
       if (!whole.due(clock).isEmpty() && progress.deadline() <= clock) {
         progress.quietAt = NEVER;
         releaseAll(passed(progress.clocks));
-        progress.oldRowsWait = !slotsWith(TimeMerge::hasOldRows).isEmpty();
+        progress.oldRowsWait = !slotsWith(StreamMerge::hasOldRows).isEmpty();
       }
       answers.sortFrom(first);
     } else if (step.kind() == Step.Kind.END) {
-      releaseAll(Long.MAX_VALUE);
+      releaseAll(NEVER - 1);
     }
     settle(step.kind() == Step.Kind.TICK);
     whole.changed(only);
@@ -260,21 +260,26 @@ public abstract sealed class TimeMerge implements Operator permits StreamJoin, S
 
   private void release(MergeKey key, long through) {
     TimeQueue waiting = key.waiting;
-    while (!waiting.isEmpty() && waiting.times[waiting.head] <= through) {
+    while (waiting.firstTime() <= through) {
       releaseFirst(key);
     }
   }
 
   private void releaseFirst(MergeKey key) {
+    key.waiting.sort();
     int at = key.waiting.head++;
     progress.rowsWaiting--;
     key.lastAnswered = key.waiting.times[at];
     answer(key, key.lastAnswered, key.waiting.places[at]);
   }
 
+  /** A key's rows that have deadlines are left to those, unless the input has ended. */
   private void releaseAll(long through) {
     IntList passed =
-        slotsWith(key -> !key.waiting.isEmpty() && key.waiting.times[key.waiting.head] <= through);
+        slotsWith(
+            key ->
+                key.waiting.firstTime() <= through
+                    && (key.waiting.firstDue() == NEVER || clock == Step.NO_CLOCK));
     passed.sort(state::compareKeys);
     passed.forEach((int slot) -> release(touch(slot), through));
   }
@@ -285,6 +290,7 @@ public abstract sealed class TimeMerge implements Operator permits StreamJoin, S
   }
 
   private static boolean hasOldRows(MergeKey key) {
+    key.waiting.sort();
     return !key.waiting.isEmpty() && key.waiting.dues[key.waiting.tail - 1] == NEVER;
   }
 
