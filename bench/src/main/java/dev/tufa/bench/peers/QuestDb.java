@@ -95,8 +95,13 @@ public final class QuestDb implements Contender {
       load(events);
       loaded = true;
     }
+    return time(sql(workload), answer);
+  }
+
+  /** Gives a query's times and keys to {@code answer}, and returns the nanoseconds that it took. */
+  public long time(String sql, Answer answer) throws SqlException {
     long began = System.nanoTime();
-    try (RecordCursorFactory query = compile(sql(workload));
+    try (RecordCursorFactory query = compile(sql);
         RecordCursor rows = open(query)) {
       Record row = rows.getRecord();
       while (rows.hasNext()) {

@@ -71,7 +71,7 @@ public enum Entrant {
   }
 
   /** What goes at the front of the class path of the engine's JVM. */
-  String ownJars() throws IOException {
+  public String ownJars() throws IOException {
     return this == FLINK ? Files.readString(Paths.get("bench", "target", "flink-classpath")) : "";
   }
 }

@@ -83,7 +83,7 @@ public final class TufaLive implements Contender {
   }
 
   /** Reads until the input has ended and the query has worked through it. */
-  private static void follow(Cursor cursor, CompletableFuture<Void> appended, Answer answer) {
+  public static void follow(Cursor cursor, CompletableFuture<Void> appended, Answer answer) {
     while (true) {
       boolean ended = appended.isDone();
       long began = System.nanoTime();
