@@ -16,7 +16,6 @@ import java.util.Objects;
 public final class MqttSource implements Source {
   private final MqttBroker broker;
   private final MqttTopicFilter filter;
-  private final Settings options;
   private final NameParts parts;
   private final int topicColumn;
   private final Messages messages;
@@ -33,9 +32,11 @@ public final class MqttSource implements Source {
     if (beganOnMqtt3) {
       broker.preferMqtt3();
     }
-    this.options = options;
     // A message comes without the prefix of a shared subscription.
     parts = messages.nameParts(options.required("topic").replaceFirst("^\\$share/[^/]+/", ""));
+    if (!beganOnMqtt3) {
+      parts.check(options, "topic"); // Braces were plain characters then.
+    }
     filter =
         Objects.requireNonNull(
             options.parsed(
@@ -43,11 +44,6 @@ public final class MqttSource implements Source {
                 "a topic or a filter such as 'tanks/+/readings'",
                 topic -> MqttTopicFilter.of(messages.nameParts(topic).filter())));
     topicColumn = messages.column(options, "topic_column");
-  }
-
-  @Override
-  public void check() {
-    parts.check(options, "topic");
   }
 
   @Override

@@ -59,6 +59,8 @@ class DevicesIT {
       eventually(
           () -> assertThat(tufa.text("SELECT * FROM sys.rejected_rows")).contains("'one' is not"));
 
+      assertThatThrownBy(() -> tufa.run("ALTER STREAM plant RENAME COLUMN line TO lane"))
+          .hasMessageContaining("bare");
       for (String topic : List.of("plant/{lane}", "plant/p{pump}", "{pump}/{pump}")) {
         assertThatThrownBy(() -> tufa.run(source.formatted("bad", "topic = '" + topic + "'")))
             .hasMessageContaining("time, line, pump");

@@ -45,24 +45,27 @@ public final class InfluxWrite {
     while (line.hasNext()) {
       try {
         line.next();
-        long millis = line.hasTime() ? millis(line.time(), precision) : nowMillis;
-        write.measurement().add(line, millis);
+        write.addLine(precision, nowMillis);
       } catch (Malformed e) {
         room.take(FAULT_BYTES);
         receipt.refuse(
             1, () -> "Line %d, '%s': %s".formatted(line.lineNumber(), line.excerpt(), e.why()));
       }
     }
+    write.byName.values().forEach(Measurement::finish);
     return write.byName.values().stream().filter(rows -> rows.size() > 0).toList();
   }
 
-  private static long millis(long time, TimeUnit unit) throws Malformed {
-    return Times.checked(
-        switch (unit) {
-          case NANOSECONDS -> Math.floorDiv(time, 1_000_000);
-          case MICROSECONDS -> Math.floorDiv(time, 1000);
-          default -> unit.toMillis(time);
-        });
+  private void addLine(TimeUnit unit, long nowMillis) throws Malformed {
+    long aMilli = unit.convert(1, TimeUnit.MILLISECONDS);
+    if (!line.hasTime()) {
+      measurement().add(line, nowMillis, 0);
+    } else if (aMilli <= 1) {
+      measurement().add(line, Times.checked(unit.toMillis(line.time())), 0);
+    } else {
+      long millis = Times.checked(Math.floorDiv(line.time(), aMilli));
+      measurement().add(line, millis, (int) unit.toNanos(line.time() - millis * aMilli));
+    }
   }
 
   private Measurement measurement() throws Malformed {

@@ -28,6 +28,8 @@ public final class Measurement {
   static final int MAX_NAME_CHARS = 128;
   private static final int CELL_BYTES = 9;
   private static final int COLUMN_BYTES = 512;
+  private static final int TWIN_BYTES = 32;
+  private static final Column NANOS = new Column("time_nanos", DataType.BIGINT);
 
   /**
    * The stream that a measurement goes to.
@@ -75,6 +77,11 @@ public final class Measurement {
   private Cells[] lastCells = new Cells[0];
   private int capacity = 4;
   private int size;
+
+  /** By row, the part of its time that is under a millisecond. */
+  private int[] nanos = new int[capacity];
+
+  private boolean hasNanos;
   private long lines;
 
   Measurement(String name, Target target, Room room) {
@@ -107,7 +114,7 @@ public final class Measurement {
   }
 
   /** Adds a row, or throws and adds neither a row nor a column. */
-  void add(LineProtocol line, long millis) throws Malformed {
+  void add(LineProtocol line, long millis, int moreNanos) throws Malformed {
     makeRoom(line.pairs());
     lines++;
     int width = columns.size();
@@ -127,6 +134,8 @@ public final class Measurement {
     }
     ((LongVector) time().values).values[size] = Values.truncate(time().column.type(), millis);
     fill(time());
+    nanos[size] = moreNanos;
+    hasNanos |= moreNanos != 0;
     size++;
   }
 
@@ -138,6 +147,7 @@ public final class Measurement {
     if (size == capacity) {
       room.take((long) CELL_BYTES * capacity * columns.size());
       capacity *= 2;
+      nanos = Arrays.copyOf(nanos, capacity);
       for (Cells cells : columns) {
         cells.values.ensureCapacity(capacity);
         Arrays.fill(cells.values.writableNulls(), size, capacity, true);
@@ -253,7 +263,11 @@ public final class Measurement {
   }
 
   /** Ends the measurement's lines. */
-  public Batch build() {
+  void finish() {
+    if (hasNanos) {
+      room.take((long) TWIN_BYTES * size);
+      Twins.find(rows(), nanos).stream().forEach(this::keepNanos);
+    }
     for (Cells cells : columns) {
       if (cells.isPlain && cells.values instanceof TextVector text) {
         text.dictionary = cells.texts.dictionary();
@@ -262,6 +276,17 @@ public final class Measurement {
         cells.values.nulls = null;
       }
     }
+  }
+
+  private void keepNanos(int row) {
+    Cells known = byName.get(NANOS.name());
+    Cells cells = known == null ? addColumn(NANOS) : known;
+    if (cells.column.type().equals(NANOS.type()) && cells.values.isNull(row)) {
+      cells.values.set(row, (long) nanos[row]);
+    }
+  }
+
+  public Batch rows() {
     return new Batch(columns.stream().map(cells -> cells.values).toArray(Vector[]::new), size);
   }
 }

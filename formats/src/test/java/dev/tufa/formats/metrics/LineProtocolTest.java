@@ -90,7 +90,7 @@ class LineProtocolTest {
             new Room(bytes -> {}),
             receipt);
     List<String> names = all.get(0).schema().names();
-    Batch rows = all.get(0).build();
+    Batch rows = all.get(0).rows();
     assertThat(names).containsExactlyInAnyOrder("time", "f", "i", "t 1", "g0", "g1", "g2", "s");
     assertThat(receipt.count(Outcome.INVALID)).isEqualTo(spoilt);
     assertThat(rows.size()).isEqualTo(expected.size());

@@ -151,7 +151,7 @@ class MetricsFuzzTest {
                 InfluxWrite.read(
                         body, TimeUnit.SECONDS, 0, name -> Measurement.Target.NEW, room, receipt)
                     .stream()
-                    .map(Measurement::build)
+                    .map(Measurement::rows)
                     .toList(),
             "# c\na\\ b,t=x\\,é f=1.5,i=-2i,s=\"q\\\"\n\",b=t 17\r\na\\ b u=3u,f=-1e-3\nc,k=v f=0\n"
                 .getBytes(UTF_8),

@@ -55,7 +55,7 @@ final class InfluxRoute extends IngestRoute {
     for (Measurement measurement : measurements) {
       String name = measurement.name();
       Schema columns = measurement.schema();
-      Batch rows = measurement.build();
+      Batch rows = measurement.rows();
       try {
         // Lines of one series and time may each bring other fields, so only whole rows repeat.
         streams.keepOutRepeats(user, streams.open(user, name, columns, Streams.WHOLE_ROWS));

@@ -141,6 +141,11 @@ final class Streams {
   private void run(Access user, String sql) {
     try (Session session = engine.session(user)) {
       session.prepare(sql).execute(List.of());
+    } catch (TufaException e) {
+      throw switch (e.code()) {
+        case CANCELLED, STOPPED, FILE, UNKNOWN_OBJECT -> passing(e);
+        default -> e;
+      };
     }
   }
 

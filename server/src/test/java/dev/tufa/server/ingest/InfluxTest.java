@@ -31,6 +31,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.xerial.snappy.Snappy;
 
 class InfluxTest {
   private static final String TOKEN = "agent:pass:word";
@@ -156,6 +157,45 @@ class InfluxTest {
     assertThat(write("meter n=1i 3")).contains("400", "'id' needs a value");
     assertThat(server.sql("SELECT * FROM meter"))
         .containsExactly("a, 1970-01-01 00:00:01.000, 1, 1.25");
+  }
+
+  @Test
+  void equalReadingsWithinAMillisecondAreAllKeptOnce() throws Exception {
+    try (InfluxDBClient client = client(TOKEN)) {
+      for (int tries = 0; tries < 2; tries++) {
+        client
+            .getWriteApiBlocking()
+            .writeRecord(
+                WritePrecision.US, "hum g=1 1000\nhum g=2 1100\nhum g=1 1200\nhum g=1 1000");
+      }
+    }
+    assertThat(server.sql("SELECT g, time_nanos FROM hum"))
+        .containsExactly("1.0, null", "2.0, null", "1.0, 200000");
+  }
+
+  @Test
+  void aStoreThatCannotWriteHasEverySenderTryAgain(@TempDir Path own) throws Exception {
+    byte[] line = "m v=1".getBytes(UTF_8);
+    byte[] series =
+        Proto.message(
+            1, Proto.message(1, Proto.message(1, "__name__", 2, "up"), 2, Proto.message(2, 1)));
+    byte[] point =
+        """
+        {"resourceMetrics": [{"scopeMetrics": [{"metrics": [
+          {"name": "g", "gauge": {"dataPoints": [{"timeUnixNano": 1000000, "asInt": 1}]}}]}]}]}"""
+            .getBytes(UTF_8);
+    try (TestServer failing = new TestServer(own, Limits.DEFAULT)) {
+      assertThat(shown(Posts.post(failing, "/write", line))).isEqualTo("204");
+      failing.engine().catalog().store().close();
+      for (HttpResponse<String> response :
+          List.of(
+              Posts.post(failing, "/write", line),
+              Posts.post(failing, "/api/v1/write", Snappy.compress(series)),
+              Posts.post(failing, "/v1/metrics", point, "Content-Type", "application/json"))) {
+        assertThat(shown(response)).startsWith("503");
+        assertThat(response.headers().allValues("Retry-After")).containsExactly("1");
+      }
+    }
   }
 
   @Test
