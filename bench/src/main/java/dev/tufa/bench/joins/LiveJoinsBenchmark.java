@@ -7,6 +7,7 @@ import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
 import dev.tufa.bench.rules.Entrant;
 import dev.tufa.bench.workload.Events;
+import dev.tufa.bench.workload.Setting;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class LiveJoinsBenchmark implements Benchmark {
   public void run(Choices choices, Report report) throws Exception {
     Map<String, Map<String, Double>> rates = new HashMap<>();
     for (Entrant engine : choices.among(List.copyOf(CLASSES.keySet()))) {
-      if (engine.serves(Entrant.Path.LIVE)) {
+      if (engine.serves(Setting.LIVE)) {
         List<String> arguments = List.of("dev.tufa.bench." + CLASSES.get(engine), "" + EVENTS);
         rates.put(engine.label(), Fork.run(LiveJoinsBenchmark.class, engine.ownJars(), arguments));
       }

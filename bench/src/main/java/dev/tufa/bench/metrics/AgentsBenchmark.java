@@ -9,6 +9,7 @@ import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
+import dev.tufa.bench.io.Program;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.testing.servers.Loopback;
 import java.io.IOException;
@@ -100,7 +101,7 @@ public final class AgentsBenchmark implements Benchmark {
     Load load = fleet.load(hosts, ROUNDS, (host, round) -> 0);
     Pace tufaPace;
     double tufaBytes;
-    try (Program tufa = Program.tufa(HEAP)) {
+    try (Program tufa = Program.tufa("-Xmx" + HEAP)) {
       tufaPace = watchSamples(tufa, load, WARM_ROUNDS, hosts);
       tufaBytes = bytesASample(tufa);
     }
@@ -123,7 +124,7 @@ public final class AgentsBenchmark implements Benchmark {
 
   private static void disk(NodeFleet fleet, int hosts, Report report) throws Exception {
     Load load = fleet.load(hosts, BLOCK_ROUNDS, (host, round) -> 0);
-    try (Program tufa = Program.tufa(HEAP);
+    try (Program tufa = Program.tufa("-Xmx" + HEAP);
         Program prometheus = Program.prometheus()) {
       watchSamples(tufa, load, 0, hosts);
       load.send(prometheus, 0, BLOCK_ROUNDS);
@@ -135,7 +136,7 @@ public final class AgentsBenchmark implements Benchmark {
   private static void churn(NodeFleet fleet, Report report) throws Exception {
     int hosts = hostsFor(10 * SERIES, fleet);
     Load load = fleet.load(hosts, CHURN_ROUNDS, (host, round) -> (round + host % 4) / 4);
-    try (Program tufa = Program.tufa("1g")) {
+    try (Program tufa = Program.tufa("-Xmx1g")) {
       Pace pace = watchSamples(tufa, load, 0, hosts);
       report.atLeast(
           "Series that churn, watched in a 1 GB heap, millions",
@@ -219,7 +220,7 @@ public final class AgentsBenchmark implements Benchmark {
     int hosts = SERIES / CpuLines.CPUS;
     Load load = CpuLines.load(hosts, ROUNDS);
     Pace tufaPace;
-    try (Program tufa = Program.tufa(HEAP)) {
+    try (Program tufa = Program.tufa("-Xmx" + HEAP)) {
       tufa.post(
           "/api/sql",
           "CREATE STREAM cpu (time TIMESTAMP, core VARCHAR, host VARCHAR, usage_idle DOUBLE)");

@@ -1,5 +1,6 @@
 package dev.tufa.bench.metrics;
 
+import dev.tufa.bench.io.Program;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.tufa.bench.metrics;
 
 import com.google.protobuf.CodedOutputStream;
+import dev.tufa.bench.io.Program;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -6,6 +6,7 @@ import dev.tufa.bench.harness.Fork;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
 import dev.tufa.bench.rules.Entrant;
+import dev.tufa.bench.workload.Setting;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.List;
@@ -91,7 +92,7 @@ public abstract class PatternsBenchmark implements Benchmark {
     List<String> counts = choices.among(sizes).stream().map(String::valueOf).toList();
     Map<Method, Map<String, Double>> rates = new EnumMap<>(Method.class);
     for (Method method : choices.among(methods)) {
-      if (method != Method.ESPER || Entrant.ESPER.serves(Entrant.Path.LIVE)) {
+      if (method != Method.ESPER || Entrant.ESPER.serves(Setting.LIVE)) {
         rates.put(
             method,
             Fork.run(

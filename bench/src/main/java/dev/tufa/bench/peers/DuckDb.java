@@ -1,10 +1,12 @@
 package dev.tufa.bench.peers;
 
+import dev.tufa.bench.io.Scratch;
 import dev.tufa.bench.workload.Answer;
 import dev.tufa.bench.workload.Contender;
 import dev.tufa.bench.workload.Events;
 import dev.tufa.bench.workload.Queries;
 import dev.tufa.bench.workload.Workload;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -12,14 +14,38 @@ import java.sql.Statement;
 import java.util.Properties;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /** DuckDB in memory, on every core. */
-public final class DuckDb implements Contender {
-  private final Connection connection;
-  private boolean loaded;
+public class DuckDb implements Contender {
+  private @Nullable Connection connection;
 
-  public DuckDb() throws SQLException {
-    connection = connect();
+  /** The same in a file, which is closed and opened again once it is filled. */
+  public static final class InFile extends DuckDb {
+    private final Scratch scratch = Scratch.create();
+
+    public InFile() throws IOException {}
+
+    @Override
+    Connection filled(Events events) throws SQLException {
+      String file = scratch.folder().resolve("events.duckdb").toString();
+      try (Connection writer = connect(file)) {
+        load(writer, events);
+      }
+      return connect(file);
+    }
+
+    @Override
+    public void close() throws SQLException, IOException {
+      super.close();
+      scratch.close();
+    }
+  }
+
+  Connection filled(Events events) throws SQLException {
+    Connection memory = connect();
+    load(memory, events);
+    return memory;
   }
 
   /** A new database in memory, which fetches no extension. */
@@ -78,9 +104,8 @@ public final class DuckDb implements Contender {
 
   @Override
   public long run(Workload workload, Events events, Answer answer) throws SQLException {
-    if (!loaded) {
-      load(connection, events);
-      loaded = true;
+    if (connection == null) {
+      connection = filled(events);
     }
     return Queries.time(connection, sql(workload), answer);
   }
@@ -102,7 +127,9 @@ public final class DuckDb implements Contender {
   }
 
   @Override
-  public void close() throws SQLException {
-    connection.close();
+  public void close() throws SQLException, IOException {
+    if (connection != null) {
+      connection.close();
+    }
   }
 }

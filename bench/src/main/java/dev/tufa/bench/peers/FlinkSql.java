@@ -32,8 +32,8 @@ import org.apache.flink.types.Row;
 import org.apache.flink.util.Collector;
 
 /**
- * Flink SQL in streaming mode, in a local cluster: object reuse, heap state and parallelism 1. The
- * time runs from the source's first row to the last result, so a job's start-up does not count.
+ * Flink SQL in streaming mode, in a local cluster: object reuse, and heap state. The time runs from
+ * the source's first row to the last result, so a job's start-up does not count.
  */
 public final class FlinkSql implements Contender, LiveQueries {
   private static final int ROWS_PER_WATERMARK = 1000;
@@ -99,19 +99,36 @@ public final class FlinkSql implements Contender, LiveQueries {
 
   @Override
   public long run(Workload workload, Events events, Answer answer) throws Exception {
-    return run(sql(workload), workload != Workload.W1, events, answer);
+    long alone = run(sql(workload), workload != Workload.W1, 1, events, answer);
+    if (workload.compareTo(Workload.W2) > 0) {
+      return alone; // Over 10 times slower than Esper, which no second core makes up for.
+    }
+    Answer shared = answer.blank();
+    long together =
+        run(
+            sql(workload),
+            workload != Workload.W1,
+            Runtime.getRuntime().availableProcessors(),
+            events,
+            shared);
+    answer.check(shared, "Flink SQL on every core");
+    return Math.min(alone, together);
   }
 
   @Override
   public long run(String query, Events events, Answer answer) throws Exception {
-    return run(query, true, events, answer);
+    return run(query, true, 1, events, answer);
   }
 
-  private static long run(String query, boolean needsWatermarks, Events events, Answer answer)
+  private static long run(
+      String query, boolean needsWatermarks, int parallelism, Events events, Answer answer)
       throws Exception {
     Job job = new Job(events, answer, new AtomicLong(), new AtomicLong());
     CURRENT.set(job);
     var flink = LocalFlink.newEnvironment();
+    flink.setParallelism(parallelism);
+    // Rows that need watermarks must leave the source in order.
+    int sources = needsWatermarks ? 1 : parallelism;
     var type =
         DataTypes.ROW(
             DataTypes.FIELD("t", DataTypes.TIMESTAMP(3)),
@@ -120,10 +137,14 @@ public final class FlinkSql implements Contender, LiveQueries {
     DataStream<RowData> rows =
         flink
             .fromSequence(0, events.count() / ROWS_PER_WATERMARK - 1)
-            .flatMap(new Source(), InternalTypeInfo.of((RowType) type.getLogicalType()));
+            .setParallelism(sources)
+            .flatMap(new Source(), InternalTypeInfo.of((RowType) type.getLogicalType()))
+            .setParallelism(sources);
     Schema.Builder schema = Schema.newBuilder();
     if (needsWatermarks) {
-      rows = rows.assignTimestampsAndWatermarks(WatermarkStrategy.forGenerator(c -> new Marks()));
+      rows =
+          rows.assignTimestampsAndWatermarks(WatermarkStrategy.forGenerator(c -> new Marks()))
+              .setParallelism(sources);
       schema.watermark("t", "SOURCE_WATERMARK()");
     }
     StreamTableEnvironment tables = StreamTableEnvironment.create(flink);
@@ -175,7 +196,10 @@ public final class FlinkSql implements Contender, LiveQueries {
     @Override
     public Boolean map(Row row) {
       LocalDateTime time = row.getFieldAs(0);
-      job().answer.add(time.toInstant(ZoneOffset.UTC).toEpochMilli(), row.getFieldAs(1));
+      Answer answer = job().answer;
+      synchronized (answer) {
+        answer.add(time.toInstant(ZoneOffset.UTC).toEpochMilli(), row.getFieldAs(1));
+      }
       job().ended.set(System.nanoTime());
       return true;
     }

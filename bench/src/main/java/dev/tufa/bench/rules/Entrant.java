@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tufa.bench.harness.Fork;
 import dev.tufa.bench.workload.Contender;
 import dev.tufa.bench.workload.Events;
+import dev.tufa.bench.workload.Setting;
 import dev.tufa.bench.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,12 +24,6 @@ public enum Entrant {
   QUESTDB("QuestDB", null, "peers.QuestDb"),
   CALCITE("stock Calcite", "peers.StockCalcite", "peers.StockCalcite");
 
-  /** The way that events reach a rule. */
-  public enum Path {
-    LIVE,
-    HISTORY
-  }
-
   private final String label;
   private final @Nullable String liveClass;
   private final @Nullable String historyClass;
@@ -44,25 +39,35 @@ public enum Entrant {
   }
 
   /** Classes go by name, because only an engine's own JVM has all that it needs. */
-  private @Nullable String className(Path path) {
-    String name = path == Path.LIVE ? liveClass : historyClass;
+  private @Nullable String className(Setting path) {
+    String name =
+        switch (path) {
+          case SERVED -> this == TUFA ? "tufa.TufaServed" : liveClass;
+          case LIVE -> liveClass;
+          case ON_DISK ->
+              this == TUFA
+                  ? "tufa.TufaOnDisk"
+                  : this == DUCKDB ? "peers.DuckDb$InFile" : historyClass;
+          case HISTORY -> historyClass;
+        };
     return name == null ? null : "dev.tufa.bench." + name;
   }
 
   /** Whether the engine serves this path, and is part of this build. */
-  public boolean serves(Path path) {
+  public boolean serves(Setting path) {
     boolean built =
         this != ESPER || System.getProperty("java.class.path").contains("esper-runtime");
     return built && className(path) != null;
   }
 
   /** A contender for this JVM, which suits every engine but Flink. */
-  Contender newContender(Path path) throws ReflectiveOperationException {
+  Contender newContender(Setting path) throws ReflectiveOperationException {
     return Trials.contender(requireNonNull(className(path)));
   }
 
   /** Events a second, in millions, by the name of each workload that the engine can run. */
-  Map<String, Double> measure(Path path, Events.Shape shape, int events, List<Workload> workloads)
+  Map<String, Double> measure(
+      Setting path, Events.Shape shape, int events, List<Workload> workloads)
       throws IOException, InterruptedException {
     List<String> arguments = new ArrayList<>();
     arguments.addAll(List.of(requireNonNull(className(path)), shape.name(), "" + events));

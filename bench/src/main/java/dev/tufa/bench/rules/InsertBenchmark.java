@@ -5,7 +5,6 @@ import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
-import dev.tufa.bench.peers.DuckDb;
 import dev.tufa.bench.tufa.Detectors;
 import dev.tufa.bench.tufa.TufaRules;
 import dev.tufa.bench.workload.Answer;
@@ -16,21 +15,18 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Values;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
 import java.util.StringJoiner;
 
 /**
  * Rows through embedded JDBC, in memory. Tufa runs the 3 sigma detector on them, and its anomalies
- * are checked. DuckDB only stores them.
+ * are checked.
  */
 public final class InsertBenchmark implements Benchmark {
   private static final int KEYS = 100;
   private static final int ROWS_PER_BATCH = 1000;
-  private static final int PEER_ROWS = 5_000;
   private static final String INSERT = "INSERT INTO events VALUES ";
 
   private enum Way {
@@ -61,14 +57,7 @@ public final class InsertBenchmark implements Benchmark {
       double tufa =
           Rounds.bestRateOrNaN(
               events.count(), expected.checking(way.label, found -> intoTufa(way, events, found)));
-      double duckDb =
-          Rounds.bestRateOrNaN(
-              PEER_ROWS, Rounds.BRIEFLY, () -> intoDuckDb(way, events.head(PEER_ROWS)));
-      report.rates(
-          "Embedded JDBC, " + way.label + ", K rows/s",
-          1000 * tufa,
-          Map.of("DuckDB", 1000 * duckDb),
-          Report.NO_TARGET);
+      report.alone("Embedded JDBC, " + way.label + ", K rows/s", 1000 * tufa);
     }
   }
 
@@ -79,24 +68,6 @@ public final class InsertBenchmark implements Benchmark {
       insert(connection, way, events);
       detector.read(answer);
       return System.nanoTime() - began;
-    }
-  }
-
-  private static long intoDuckDb(Way way, Events events) throws SQLException {
-    try (Connection connection = DuckDb.connect();
-        Statement statement = connection.createStatement()) {
-      statement.execute(TufaRules.STREAM.replace("STREAM", "TABLE"));
-      connection.setAutoCommit(false);
-      long began = System.nanoTime();
-      insert(connection, way, events);
-      connection.commit();
-      long nanos = System.nanoTime() - began;
-      try (ResultSet count = statement.executeQuery("SELECT count(*) FROM events")) {
-        if (!count.next() || count.getInt(1) != events.count()) {
-          throw new IllegalStateException("DuckDB lost rows");
-        }
-      }
-      return nanos;
     }
   }
 

@@ -8,6 +8,7 @@ import dev.tufa.bench.workload.Answer;
 import dev.tufa.bench.workload.Contender;
 import dev.tufa.bench.workload.Events;
 import dev.tufa.bench.workload.PlainRules;
+import dev.tufa.bench.workload.Setting;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -19,23 +20,19 @@ public final class ManyRulesBenchmark implements Benchmark {
   private static final int RULES = 1000;
 
   private enum Rules {
-    THRESHOLDS("v > limit", 1, 90, 3_000_000, 3_000_000),
-    MEANS("mavg(v, 10) > limit", 10, 88, 200_000, 4_000);
+    THRESHOLDS("v > limit", 1, 90, 3_000_000),
+    MEANS("mavg(v, 10) > limit", 10, 88, 200_000);
 
     final String label;
     final int frameRows;
     final double lowestLimit;
     final int events;
 
-    /** Esper would take minutes over all of them. */
-    final int peerEvents;
-
-    Rules(String label, int frameRows, double lowestLimit, int events, int peerEvents) {
+    Rules(String label, int frameRows, double lowestLimit, int events) {
       this.label = label;
       this.frameRows = frameRows;
       this.lowestLimit = lowestLimit;
       this.events = events;
-      this.peerEvents = peerEvents;
     }
   }
 
@@ -49,24 +46,22 @@ public final class ManyRulesBenchmark implements Benchmark {
     for (Rules rules : choices.among(List.of(Rules.values()))) {
       Map<String, Double> rates = new HashMap<>();
       for (Entrant engine : choices.among(List.of(Entrant.TUFA, Entrant.ESPER))) {
-        if (engine.serves(Entrant.Path.LIVE)) {
+        // Esper would take half an hour over the means.
+        if (engine.serves(Setting.LIVE) && (engine == Entrant.TUFA || rules == Rules.THRESHOLDS)) {
           rates.put(engine.label(), 1000 * rate(engine, rules));
         }
       }
       double tufa = Objects.requireNonNullElse(rates.remove(Entrant.TUFA.label()), Double.NaN);
-      report.rates("1,000 detectors of `" + rules.label + "`, K rows/s", tufa, rates, 1);
+      report.rates("1,000 detectors of `" + rules.label + "`, K rows/s", tufa, rates, 2);
     }
   }
 
   private static double rate(Entrant engine, Rules rules) throws Exception {
     double[] limits = new double[RULES];
     Arrays.setAll(limits, i -> rules.lowestLimit + i / 64.0);
-    // A hundred keys fill their frames soon, even in the peer's short run.
-    Events events =
-        Events.generate(
-            Events.Shape.STANDARD, 100, engine == Entrant.TUFA ? rules.events : rules.peerEvents);
+    Events events = Events.generate(Events.Shape.STANDARD, 100, rules.events);
     Answer expected = PlainRules.meansAbove(limits, rules.frameRows, events);
-    try (Contender contender = engine.newContender(Entrant.Path.LIVE)) {
+    try (Contender contender = engine.newContender(Setting.LIVE)) {
       return Rounds.bestRateOrNaN(
           events.count(),
           expected.checking(

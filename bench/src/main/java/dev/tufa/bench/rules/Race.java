@@ -2,6 +2,7 @@ package dev.tufa.bench.rules;
 
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.workload.Events;
+import dev.tufa.bench.workload.Setting;
 import dev.tufa.bench.workload.Workload;
 import java.io.IOException;
 import java.util.EnumMap;
@@ -12,7 +13,7 @@ import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 
 /** Several engines on the same input. */
-record Race(Entrant.Path path, Events.Shape shape, int events, List<Workload> workloads) {
+record Race(Setting path, Events.Shape shape, int events, List<Workload> workloads) {
   void run(List<Entrant> engines, String title, ToDoubleFunction<Workload> targets, Report report)
       throws IOException, InterruptedException {
     Map<Entrant, Map<String, Double>> rates = new EnumMap<>(Entrant.class);

@@ -8,6 +8,7 @@ import dev.tufa.bench.harness.Rounds;
 import dev.tufa.bench.tufa.TufaLive;
 import dev.tufa.bench.workload.Events;
 import dev.tufa.bench.workload.LiveQueries;
+import dev.tufa.bench.workload.Setting;
 import dev.tufa.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -32,7 +33,7 @@ public final class SequencesBenchmark implements Benchmark {
     List<SequenceQuery> queries = choices.among(List.of(SequenceQuery.values()));
     Map<Entrant, Map<String, Double>> rates = new EnumMap<>(Entrant.class);
     for (Entrant engine : choices.among(List.of(Entrant.TUFA, Entrant.ESPER, Entrant.FLINK))) {
-      if (engine.serves(Entrant.Path.LIVE)) {
+      if (engine.serves(Setting.LIVE)) {
         List<String> arguments = new ArrayList<>(List.of(engine.name(), "" + EVENTS));
         queries.forEach(query -> arguments.add(query.name()));
         rates.put(engine, Fork.run(SequencesBenchmark.class, engine.ownJars(), arguments));
@@ -57,7 +58,7 @@ public final class SequencesBenchmark implements Benchmark {
     LiveQueries runner =
         engine == Entrant.TUFA
             ? (text, rows, found) -> new TufaLive(workload -> text).run(Workload.W1, rows, found)
-            : (LiveQueries) engine.newContender(Entrant.Path.LIVE);
+            : (LiveQueries) engine.newContender(Setting.LIVE);
     for (String name : List.of(arguments).subList(2, arguments.length)) {
       SequenceQuery query = SequenceQuery.valueOf(name);
       Rounds.Round round =

@@ -4,6 +4,7 @@ import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.workload.Events;
+import dev.tufa.bench.workload.Setting;
 import dev.tufa.bench.workload.Workload;
 import java.util.EnumSet;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.List;
  */
 public final class ShapesBenchmark implements Benchmark {
   private static final int EVENTS = 3_000_000;
-  private static final double TARGET = 2;
+  private static final double TARGET = 3;
 
   @Override
   public String name() {
@@ -26,7 +27,7 @@ public final class ShapesBenchmark implements Benchmark {
     List<Workload> workloads = choices.among(List.of(Workload.W3, Workload.W5));
     var shapes = EnumSet.complementOf(EnumSet.of(Events.Shape.STANDARD));
     for (Events.Shape shape : choices.among(List.copyOf(shapes))) {
-      new Race(Entrant.Path.LIVE, shape, EVENTS, workloads)
+      new Race(Setting.LIVE, shape, EVENTS, workloads)
           .run(
               choices.among(List.of(Entrant.TUFA, Entrant.ESPER)),
               "Live %s, " + shape.label().replace("%", "%%") + ", M rows/s",

@@ -28,6 +28,12 @@ public final class Answer {
     }
   }
 
+  /** Takes in the results of an answer to the same question. */
+  public void addAll(Answer other) {
+    count += other.count;
+    checksum += other.checksum;
+  }
+
   public long count() {
     return count;
   }

@@ -43,7 +43,14 @@ public final class PlainRules {
   /** An answer that has no results yet. */
   public static Answer blank(Workload workload, Events events) {
     long last = events.time(events.count() - 1);
-    return new Answer(workload == Workload.W2 ? last - STEP_MILLIS : last);
+    if (workload != Workload.W2) {
+      return new Answer(last);
+    }
+    // A key's last windows stay open in an engine that gives each key its own clock.
+    return new Answer(
+        rowsByKey(events).stream()
+            .mapToLong(rows -> events.time(rows[rows.length - 1]))
+            .reduce(last - STEP_MILLIS, Math::min));
   }
 
   /** The rows that are over 25 above the median of the minute before their step of 10 s. */

@@ -1,6 +1,5 @@
-package dev.tufa.bench.metrics;
+package dev.tufa.bench.io;
 
-import dev.tufa.bench.io.Scratch;
 import dev.tufa.testing.servers.Loopback;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +17,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A server that speaks HTTP on loopback, in a process and a folder of its own. */
-final class Program implements AutoCloseable {
+public final class Program implements AutoCloseable {
   private final int port = Loopback.freePort();
   private final Scratch scratch = Scratch.create();
   private final Process process;
@@ -48,10 +47,10 @@ final class Program implements AutoCloseable {
     return text.replace("PORT", Integer.toString(port)).replace("FOLDER", folder().toString());
   }
 
-  private static List<String> java(String heap, String... arguments) {
+  private static List<String> java(List<String> options, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xms" + heap, "-Xmx" + heap, "-XX:+UseParallelGC"));
+    command.addAll(options);
     Pattern.compile(" ")
         .splitAsStream(System.getProperty("bench.server.jvm", ""))
         .filter(option -> !option.isEmpty())
@@ -61,16 +60,29 @@ final class Program implements AutoCloseable {
     return command;
   }
 
-  static Program tufa(String heap) throws IOException, InterruptedException {
+  /** With no options, it runs as {@code tufa serve} does. */
+  public static Program tufa(String... javaOptions) throws IOException, InterruptedException {
     return new Program(
-        java(heap, "dev.tufa.server.cli.Main", "serve", "--data", "FOLDER/data", "--port", "PORT"),
+        java(
+            List.of(javaOptions),
+            "dev.tufa.server.cli.Main",
+            "serve",
+            "--data",
+            "FOLDER/data",
+            "--port",
+            "PORT"),
         Map.of(),
         "/health");
   }
 
-  static Program questDb(String heap) throws IOException, InterruptedException {
+  public static Program questDb(String heap) throws IOException, InterruptedException {
     return new Program(
-        java(heap, "io.questdb.ServerMain", "-d", "FOLDER", "-n"),
+        java(
+            List.of("-Xms" + heap, "-Xmx" + heap, "-XX:+UseParallelGC"),
+            "io.questdb.ServerMain",
+            "-d",
+            "FOLDER",
+            "-n"),
         Map.of(
             "conf/server.conf",
             """
@@ -86,7 +98,7 @@ final class Program implements AutoCloseable {
         "/ping");
   }
 
-  static Program prometheus() throws IOException, InterruptedException {
+  public static Program prometheus() throws IOException, InterruptedException {
     return new Program(
         List.of(
             "prometheus",
@@ -99,23 +111,27 @@ final class Program implements AutoCloseable {
         "/-/ready");
   }
 
-  static Program nodeExporter() throws IOException, InterruptedException {
+  public static Program nodeExporter() throws IOException, InterruptedException {
     return new Program(
         List.of("prometheus-node-exporter", "--web.listen-address=127.0.0.1:PORT"), Map.of(), "/");
   }
 
-  Path folder() {
+  public String url() {
+    return "http://127.0.0.1:" + port;
+  }
+
+  public Path folder() {
     return scratch.folder();
   }
 
-  Duration cpuTime() {
+  public Duration cpuTime() {
     return process.info().totalCpuDuration().orElseThrow();
   }
 
   /** A GET if there is no body. Any status but a success is a failure. */
-  String call(String path, byte @Nullable [] body, Map<String, String> headers) throws IOException {
-    HttpURLConnection http =
-        (HttpURLConnection) URI.create("http://127.0.0.1:" + port + path).toURL().openConnection();
+  public String call(String path, byte @Nullable [] body, Map<String, String> headers)
+      throws IOException {
+    HttpURLConnection http = (HttpURLConnection) URI.create(url() + path).toURL().openConnection();
     headers.forEach(http::setRequestProperty);
     if (body != null) {
       http.setDoOutput(true);
@@ -133,12 +149,12 @@ final class Program implements AutoCloseable {
     }
   }
 
-  String post(String path, String body) throws IOException {
+  public String post(String path, String body) throws IOException {
     return call(path, body.getBytes(StandardCharsets.UTF_8), Map.of());
   }
 
   /** Stops it cleanly, and keeps its folder. */
-  void stop() {
+  public void stop() {
     process.destroy();
     process.onExit().join();
   }
