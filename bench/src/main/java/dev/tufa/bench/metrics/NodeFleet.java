@@ -2,6 +2,7 @@ package dev.tufa.bench.metrics;
 
 import com.google.protobuf.CodedOutputStream;
 import dev.tufa.bench.io.Program;
+import it.unimi.dsi.fastutil.HashCommon;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,7 +17,8 @@ import org.xerial.snappy.Snappy;
 
 /**
  * Remote write from hosts that each replay this machine's node-exporter, as if it were scraped
- * every 15 seconds. Each host starts at another scrape.
+ * every 15 seconds. Each host starts at another scrape, and has a level of its own in each series
+ * that moves, so that no server gains from hosts being alike.
  */
 final class NodeFleet {
   /** Each host's first series has this value in the last round, and no other sample does. */
@@ -30,7 +32,18 @@ final class NodeFleet {
       Map.of("Content-Type", "application/x-protobuf", "Content-Encoding", "snappy");
 
   /** A host's labels sort between these two parts. */
-  private record Series(byte[] labelsBefore, byte[] labelsAfter, double[] values) {}
+  private record Series(byte[] labelsBefore, byte[] labelsAfter, double[] values) {
+    double of(int host, int round) {
+      double value = values[round + host % STARTS];
+      if (host == 0 || values[0] == values[STARTS]) {
+        return value;
+      }
+      double share =
+          (HashCommon.murmurHash3(host * 31L + Double.hashCode(values[0])) >>> 11) * 0x1p-53;
+      double shifted = value + Math.floor(values[0] * share);
+      return Math.rint(value * 100) / 100 == value ? Math.rint(shifted * 100) / 100 : shifted;
+    }
+  }
 
   private final List<Series> series = new ArrayList<>();
 
@@ -97,7 +110,7 @@ final class NodeFleet {
         byte[] instance = encode(Map.of("instance", name));
         long millis = start + (long) round * STEP_MILLIS + (long) host * STEP_MILLIS / hosts;
         for (int i = 0; i < series.size(); i++) {
-          double value = series.get(i).values[round + host % STARTS];
+          double value = series.get(i).of(host, round);
           write(
               out,
               series.get(i),
