@@ -101,6 +101,17 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>dev.tufa</groupId>
+          <artifactId>tufa-testing-servers</artifactId>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>org.apache.kafka</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
           <groupId>org.awaitility</groupId>
           <artifactId>awaitility</artifactId>
           <scope>test</scope>

@@ -109,6 +109,10 @@ public final class PgCatalog {
     return ARRAY_COLUMNS.get();
   }
 
+  public static boolean hasColumn(String name) {
+    return PgTable.BUILT_IN.get().stream().anyMatch(table -> table.columns().indexOf(name) >= 0);
+  }
+
   /** By a name with or without its schema. */
   @Nullable PgTable named(List<String> parts) {
     return parts.size() > 1

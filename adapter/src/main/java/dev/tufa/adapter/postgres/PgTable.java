@@ -82,7 +82,10 @@ public record PgTable(
 
   private static Column column(String word) {
     List<String> parts = Splitter.onPattern("[:!\\[]").splitToList(word + ":text");
-    DataType type = PgType.named(parts.get(1)).orElseThrow().dataType();
+    DataType type =
+        parts.get(1).equals("char")
+            ? PgType.LETTER
+            : PgType.named(parts.get(1)).orElseThrow().dataType();
     return new Column(
         parts.get(0), word.endsWith("[]") ? DataType.arrayOf(type) : type, !word.endsWith("!"));
   }

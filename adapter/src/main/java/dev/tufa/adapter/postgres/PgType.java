@@ -35,6 +35,13 @@ public enum PgType {
   /** What a type's modifier adds to the length or the digits that it holds. */
   private static final int MODIFIER_BASE = 4;
 
+  /** What holds the catalog's columns of the type "char". */
+  static final DataType LETTER = DataType.of(Kind.VARCHAR, 1, 0);
+
+  // No column has these types, so they can stand for PostgreSQL's own in a result.
+  private static final DataType SENT_AS_CHAR = DataType.of(Kind.VARCHAR, 0, 0);
+  private static final DataType SENT_AS_OID = DataType.of(Kind.BIGINT, 10, 0);
+
   public final int oid;
   public final int arrayOid;
   public final int length;
@@ -57,11 +64,11 @@ public enum PgType {
       case BOOLEAN -> BOOL;
       case TINYINT, SMALLINT -> INT2;
       case INTEGER -> INT4;
-      case BIGINT -> INT8;
+      case BIGINT -> type.equals(SENT_AS_OID) ? OID : INT8;
       case REAL -> FLOAT4;
       case DOUBLE -> FLOAT8;
       case DECIMAL -> NUMERIC;
-      case VARCHAR -> type.precision() < 0 ? TEXT : VARCHAR;
+      case VARCHAR -> type.precision() < 0 ? TEXT : type.equals(SENT_AS_CHAR) ? CHAR : VARCHAR;
       case VARBINARY -> BYTEA;
       case DATE -> DATE;
       case TIME -> TIME;
@@ -70,6 +77,16 @@ public enum PgType {
       case ARRAY -> isArray(type) ? of(type.element()) : TEXT;
       case ROW, ANY -> TEXT;
     };
+  }
+
+  /**
+   * The type to send for a column of a query on {@code pg_type}, which drivers decode before they
+   * know any other.
+   */
+  public static DataType inTypeLookup(DataType type) {
+    return type.equals(LETTER)
+        ? SENT_AS_CHAR
+        : type.equals(DataType.arrayOf(DataType.BIGINT)) ? DataType.arrayOf(SENT_AS_OID) : type;
   }
 
   /** PostgreSQL has no arrays of arrays of any length. */
@@ -88,7 +105,7 @@ public enum PgType {
   /** The declared length or digits, as PostgreSQL packs them; -1 for none. */
   public static int modifierOf(DataType type) {
     return switch (type.kind()) {
-      case VARCHAR -> type.precision() < 0 ? -1 : type.precision() + MODIFIER_BASE;
+      case VARCHAR -> type.precision() < 1 ? -1 : type.precision() + MODIFIER_BASE;
       case DECIMAL -> (type.precision() << 16 | type.scale()) + MODIFIER_BASE;
       case TIME -> 3;
       case TIMESTAMP -> type.precision() < 0 ? 3 : Math.min(type.precision(), 3);

@@ -22,6 +22,10 @@ final class TufaEndpoint implements Endpoint, AutoCloseable {
     server = TufaServer.start(engine, new ServerConfig(data, ServerConfig.LOOPBACK, 0));
   }
 
+  int port() {
+    return server.address().getPort();
+  }
+
   @Override
   public Connection connect(int fetchRows) throws SQLException {
     return DriverManager.getConnection(server.jdbcUrl());

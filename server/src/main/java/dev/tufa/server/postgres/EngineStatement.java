@@ -319,8 +319,9 @@ final class EngineStatement implements Action {
   private Rows rowsOf(LocalExecution execution, Outcome outcome) {
     if (columns == null) {
       columns = SelectLists.named(outcome.columns(), written);
-    } else if (!Lists.transform(columns.columns(), Column::type)
-        .equals(Lists.transform(outcome.columns().columns(), Column::type))) {
+    } else if (signature != null
+        && !Lists.transform(signature.columns().columns(), Column::type)
+            .equals(Lists.transform(outcome.columns().columns(), Column::type))) {
       execution.close();
       throw new PgError(PgError.UNSUPPORTED, STALE);
     }

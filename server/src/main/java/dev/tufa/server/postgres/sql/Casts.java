@@ -26,8 +26,10 @@ final class Casts {
       return to.isArray()
           ? Node.run("", operand)
           : Node.run(to.name(), List.of(Node.fill(first, to.name() + "($1)", operand)));
-    } else if (alone && first.kind() == Node.Kind.PARAMETER && to.type() == PgType.INTERVAL) {
-      return first.typed(PgType.INTERVAL.oid);
+    } else if (alone
+        && first.kind() == Node.Kind.PARAMETER
+        && (to.type() == PgType.INTERVAL || (to.type() == PgType.OID && to.isArray()))) {
+      return first.typed(to.isArray() ? to.type().arrayOid : to.type().oid);
     } else if (alone && first.kind() == Node.Kind.STRING && to.modifier().isEmpty()) {
       return literal(first, to.type(), to);
     }

@@ -90,7 +90,7 @@ final class Comparisons {
     List<Node> array =
         inside.size() > 1
             ? inside
-            : first.kind() == Kind.PARAMETER
+            : first.kind() == Kind.PARAMETER && first.typeOid() == 0
                 ? List.of(first.typed(PgType.TEXT.arrayOid))
                 : isArrayText(first)
                     ? List.of(

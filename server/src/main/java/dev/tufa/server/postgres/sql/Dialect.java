@@ -93,11 +93,12 @@ public final class Dialect {
     } else if (node.is("::") && !out.isEmpty()) {
       return infixCast(in, out);
     } else if (node.kind() == Kind.SIGN && OPERATORS.containsKey(node.text())) {
-      out.add(node.withText(Kind.SIGN, " " + OPERATORS.get(node.text()) + " "));
+      out.addAll(Node.fill(node, " " + OPERATORS.get(node.text())).items());
     } else if (node.kind() == Kind.WORD
         && (afterDot
             || (!isDefinition && node.is(FREE_WORDS) && !Node.at(in, 1).isRoundBrackets()))) {
-      out.add(node.withText(Kind.WORD, SqlText.name(node.text())));
+      String name = SqlText.name(node.value());
+      out.add(name.startsWith("\"") ? node.withText(Kind.QUOTED_NAME, name) : node);
     } else if (node.kind() == Kind.WORD) {
       return word(in, out);
     } else {
@@ -163,7 +164,10 @@ public final class Dialect {
     if (word.is("operator") && next.isRoundBrackets()) {
       Phrase inside = new Phrase(next.inside());
       inside.accept("pg_catalog", ".");
-      out.add(Node.fill(word, "$1", translate(inside.rest())));
+      out.add(word.withText(Kind.SIGN, " "));
+      for (Node sign : inside.rest()) {
+        step(List.of(sign), out);
+      }
       return 2;
     } else if (word.is("collate") && next.isName()) {
       Phrase name = new Phrase(in.subList(1, in.size()));

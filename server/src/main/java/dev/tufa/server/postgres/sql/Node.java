@@ -75,6 +75,11 @@ public record Node(Kind kind, String text, String gap, int index, List<Node> ite
     return false;
   }
 
+  /** Whether it is this word, or has it anywhere inside. */
+  boolean mentions(String word) {
+    return is(word) || items.stream().anyMatch(item -> item.mentions(word));
+  }
+
   public boolean isName() {
     return kind == Kind.WORD || kind == Kind.QUOTED_NAME;
   }

@@ -1,5 +1,7 @@
 package dev.tufa.server.postgres.sql;
 
+import dev.tufa.adapter.postgres.PgCatalog;
+import dev.tufa.adapter.postgres.PgType;
 import dev.tufa.streaming.batch.Column;
 import dev.tufa.streaming.batch.Schema;
 import java.util.ArrayList;
@@ -46,7 +48,7 @@ public final class SelectLists {
     return at;
   }
 
-  /** The engine's columns, with PostgreSQL's names for those that the query leaves unnamed. */
+  /** The engine's columns as a client is told them, with PostgreSQL's names for the unnamed. */
   public static Schema named(Schema columns, List<Node> query) {
     int select = 0;
     while (select < query.size() && !query.get(select).is("select")) {
@@ -56,16 +58,30 @@ public final class SelectLists {
         new Phrase(select == query.size() ? List.of() : query.subList(select, end(query, select)));
     while (list.acceptAny("select", "stream", "distinct", "all")) {}
     List<List<Node>> items = Node.split(list.rest());
+    boolean readsTypes = query.stream().anyMatch(node -> node.mentions("pg_type"));
+    boolean readsCatalog = query.stream().anyMatch(node -> node.mentions("pg_catalog"));
     List<Column> named = new ArrayList<>();
     for (Column column : columns.columns()) {
       String name = items.size() == columns.size() ? nameOf(items.get(named.size())) : UNNAMED;
-      named.add(
+      boolean isUnnamed =
           column.name().startsWith("EXPR$")
-                  || (name.equals("now") && column.name().equals("LOCALTIMESTAMP"))
-              ? new Column(name, column.type(), column.nullable())
-              : column);
+              || (name.equals("now") && column.name().equals("LOCALTIMESTAMP"));
+      named.add(
+          new Column(
+              isUnnamed ? name : readsCatalog ? unnumbered(column.name(), named) : column.name(),
+              readsTypes ? PgType.inTypeLookup(column.type()) : column.type(),
+              column.nullable()));
     }
     return new Schema(named);
+  }
+
+  /** The engine numbers a name that a star repeats. No column of the catalog ends in a digit. */
+  private static String unnumbered(String name, List<Column> earlier) {
+    String stem = name.replaceFirst("0$", "");
+    return PgCatalog.hasColumn(stem)
+            && earlier.stream().anyMatch(column -> column.name().equals(stem))
+        ? stem
+        : name;
   }
 
   private static String nameOf(List<Node> item) {

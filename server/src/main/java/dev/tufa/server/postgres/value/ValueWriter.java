@@ -23,6 +23,7 @@ public final class ValueWriter {
 
   private final DataType type;
   private final boolean binary;
+  private final boolean isOid;
   private final TimeValues times;
   private final @Nullable ValueWriter items;
 
@@ -30,6 +31,7 @@ public final class ValueWriter {
   public ValueWriter(DataType type, boolean binary, ZoneId zone) {
     this.type = type;
     this.binary = binary;
+    isOid = PgType.of(type) == PgType.OID;
     times = new TimeValues(zone);
     items = PgType.isArray(type) ? new ValueWriter(type.element(), binary, zone) : null;
   }
@@ -68,7 +70,13 @@ public final class ValueWriter {
         case TIME -> out.int64(Math.floorMod(value, Values.MILLIS_PER_DAY) * 1000);
         case TIMESTAMP -> out.int64(Math.multiplyExact(value - TimeValues.EPOCH_MILLIS, 1000));
         case INTERVAL_MILLIS, INTERVAL_MONTHS -> Interval.of(type, value).writeBinary(out);
-        default -> out.int64(value);
+        default -> {
+          if (isOid) {
+            out.int32((int) value);
+          } else {
+            out.int64(value);
+          }
+        }
       }
     } else {
       switch (type.kind()) {
