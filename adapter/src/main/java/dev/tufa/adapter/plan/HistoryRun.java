@@ -194,13 +194,7 @@ final class HistoryRun implements Feed {
     private Feed open(Plan leaf, Pipeline pipeline) {
       if (split != null && isSplit(leaf)) {
         return new ParallelRun(
-            leaf.schema(),
-            split.keyColumn(),
-            ParallelRun.CORES,
-            ScanRun.ofRows(program, split.scan(), execution),
-            () -> assemble(leaf, part -> false).pipeline(),
-            program.isRead(split.scan()),
-            execution);
+            program, split, () -> assemble(leaf, part -> false).pipeline(), execution);
       } else if (leaf instanceof Plan.Join join) {
         return JoinRun.of(program, join, execution);
       } else if (leaf instanceof Plan.Sort sort) {

@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import dev.tufa.adapter.relation.Feed;
+import dev.tufa.storage.column.StripeScan;
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.ColumnSubset;
 import dev.tufa.streaming.batch.RowSelector;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.memory.MemoryPool;
 import dev.tufa.streaming.operator.KeyShard;
-import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
@@ -39,6 +40,7 @@ final class ParallelRun implements Feed {
   static final long MIN_ROWS = 4L * Batch.PREFERRED_ROWS;
 
   private static final int BATCHES_AHEAD = 8;
+  private static final int STRIPES_AHEAD = 4;
 
   /** Handing a smaller batch to another thread costs more than its rows do. */
   private static final int LEAST_BATCH_ROWS = 8192;
@@ -47,52 +49,69 @@ final class ParallelRun implements Feed {
 
   private final int keyColumn;
   private final ScanRun source;
+
+  /** Whether each copy reads its own series from the files, as they are stored. */
+  private final boolean takesStripes;
+
   private final Execution execution;
   private final List<Copy> copies = new ArrayList<>();
+  private final ColumnSubset outputs;
   private final UnionAll merger;
   private final Queue<List<CompletableFuture<Batch>>> pending = new ArrayDeque<>();
   private int turn;
   private long rowsRead;
   private boolean exhausted;
 
-  /** See {@link Split} for {@code keyColumn}. {@code schema} is the pipelines' output. */
-  ParallelRun(
-      Schema schema,
-      int keyColumn,
-      int copyCount,
-      ScanRun source,
-      Supplier<Pipeline> pipelines,
-      IntPredicate isRead,
-      Execution execution) {
-    this.keyColumn = keyColumn;
-    this.source = source;
+  ParallelRun(Program program, Split split, Supplier<Pipeline> pipelines, Execution execution) {
     this.execution = execution;
+    keyColumn = split.keyColumn();
+    source = ScanRun.ofRows(program, split.scan(), execution);
+    IntPredicate isWanted = program.isRead(split.plan());
+    int time = split.plan().schema().firstTimeColumn();
+    outputs =
+        new ColumnSubset(split.plan().schema(), column -> column == time || isWanted.test(column));
+    Schema schema = outputs.schema();
     merger = new UnionAll(schema, schema.firstTimeColumn());
-    for (int share = 0; share < copyCount; share++) {
-      Operator filter =
-          keyColumn < 0
-              ? (rows, step) -> rows
-              : new KeyShard(keyColumn, share, copyCount, new RowSelector(isRead));
-      copies.add(new Copy(filter, pipelines.get()));
+    List<Integer> windowKeys = split.windowKeys();
+    takesStripes = !windowKeys.isEmpty() && source.keepsOrderWithin(windowKeys);
+    IntPredicate isRead = program.isRead(split.scan());
+    for (int share = 0; share < CORES; share++) {
+      copies.add(
+          new Copy(
+              keyColumn < 0 ? null : new KeyShard(keyColumn, share, CORES, new RowSelector(isRead)),
+              pipelines.get(),
+              new SeriesBySeries(new ColumnSubset(split.scan().schema(), isRead), schema)));
     }
+  }
+
+  private void submitNext() {
+    StripeScan stripe = takesStripes ? source.nextStripe() : null;
+    if (stripe != null) {
+      rowsRead += stripe.rows();
+      pending.add(copies.stream().map(copy -> copy.submit(() -> copy.run(stripe))).toList());
+      return;
+    }
+    int wanted = Math.max(LEAST_BATCH_ROWS, copies.get(0).preferredRows * 2);
+    Batch rows = takesStripes ? source.nextOfLog(wanted) : source.next(wanted);
+    exhausted = rows == null;
+    rowsRead += rows == null ? 0 : rows.size();
+    turn = (turn + 1) % copies.size();
+    List<Copy> takers = keyColumn < 0 ? List.of(copies.get(turn)) : copies;
+    pending.add(takers.stream().map(copy -> copy.submit(() -> keep(copy.run(rows)))).toList());
   }
 
   @Override
   public @Nullable Batch next() {
     execution.checkCancelled();
-    while (!exhausted && pending.size() < BATCHES_AHEAD + CORES) {
-      Batch rows = source.next(Math.max(LEAST_BATCH_ROWS, copies.get(0).preferredRows * 2));
-      exhausted = rows == null;
-      rowsRead += rows == null ? 0 : rows.size();
-      turn = (turn + 1) % copies.size();
-      List<Copy> takers = keyColumn < 0 ? List.of(copies.get(turn)) : copies;
-      pending.add(takers.stream().map(copy -> copy.submit(rows)).toList());
+    while (!exhausted && pending.size() < (takesStripes ? STRIPES_AHEAD : BATCHES_AHEAD + CORES)) {
+      submitNext();
     }
     if (pending.isEmpty()) {
       return null;
     }
     try {
-      return merger.merge(pending.remove().stream().map(CompletableFuture::join).toList());
+      return outputs.widen(
+          merger.merge(pending.remove().stream().map(CompletableFuture::join).toList()));
     } catch (CompletionException e) {
       Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
       throw e;
@@ -108,35 +127,44 @@ final class ParallelRun implements Feed {
 
   /** One copy of the plan. Its tasks run one after another. */
   private final class Copy {
-    private final Operator filter;
+    private final @Nullable KeyShard shard;
     private final Pipeline pipeline;
+    private final SeriesBySeries stripes;
     private final MemoryPool.Reservation memory = execution.workspace().reserve();
     private volatile int preferredRows;
     private CompletableFuture<Batch> last = CompletableFuture.completedFuture(null);
 
-    Copy(Operator filter, Pipeline pipeline) {
-      this.filter = filter;
+    Copy(@Nullable KeyShard shard, Pipeline pipeline, SeriesBySeries stripes) {
+      this.shard = shard;
       this.pipeline = pipeline;
+      this.stripes = stripes;
     }
 
-    /** Null ends the input. */
-    CompletableFuture<Batch> submit(@Nullable Batch rows) {
+    CompletableFuture<Batch> submit(Supplier<Batch> task) {
       // Files may leave few rows of many, and then another thread would only add its delay.
       Executor executor = rowsRead < Batch.PREFERRED_ROWS ? Runnable::run : POOL;
-      last = last.thenApplyAsync(previous -> keep(run(rows)), executor);
+      last = last.thenApplyAsync(previous -> task.get(), executor);
       return last;
     }
 
-    private Batch run(@Nullable Batch rows) {
+    Batch run(StripeScan stripe) {
+      return stripes.run(stripe.withRunsOf(keyColumn, requireNonNull(shard)::keeps), this::run);
+    }
+
+    /** Null ends the input. */
+    Batch run(@Nullable Batch rows) {
       if (rows == null) {
-        return pipeline.end(RowProblems.STRICT);
+        return outputs.narrow(pipeline.end(RowProblems.STRICT));
       }
       preferredRows = pipeline.preferredRows();
       Batch result =
           pipeline.push(
-              0, filter.process(rows, Step.BOUNDED_ROWS), Step.NO_CLOCK, RowProblems.STRICT);
+              0,
+              shard == null ? rows : shard.process(rows, Step.BOUNDED_ROWS),
+              Step.NO_CLOCK,
+              RowProblems.STRICT);
       Workspace.require(memory, pipeline.memoryBytes());
-      return result;
+      return outputs.narrow(result);
     }
   }
 

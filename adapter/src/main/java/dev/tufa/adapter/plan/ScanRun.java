@@ -152,6 +152,11 @@ final class ScanRun implements AutoCloseable {
     return fileScan == null ? null : fileScan.nextStripe();
   }
 
+  /** See {@link FileScan#keepOrderWithin}. */
+  boolean keepsOrderWithin(List<Integer> columns) {
+    return FileScan.keepOrderWithin(files, columns);
+  }
+
   @Nullable Batch nextOfLog(int wantedRows) {
     LogEntry entry = reader.next(wantedRows);
     return entry == null

@@ -61,6 +61,20 @@ record Split(Plan plan, Plan.Scan scan, int keyColumn) {
         .findFirst();
   }
 
+  /**
+   * If all its stateful parts are windows, the scan's columns that each has among its keys. Only
+   * the rows that agree in those need then come in order. Otherwise empty.
+   */
+  List<Integer> windowKeys() {
+    List<Plan> keyed = Program.partsOf(plan).stream().filter(Plan.Keyed.class::isInstance).toList();
+    return keyed.isEmpty() || !keyed.stream().allMatch(Plan.Window.class::isInstance)
+        ? List.of()
+        : IntStream.range(0, scan.stream().schema().size())
+            .filter(column -> keyed.stream().allMatch(window -> isKey((Plan.Keyed) window, column)))
+            .boxed()
+            .toList();
+  }
+
   private static boolean isKey(Plan.Keyed stage, int scanColumn) {
     return stage.keys().stream()
         .flatMap(key -> Lineage.of(stage.input(), key).stream())

@@ -89,6 +89,8 @@ class ScanOfFilesTest {
               + " INTERVAL '1' HOUR)) WHERE host = :host GROUP BY window_start, site",
           "SELECT time, host FROM s WHERE % QUALIFY r > 1.5 + avg(r)"
               + " OVER (PARTITION BY host ORDER BY time ROWS 9 PRECEDING)",
+          "SELECT _offset, state, sum(v) OVER w, max(price) OVER w FROM s WHERE %"
+              + " WINDOW w AS (PARTITION BY site, host ORDER BY time ROWS 5 PRECEDING) LIMIT 5000 OFFSET 3000",
           "SELECT count(*) FROM s WHERE % UNION ALL SELECT count(*) FROM s",
           "SELECT n FROM s WHERE % AND n = 1 UNION ALL SELECT _offset FROM s WHERE n = 2",
           "SELECT a.time, b.top FROM (SELECT * FROM s WHERE %) a JOIN"

@@ -123,6 +123,7 @@ public final class ColumnFileWriter implements AutoCloseable {
             order.runs(),
             entryTable,
             runStarts,
+            seriesKey,
             chunks));
     entries = new EntryTable();
     objectBytes = 0;

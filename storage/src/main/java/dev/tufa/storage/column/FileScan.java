@@ -90,6 +90,16 @@ public final class FileScan {
     return chooseNext() ? new StripeScan(chosen.remove(), request) : null;
   }
 
+  /**
+   * Whether files are stored series by series, in a way that keeps in order of arrival the rows
+   * that agree in these columns.
+   */
+  public static boolean keepOrderWithin(List<ColumnFile> files, List<Integer> columns) {
+    List<Stripe> all = files.stream().flatMap(file -> file.stripes().stream()).toList();
+    return all.stream().allMatch(stripe -> columns.containsAll(stripe.seriesKey))
+        && 2 * all.stream().filter(stripe -> stripe.seriesKey.isEmpty()).count() < all.size();
+  }
+
   private boolean chooseNext() {
     while (chosen.isEmpty() && stripes.hasNext()) {
       Candidates found = finder.in(stripes.next());

@@ -28,6 +28,7 @@ record Footer(
   /**
    * A stripe.
    *
+   * @param seriesKey the columns by which its rows are sorted, stably
    * @param chunks one for each column, and then one of the rows' numbers in order of arrival
    */
   record Outline(
@@ -38,6 +39,7 @@ record Footer(
       int runs,
       Place entries,
       Place runStarts,
+      List<Integer> seriesKey,
       List<Chunk> chunks) {
     private void write(Output out) {
       out.putSigned(firstOffset);
@@ -47,6 +49,8 @@ record Footer(
       out.putUnsigned(runs);
       entries.write(out);
       runStarts.write(out);
+      out.putUnsigned(seriesKey.size());
+      seriesKey.forEach(out::putUnsigned);
       out.putUnsigned(chunks.size());
       chunks.forEach(chunk -> chunk.write(out));
     }
@@ -60,6 +64,7 @@ record Footer(
           in.count(),
           Place.read(in),
           Place.read(in),
+          list(in, in::count),
           list(in, () -> Chunk.read(in)));
     }
   }

@@ -6,6 +6,7 @@ import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Dictionary;
 import dev.tufa.streaming.batch.Schema;
+import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
@@ -20,6 +21,9 @@ public final class Stripe {
 
   /** Each row's number in order of arrival. */
   final StoredColumn arrivals;
+
+  /** The columns that tell its series apart; -1 for one that the layout does not have. */
+  final List<Integer> seriesKey;
 
   private final Pages pages;
   private final Footer.Outline outline;
@@ -40,6 +44,10 @@ public final class Stripe {
     schema = layout.schema();
     List<Chunk> chunks = outline.chunks();
     int runs = outline.runs();
+    seriesKey =
+        outline.seriesKey().stream()
+            .map(place -> IntList.of(places).indexOf(place.intValue()))
+            .toList();
     columns = new StoredColumn[places.length];
     for (int i = 0; i < places.length; i++) {
       if (places[i] >= 0) {

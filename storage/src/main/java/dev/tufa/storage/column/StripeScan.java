@@ -3,12 +3,14 @@ package dev.tufa.storage.column;
 import dev.tufa.storage.column.ScanRequest.Kind;
 import dev.tufa.storage.column.ScanRequest.Reading;
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.RowSelector;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.function.Digest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -170,6 +172,28 @@ public final class StripeScan {
     if (count > 0) {
       target.add(new Batch(new RowSelector().select(rows, chosen, count).columns(), count));
     }
+  }
+
+  /** Without the runs in which a column of text or longs has one value that is not wanted. */
+  public StripeScan withRunsOf(int column, Predicate<Object> isWanted) {
+    StoredColumn stored = stripe.column(column);
+    if (stored == null) {
+      return this;
+    }
+    RunIndex index = stored.index();
+    String[] texts =
+        stored.type.storage() == DataType.Storage.TEXT ? stored.dictionary().strings() : null;
+    int[] runs =
+        Arrays.stream(candidates.runs)
+            .filter(
+                run ->
+                    !index.isConstant(run)
+                        || isWanted.test(
+                            texts == null
+                                ? (Object) index.minima[run]
+                                : texts[(int) index.minima[run]]))
+            .toArray();
+    return new StripeScan(candidates.only(runs), request);
   }
 
   /** Series by series, which is several times cheaper. */

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows sorted by their codes, in O(rows). The runs are in order of first appearance. */
 final class Grouping {
+  private static final int SORTED_FROM_ROWS = 256;
+
   int count;
 
   /** By row, its position. */
@@ -45,6 +47,9 @@ final class Grouping {
   void sort(int[] rowCodes, int codeLimit, int size) {
     reserve(size, Math.min(size, codeLimit));
     cursors = IntArrays.grow(cursors, codeLimit, 0);
+    if (size >= SORTED_FROM_ROWS && isSorted(rowCodes, size)) {
+      return;
+    }
     int[] next = cursors;
     int[] runCodes = codes;
     int runs = 0;
@@ -76,6 +81,35 @@ final class Grouping {
       }
     }
     count = runs;
+  }
+
+  /** Notes the runs, if each code's rows lie together already, as they do in a column file. */
+  private boolean isSorted(int[] rowCodes, int size) {
+    int runs = 0;
+    int row = 0;
+    // Short runs are soon given up, since the sort takes them as well.
+    while (row < size && cursors[rowCodes[row]] == 0 && runs <= SORTED_FROM_ROWS / 8 + row / 4) {
+      int code = rowCodes[row];
+      cursors[code] = 1;
+      codes[runs] = code;
+      firstRows[runs] = row;
+      while (row < size && rowCodes[row] == code) {
+        row++;
+      }
+      lastRows[runs++] = row - 1;
+      starts[runs] = row;
+    }
+    for (int run = 0; run < runs; run++) {
+      cursors[codes[run]] = 0;
+    }
+    if (row < size) {
+      return false;
+    }
+    for (int position = 0; position < size; position++) {
+      positions[position] = position;
+    }
+    count = runs;
+    return true;
   }
 
   void putInOneRun(int size) {

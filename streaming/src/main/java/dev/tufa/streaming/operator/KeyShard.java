@@ -39,7 +39,12 @@ public final class KeyShard implements Operator {
         rows.column(column) instanceof TextVector text
             ? select(text, rows.size())
             : select(rows.longs(column), rows.size());
-    return selector.select(rows, selected, count);
+    return count == rows.size() ? rows : selector.select(rows, selected, count);
+  }
+
+  /** Whether it keeps the rows with a stored value that is not NULL. */
+  public boolean keeps(Object value) {
+    return owns(value.hashCode());
   }
 
   private boolean owns(int hash) {
