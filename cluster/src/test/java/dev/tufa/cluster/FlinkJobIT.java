@@ -207,8 +207,24 @@ class FlinkJobIT {
 
   @Test
   void wrongDatesAreKeptOutAndTakenBackAsOnOneMachineAcrossAResize() throws Exception {
-    Map<String, String> keys = Map.of("odd", "tag", "hot", "tag", "dip", "tag");
-    try (Plant plant = new Plant(kafka, folder, 3, Plant.PATIENT_STREAM + Plant.BY_TAG, keys)) {
+    Map<String, String> keys =
+        Map.of(
+            "odd", "tag", "hot", "tag", "dip", "tag", "bursts", "tag", "climbs", "tag", "steps",
+            "tag");
+    String rules =
+        Plant.PATIENT_STREAM
+            + Plant.BY_TAG
+            + """
+            CREATE VIEW high AS SELECT * FROM readings WHERE v > 55;
+            CREATE DETECTOR bursts ON high PARTITION BY tag WINDOW SESSION 5 SECONDS METRICS (count(*) > 2);
+            CREATE MATERIALIZED VIEW climbs AS SELECT * FROM readings MATCH_RECOGNIZE (
+              PARTITION BY tag ORDER BY time MEASURES LAST(up.time) AS time, count(*) AS n
+              PATTERN (low up{2,}) WITHIN INTERVAL '4' SECOND
+              DEFINE up AS v > PREV(v) AND v > low.v + 3);
+            CREATE MATERIALIZED VIEW steps AS SELECT time_bucket('20 s', time) AS bucket, tag,
+              rate(v, time) AS rise, approx_percentile(v, 0.9) AS high FROM readings GROUP BY ALL;
+            """;
+    try (Plant plant = new Plant(kafka, folder, 3, rules, keys)) {
       String script = plant.script("");
       plant.sendMisdated(Instant.EPOCH, 2);
       plant.run(100);
