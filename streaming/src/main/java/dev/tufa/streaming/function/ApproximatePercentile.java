@@ -5,7 +5,8 @@ import com.datadoghq.sketch.ddsketch.encoding.ByteArrayInput;
 import com.datadoghq.sketch.ddsketch.encoding.GrowingByteArrayOutput;
 import com.datadoghq.sketch.ddsketch.mapping.CubicallyInterpolatedMapping;
 import com.datadoghq.sketch.ddsketch.mapping.IndexMapping;
-import com.datadoghq.sketch.ddsketch.store.PaginatedStore;
+import com.datadoghq.sketch.ddsketch.store.Store;
+import com.datadoghq.sketch.ddsketch.store.UnboundedSizeDenseStore;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.DoubleVector;
 import dev.tufa.streaming.batch.Vector;
@@ -48,13 +49,18 @@ record ApproximatePercentile(List<Argument> inputs) implements Aggregation<Doubl
   }
 
   private static final class Sketch implements Summary {
-    private static final int BYTES = 4096;
+    /** A GROUP BY asks an empty summary for its size, so this allows for a factor of ten. */
+    private static final int BYTES = 9216;
 
     private final List<Double> shares;
-    private final DDSketch bins = new DDSketch(BINS, PaginatedStore::new);
+    private final DDSketch bins = new DDSketch(BINS, UnboundedSizeDenseStore::new);
     private double least = Double.POSITIVE_INFINITY;
     private double greatest = Double.NEGATIVE_INFINITY;
     private long count;
+
+    // The values that no bin takes.
+    private long tooLow;
+    private long tooHigh;
     private long nans;
 
     Sketch(List<Double> shares) {
@@ -73,10 +79,16 @@ record ApproximatePercentile(List<Argument> inputs) implements Aggregation<Doubl
         count++;
         if (Double.isNaN(value)) {
           nans++;
+          continue;
+        }
+        least = Math.min(least, value);
+        greatest = Math.max(greatest, value);
+        if (Math.abs(value) <= limit) {
+          bins.accept(value);
+        } else if (value < 0) {
+          tooLow++;
         } else {
-          bins.accept(Math.max(-limit, Math.min(limit, value)));
-          least = Math.min(least, value);
-          greatest = Math.max(greatest, value);
+          tooHigh++;
         }
       }
     }
@@ -88,6 +100,8 @@ record ApproximatePercentile(List<Argument> inputs) implements Aggregation<Doubl
       least = Math.min(least, other.least);
       greatest = Math.max(greatest, other.greatest);
       count += other.count;
+      tooLow += other.tooLow;
+      tooHigh += other.tooHigh;
       nans += other.nans;
     }
 
@@ -97,6 +111,8 @@ record ApproximatePercentile(List<Argument> inputs) implements Aggregation<Doubl
       least = Double.POSITIVE_INFINITY;
       greatest = Double.NEGATIVE_INFINITY;
       count = 0;
+      tooLow = 0;
+      tooHigh = 0;
       nans = 0;
     }
 
@@ -109,17 +125,23 @@ record ApproximatePercentile(List<Argument> inputs) implements Aggregation<Doubl
 
     private double valueAt(long rank) {
       long last = count - nans - 1;
-      if (rank >= last || rank == 0) {
-        return rank > last ? Double.NaN : rank == 0 ? least : greatest;
+      if (rank > last) {
+        return Double.NaN;
+      } else if (rank == 0 || rank < tooLow) {
+        return least;
+      } else if (rank == last || rank > last - tooHigh) {
+        return greatest;
       }
-      double value = bins.getValueAtQuantile((rank + 0.5) / last);
-      boolean isClamped = Math.abs(value) > BINS.maxIndexableValue() / 2;
-      return Math.max(least, Math.min(greatest, isClamped ? value * Double.MAX_VALUE : value));
+      // Half a rank more keeps rounding from reaching the value below.
+      double share = Math.min(1, (rank - tooLow + 0.5) / (last - tooLow - tooHigh));
+      return Math.max(least, Math.min(greatest, bins.getValueAtQuantile(share)));
     }
 
     @Override
     public void write(DataOutput out) throws IOException {
       out.writeLong(count);
+      out.writeLong(tooLow);
+      out.writeLong(tooHigh);
       out.writeLong(nans);
       out.writeDouble(least);
       out.writeDouble(greatest);
@@ -132,6 +154,8 @@ record ApproximatePercentile(List<Argument> inputs) implements Aggregation<Doubl
     @Override
     public void read(DataInput in) throws IOException {
       count = in.readLong();
+      tooLow = in.readLong();
+      tooHigh = in.readLong();
       nans = in.readLong();
       least = in.readDouble();
       greatest = in.readDouble();
@@ -142,7 +166,13 @@ record ApproximatePercentile(List<Argument> inputs) implements Aggregation<Doubl
 
     @Override
     public long memoryBytes() {
-      return BYTES + Math.min(64 * count, 8L * BYTES);
+      return BYTES + bytesOf(bins.getNegativeValueStore()) + bytesOf(bins.getPositiveValueStore());
+    }
+
+    private static long bytesOf(Store store) {
+      return store.isEmpty()
+          ? 0
+          : (long) Double.BYTES * (store.getMaxIndex() - store.getMinIndex());
     }
   }
 }
