@@ -132,3 +132,9 @@ SELECT c.conname, c.contype, c.conkey, c.conrelid::regclass AS owner, pg_get_con
 FROM pg_catalog.pg_constraint c WHERE c.connamespace = 'public'::regnamespace;
 SELECT count(*) > 20 AS some FROM pg_catalog.pg_get_keywords() WHERE word <> ALL ('{select,table}'::text[]);
 SELECT name, setting FROM pg_catalog.pg_settings WHERE name = 'standard_conforming_strings';
+
+-- Npgsql, in Power BI: the types
+SELECT t.oid, t.typname, CASE WHEN reader.proname = 'array_recv' THEN 'a' ELSE t.typtype END AS kind,
+  CASE WHEN reader.proname = 'array_recv' THEN t.typelem WHEN t.typtype = 'r' THEN rngsubtype ELSE 0 END AS item
+FROM pg_type AS t JOIN pg_proc AS reader ON reader.oid = t.typreceive LEFT OUTER JOIN pg_range ON (pg_range.rngtypid = t.oid)
+WHERE t.typname IN ('int4', '_int4', 'timestamptz') ORDER BY 1;

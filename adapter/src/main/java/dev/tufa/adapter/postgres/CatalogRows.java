@@ -13,6 +13,9 @@ import java.util.stream.Stream;
 final class CatalogRows {
   static final int UTF8 = 6;
 
+  /** Drivers tell an array by the name of the function that reads it. Their ids start here. */
+  private static final int RECEIVERS = 5000;
+
   private static final int DEFAULT_COLLATION = 100;
   private static final int DEFAULT_TABLESPACE = 1663;
 
@@ -24,6 +27,12 @@ final class CatalogRows {
           SCHEMAS.forEach(
               (schema, oid) -> rows.add("oid nspname nspowner", oid, schema, OWNER_OID));
       case "pg_type" -> Stream.of(PgType.values()).forEach(type -> addType(type, rows));
+      case "pg_proc" -> {
+        addReceiver(RECEIVERS, "array_recv", PgType.BYTEA, rows);
+        Stream.of(PgType.values())
+            .forEach(
+                type -> addReceiver(RECEIVERS + type.oid, type.catalogName() + "recv", type, rows));
+      }
       case "pg_database" ->
           rows.add(
               "oid datname datdba encoding datlocprovider datallowconn datconnlimit dattablespace datcollate datctype",
@@ -91,7 +100,7 @@ final class CatalogRows {
         0,
         type.arrayOid,
         name + "in",
-        name + "recv",
+        RECEIVERS + type.oid,
         schema,
         OWNER_OID,
         "b",
@@ -108,7 +117,7 @@ final class CatalogRows {
         type.oid,
         0,
         "array_in",
-        "array_recv",
+        RECEIVERS,
         schema,
         OWNER_OID,
         "b",
@@ -116,6 +125,17 @@ final class CatalogRows {
         ",",
         -1,
         collation);
+  }
+
+  private static void addReceiver(int oid, String name, PgType result, NamedRows rows) {
+    rows.add(
+        "oid proname pronamespace proowner prokind prorettype",
+        oid,
+        name,
+        SCHEMAS.get(PgCatalog.CATALOG),
+        OWNER_OID,
+        "f",
+        result.oid);
   }
 
   private static int collationOf(PgType type) {

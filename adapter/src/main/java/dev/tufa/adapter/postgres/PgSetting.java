@@ -40,7 +40,11 @@ public record PgSetting(String name, String initial, String allowed, boolean isR
           new PgSetting("lock_timeout", "0", ANY, false),
           new PgSetting("max_identifier_length", "256", "", false),
           new PgSetting("max_index_keys", "32", "", false),
-          new PgSetting("search_path", "public", "(.*, *)?\"?public\"?(,.*)?", false),
+          new PgSetting(
+              "search_path",
+              "public",
+              "(?=.*public)(\"?(\\$user|pg_catalog|public)\"?[, ]*)+",
+              false),
           new PgSetting("server_encoding", "UTF8", "", true),
           new PgSetting("server_version", VERSION, "", true),
           new PgSetting("server_version_num", "150000", "", false),

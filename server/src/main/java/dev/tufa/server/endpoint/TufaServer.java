@@ -57,7 +57,7 @@ public final class TufaServer implements AutoCloseable {
     avatica = new AvaticaConnections(site, config.clock());
     router = new Router(site);
     addRoutes(config);
-    postgres = new PostgresProtocol(site, router);
+    postgres = new PostgresProtocol(site, router, config.clock());
     listener = new Listener(config, site.logins(), router, postgres);
   }
 
@@ -91,7 +91,7 @@ public final class TufaServer implements AutoCloseable {
   public void maintain() {
     try {
       site.findDisconnects();
-      postgres.findDisconnects();
+      postgres.maintain();
       avatica.expire();
     } catch (RuntimeException e) {
       LOG.error("Freeing idle statements failed", e);

@@ -13,7 +13,10 @@ import dev.tufa.server.postgres.wire.Link;
 import dev.tufa.server.postgres.wire.Outbox;
 import dev.tufa.server.postgres.wire.PgError;
 import dev.tufa.server.security.Logins;
+import java.time.Instant;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,9 @@ final class Client implements SessionValues, AutoCloseable {
   final Named<Prepared> statements;
   final Named<Portal> portals;
 
+  /** The queries whose rows are not all taken. */
+  final Set<LocalExecution> results = ConcurrentHashMap.newKeySet();
+
   private final Link link;
   private final Logins.Login login;
   private final int processId;
@@ -37,6 +43,7 @@ final class Client implements SessionValues, AutoCloseable {
   private volatile @Nullable LocalExecution running;
   private volatile boolean cancelled;
   private volatile boolean busy;
+  private volatile @Nullable Instant idleSince;
   private @Nullable Future<?> deadline;
 
   /** A statement with the text that its errors point into. */
@@ -144,17 +151,26 @@ final class Client implements SessionValues, AutoCloseable {
       cancelled = false;
     }
     busy = now;
-    link.allowSilence(!now && portals.isEmpty());
+    link.allowSilence(!now);
+    idleSince = null;
   }
 
   boolean isBusy() {
     return busy;
   }
 
-  /** From any thread: ends the work of a client that has gone, or may no longer log in. */
-  void probe() {
-    if (running != null && (link.hasGone() || !site.logins().isCurrent(login))) {
-      cancel();
+  /** From any thread: ends the work of a client that has gone, is idle or may no longer log in. */
+  void probe(Instant now) {
+    Instant since = idleSince;
+    if (busy) {
+      if ((running != null && link.hasGone()) || !site.logins().isCurrent(login)) {
+        cancel();
+      }
+    } else if (since == null) {
+      idleSince = now;
+    } else if (since.plus(site.limits().idleTime()).isBefore(now)) {
+      results.forEach(
+          result -> result.stop("The result was freed, since it went unread for too long."));
     }
   }
 

@@ -160,7 +160,9 @@ final class Conversation {
     types.addAll(0, found);
     types.replaceAll(oid -> oid == 0 ? PgType.TEXT.oid : oid);
     client.statements.put(
-        name, new Client.Prepared(text, action, types), message.body().capacity());
+        name,
+        new Client.Prepared(text, action, types),
+        Lexer.KEPT_BYTES_PER_CHARACTER * message.body().capacity());
     out.send('1');
   }
 

@@ -2,8 +2,10 @@ package dev.tufa.server.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tufa.server.postgres.sql.Lexer;
 import dev.tufa.server.postgres.sql.Node;
 import dev.tufa.server.postgres.sql.Phrase;
+import dev.tufa.server.postgres.sql.Translation;
 import dev.tufa.server.postgres.wire.Formats;
 import dev.tufa.server.postgres.wire.PgError;
 import dev.tufa.streaming.batch.Schema;
@@ -49,7 +51,8 @@ final class Cursors {
         }
         Portal portal = new Portal(client, query, values, Formats.TEXT);
         portal.held = held;
-        client.portals.put(name, portal, nodes.get(nodes.size() - 1).index());
+        client.portals.put(
+            name, portal, Lexer.KEPT_BYTES_PER_CHARACTER * new Translation(nodes).sql().length());
         try {
           portal.start();
         } catch (RuntimeException e) {

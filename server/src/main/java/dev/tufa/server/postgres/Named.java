@@ -41,19 +41,18 @@ final class Named<T> {
     this.closer = closer;
   }
 
-  /** {@code size} is that of the message that it came from. */
-  void put(String name, T value, int size) {
+  /** {@code size} is an estimate of its bytes. */
+  void put(String name, T value, long size) {
     if (name.isEmpty()) {
       remove(name);
     } else if (kept.containsKey(name)) {
       throw new PgError(duplicateState, "There is already a %s %s.".formatted(noun, name));
-    } else if (kept.size() >= maxCount || bytes + size > site.limits().requestBytes() / 4) {
+    } else if (kept.size() >= maxCount || (long) bytes + size > site.limits().requestBytes()) {
       throw new PgError(
-          PgError.LIMIT_EXCEEDED,
-          "The connection keeps too many of the kind: %s. Close some.".formatted(noun));
+          PgError.LIMIT_EXCEEDED, "The connection keeps too many %ss. Close some.".formatted(noun));
     }
     // The one without a name is as large as a message at most, and soon replaced.
-    int counted = name.isEmpty() ? 0 : size;
+    int counted = name.isEmpty() ? 0 : (int) size;
     resize(bytes + counted);
     kept.put(name, new Kept<>(value, counted));
   }
@@ -90,9 +89,5 @@ final class Named<T> {
         remove(name);
       }
     }
-  }
-
-  boolean isEmpty() {
-    return kept.isEmpty();
   }
 }

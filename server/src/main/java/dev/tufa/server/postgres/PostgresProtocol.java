@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +44,7 @@ public final class PostgresProtocol extends AbstractConnectionFactory
 
   private final Site site;
   private final Router router;
+  private final InstantSource clock;
   private final SecureRandom random = new SecureRandom();
   private final AtomicInteger processIds = new AtomicInteger();
 
@@ -51,10 +53,11 @@ public final class PostgresProtocol extends AbstractConnectionFactory
 
   private @Nullable SslConnectionFactory tls;
 
-  public PostgresProtocol(Site site, Router router) {
+  public PostgresProtocol(Site site, Router router, InstantSource clock) {
     super("postgresql");
     this.site = site;
     this.router = router;
+    this.clock = clock;
     addEventListener(router);
   }
 
@@ -80,9 +83,9 @@ public final class PostgresProtocol extends AbstractConnectionFactory
         socket);
   }
 
-  /** Frees the work of clients that have gone, or may no longer log in. */
-  public void findDisconnects() {
-    clients.values().forEach(Client::probe);
+  /** Frees the work of clients that have gone, are idle or may no longer log in. */
+  public void maintain() {
+    clients.values().forEach(client -> client.probe(clock.instant()));
   }
 
   /** How many clients await an answer. */

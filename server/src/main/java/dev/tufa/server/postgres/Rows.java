@@ -30,6 +30,7 @@ final class Rows implements AutoCloseable {
     this.execution = execution;
     this.columns = columns;
     this.live = live;
+    client.results.add(execution);
   }
 
   Schema columns() {
@@ -83,6 +84,7 @@ final class Rows implements AutoCloseable {
 
   @Override
   public void close() {
+    client.results.remove(execution);
     execution.close();
   }
 }

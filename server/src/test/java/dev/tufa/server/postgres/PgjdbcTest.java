@@ -3,7 +3,9 @@ package dev.tufa.server.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import dev.tufa.adapter.jdbc.Activity;
 import dev.tufa.server.fixture.Shared;
 import dev.tufa.server.fixture.TestServer;
 import dev.tufa.testing.Sql;
@@ -17,6 +19,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Timestamp;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -198,6 +201,33 @@ class PgjdbcTest {
       own.abort(Runnable::run);
     }
     server.awaitRunning(0);
+  }
+
+  @Test
+  void anUnreadResultIsFreedAndItsConnectionStays() throws SQLException {
+    try (Connection own = Clients.pgjdbc(server, "defaultRowFetchSize", "1")) {
+      own.setAutoCommit(false);
+      run(Shared.reading(1));
+      ResultSet live =
+          own.createStatement().executeQuery("SELECT STREAM * FROM sensor WHERE _offset >= 0");
+      await()
+          .until(
+              () -> {
+                server.pass(Duration.ofHours(1));
+                return Activity.of(server.engine()).runningCount() == 0;
+              });
+      assertThatThrownBy(() -> Sql.lines(live)).hasMessageContaining("unread for too long");
+      assertThat(Sql.lastLines(own, "SELECT 1")).containsExactly("1");
+    }
+  }
+
+  @Test
+  void whatWouldGrowWithoutEndIsRefused() {
+    assertFails("54000", () -> run("SELECT unnest((".repeat(45) + "SELECT 1" + "))".repeat(45)));
+    assertFails("54000", () -> run("SELECT 1" + "::int".repeat(30_000)));
+    String counting =
+        "WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 3) SELECT * FROM t";
+    assertThatThrownBy(() -> run(counting)).hasMessageContaining("one step only");
   }
 
   private static CopyManager copier(Connection of) throws SQLException {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Puts the forms that only PostgreSQL has into Tufa's SQL, piece by piece. All else is left as it
@@ -34,18 +35,24 @@ public final class Dialect {
               + " procedure rank ref running scope search specific static sum upper")
           .split(" ");
 
+  /** Tufa reads these itself, and tells 24 hours from a day. */
+  private static final Pattern OWN_LITERAL =
+      Pattern.compile(
+          "(?i)interval'\\d+ *(second|minute|hour|day|month|year)s?'"
+              + "|timestamp'\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d(\\.\\d{1,3})?'");
+
   private final SessionFunctions functions;
 
   /** A rule or a view must mean the same from any client, so only its spelling is translated. */
   private final boolean isDefinition;
 
-  private Dialect(SessionFunctions functions, Node first) {
+  private Dialect(SessionFunctions functions, List<Node> statement) {
     this.functions = functions;
-    isDefinition = first.is("create", "alter");
+    isDefinition = Node.at(statement, statement.get(0).is("explain") ? 1 : 0).is("create", "alter");
   }
 
   public static List<Node> translate(List<Node> statement, SessionFunctions functions) {
-    Dialect dialect = new Dialect(functions, statement.get(0));
+    Dialect dialect = new Dialect(functions, statement);
     List<Node> nodes = dialect.translate(statement);
     for (int i = 0; dialect.isDefinition && i < nodes.size() && !nodes.get(i).is("as"); i++) {
       if (nodes.get(i).isRoundBrackets()) {
@@ -65,6 +72,7 @@ public final class Dialect {
     for (int i = 0; i < in.size(); i++) {
       TypeName type =
           Node.at(in, i - 2).is(",", "") && i > 0 ? TypeName.read(in.subList(i, in.size())) : null;
+      type = type == null || type.isOwn() ? null : type;
       out.add(type == null ? in.get(i) : type.written(in.get(i)));
       i += type == null ? 0 : type.length() - 1;
     }
@@ -206,7 +214,7 @@ public final class Dialect {
   private int typedLiteral(List<Node> in, List<Node> out) {
     boolean mayBeOne =
         in.get(0).is("timestamp", "timestamptz", "interval")
-            && !(isDefinition && in.get(0).is("interval"));
+            && !OWN_LITERAL.matcher(in.get(0).text() + Node.at(in, 1).text()).matches();
     TypeName type = mayBeOne ? TypeName.read(in) : null;
     if (type == null
         || Node.at(in, type.length()).kind() != Kind.STRING
@@ -228,7 +236,7 @@ public final class Dialect {
       out.add(in.get(0));
       return 1;
     } else if (!isCall) {
-      Node value = name == 0 ? functions.keyword(function) : null;
+      Node value = name == 0 && !isDefinition ? functions.keyword(function) : null;
       out.add(value != null ? value : in.get(0));
       return 1;
     }

@@ -8,6 +8,7 @@ import dev.tufa.server.postgres.sql.Node.Kind;
 import dev.tufa.server.postgres.value.Escapes;
 import dev.tufa.server.postgres.wire.Message;
 import dev.tufa.server.postgres.wire.PgError;
+import dev.tufa.streaming.memory.MemoryBudget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -15,6 +16,10 @@ import java.util.regex.Pattern;
 
 /** Cuts text into statements and pieces by PostgreSQL's rules. Every string comes out standard. */
 public final class Lexer {
+  /** About what a statement's pieces take while it is kept. */
+  public static final long KEPT_BYTES_PER_CHARACTER = 16;
+
+  private static final long MAX_PIECES = Math.max(200_000, MemoryBudget.REQUESTS.bytes() / 128);
   private static final int MAX_PARAMETERS = 65_535;
   private static final List<String> LONG_SIGNS =
       List.of("::", "!~~*", "!~~", "!~*", "!~", "~~*", "~~", "~*");
@@ -23,6 +28,7 @@ public final class Lexer {
 
   private final String text;
   private int at;
+  private int pieces;
 
   private Lexer(String text) {
     this.text = text;
@@ -52,7 +58,12 @@ public final class Lexer {
     List<Node> nodes = new ArrayList<>();
     while (true) {
       Node node = next();
-      if (node.is(closer) || (depth == 0 && node.is(""))) {
+      if (++pieces > MAX_PIECES) {
+        throw new PgError(
+            PgError.LIMIT_EXCEEDED,
+            "The text has over %d words and signs, which is the limit with this heap. Load many rows with COPY."
+                .formatted(MAX_PIECES));
+      } else if (node.is(closer) || (depth == 0 && node.is(""))) {
         nodes.add(node);
         return nodes;
       } else if (node.is(")", "]", ";", "")) {

@@ -1,5 +1,6 @@
 package dev.tufa.server.postgres.sql;
 
+import dev.tufa.adapter.parse.Scripts;
 import dev.tufa.server.postgres.wire.PgError;
 import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.error.TufaException;
@@ -86,6 +87,10 @@ public final class Translation {
             && Lexer.isInWord(text.charAt(text.length() - 1))
             && Lexer.isInWord(written.charAt(0));
     text.append(wouldJoin ? " " : "");
+    if (text.length() > Scripts.MAX_STATEMENT_LENGTH) {
+      throw new PgError(
+          PgError.LIMIT_EXCEEDED, "The statement is too long once it is written out. Simplify it.");
+    }
     starts.add(text.length());
     origins.add(node.index());
     text.append(written);

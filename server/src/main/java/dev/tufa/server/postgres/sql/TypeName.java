@@ -53,6 +53,13 @@ record TypeName(
     return new TypeName(name, type, modifier, isArray, words.position() + (isArray ? 1 : 0));
   }
 
+  /** Whether Tufa reads it as it is written. */
+  boolean isOwn() {
+    return length == 1 + modifier.size()
+        && name.matches(
+            "bool(ean)?|(small|big)?int|integer|real|decimal|numeric|(var)?char|text|date|time(stamp(tz)?)?");
+  }
+
   DataType dataType() {
     DataType item = type == null ? DataType.BIGINT : type.dataType();
     return isArray ? DataType.arrayOf(item) : item;

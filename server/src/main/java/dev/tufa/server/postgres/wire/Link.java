@@ -69,7 +69,6 @@ public final class Link extends AbstractConnection implements Connection.Upgrade
   int read(byte[] target, int at, int most) throws IOException {
     int count;
     while ((count = take(target, at, most)) == 0) {
-      reading = true;
       try (Blocker.Callback readable = blocker.callback()) {
         getEndPoint().fillInterested(readable);
         readable.block();
@@ -86,6 +85,7 @@ public final class Link extends AbstractConnection implements Connection.Upgrade
     }
     int count = Math.min(most, received.remaining());
     received.get(target, at, count);
+    reading = count == 0;
     return count;
   }
 
@@ -96,7 +96,8 @@ public final class Link extends AbstractConnection implements Connection.Upgrade
   /** For any thread, while the conversation works. Only a read notices that a socket is closed. */
   public synchronized boolean hasGone() {
     try {
-      return getEndPoint().fill(received) < 0;
+      // Bytes taken from under a waiting reader would never wake it.
+      return !reading && getEndPoint().fill(received) < 0;
     } catch (IOException e) {
       return true;
     }

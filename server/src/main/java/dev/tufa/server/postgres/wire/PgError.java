@@ -2,6 +2,7 @@ package dev.tufa.server.postgres.wire;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tufa.adapter.parse.SqlErrors;
 import dev.tufa.server.http.Site;
 import dev.tufa.streaming.error.TufaException;
 import java.nio.BufferUnderflowException;
@@ -70,6 +71,8 @@ public final class PgError extends RuntimeException {
   public static PgError of(Throwable failure, Site site) {
     if (failure instanceof BufferUnderflowException) {
       return violation("A message ends too early.");
+    } else if (failure instanceof StackOverflowError) {
+      return of(SqlErrors.translate(failure));
     }
     return failure instanceof PgError known ? known : of(site.shown(failure));
   }
