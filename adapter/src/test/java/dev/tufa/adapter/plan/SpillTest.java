@@ -103,6 +103,8 @@ class SpillTest {
         "SELECT a.id, b.id FROM s a JOIN s b ON a.name = b.name AND a.v < b.v",
         "SELECT a.id, b.id FROM s a FULL JOIN s b ON a.v = b.id AND a.hot < 0",
         "SELECT a.id, b.id FROM s a LEFT JOIN s b ON a.id = b.hot",
+        "SELECT a.id, b.id FROM s a ASOF LEFT JOIN s b ON a.name = b.name AND a.time > b.time",
+        "SELECT a.id, b.low FROM s a JOIN (SELECT id * 9 AS low, id * 9 + hot % 3 AS high FROM s LIMIT 50) b ON a.id BETWEEN b.low AND b.high",
         "SELECT id FROM s WHERE id - 1 IN (SELECT hot FROM s)",
         "SELECT name, hot FROM s INTERSECT SELECT name, -1 FROM s WHERE v > 50000",
         "SELECT v FROM s EXCEPT ALL SELECT id FROM s",

@@ -61,7 +61,7 @@ public final class Feeder {
       for (int i = 0; i < waiting.length; i++) {
         LogEntry next = waiting[i] != null ? waiting[i] : inputs.get(i).reader.poll();
         waiting[i] = next;
-        if (next != null && (entry == null || next.clock() < entry.clock())) {
+        if (next != null && (entry == null || precedes(next, i, entry, source))) {
           source = i;
           entry = next;
         }
@@ -79,6 +79,14 @@ public final class Feeder {
         return push(source, joiner == null ? entry : withBacklog(entry, joiner));
       }
     }
+  }
+
+  /** Of two that arrived together, the earlier dated, so that neither input gets far ahead. */
+  private boolean precedes(LogEntry entry, int input, LogEntry other, int otherInput) {
+    return entry.clock() != other.clock()
+        ? entry.clock() < other.clock()
+        : entry.firstTime(inputs.get(input).reader.layout())
+            < other.firstTime(inputs.get(otherInput).reader.layout());
   }
 
   /** Batches that many jobs share stay as they are. */

@@ -274,14 +274,11 @@ public final class Confluence {
   /** Loads of old rows go by their dates, so that a job need not hold one until the other comes. */
   private static long turnOf(LogEntry entry, Layout input) {
     Outage outage = outageOf(entry);
-    int column = input.timeColumn();
     if (outage != null) {
       return outage.end() - outage.lostMillis();
-    } else if (column >= 0 && entry.rows().column(column).get(0) instanceof Long stored) {
-      long time = stored * KeyClock.millisPerUnit(input.schema().type(column));
-      return time < entry.clock() - KeyClock.LIVE_WITHIN_MILLIS ? time : entry.clock();
     }
-    return entry.clock();
+    long time = entry.firstTime(input);
+    return time < entry.clock() - KeyClock.LIVE_WITHIN_MILLIS ? time : entry.clock();
   }
 
   /** Returns the number of rows. */

@@ -3,6 +3,7 @@ package dev.tufa.storage.log;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.RowSelector;
 import dev.tufa.streaming.operator.Step;
+import dev.tufa.streaming.time.KeyClock;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,14 @@ public record LogEntry(
 
   public long offsetOf(int row) {
     return offsets == null ? firstOffset + row : offsets[row];
+  }
+
+  /** The date of its first row, which has these columns; Long.MIN_VALUE if there is none. */
+  public long firstTime(Layout layout) {
+    int column = layout.timeColumn();
+    return column >= 0 && rows.size() > 0 && rows.column(column).get(0) instanceof Long stored
+        ? stored * KeyClock.millisPerUnit(layout.schema().type(column))
+        : Long.MIN_VALUE;
   }
 
   public boolean isTick() {

@@ -10,6 +10,7 @@ import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.operator.FrameLimit;
+import dev.tufa.streaming.operator.KeyRuns;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.Outage;
@@ -21,6 +22,7 @@ import dev.tufa.streaming.time.RowPool;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -46,6 +48,7 @@ public abstract sealed class StreamMerge implements Operator permits StreamJoin,
   /** With more rows than this, a load that is in order of time does not wait for its end. */
   private static final long CROWDED_ROWS = 1 << 19;
 
+  private static final long FEW_ROWS_A_KEY = 4;
   private static final long ROWS_BETWEEN_RELIEFS = 1 << 18;
 
   final MergeInput[] inputs;
@@ -65,6 +68,7 @@ public abstract sealed class StreamMerge implements Operator permits StreamJoin,
   private final Batch nothing = new Batch(new Vector[0], 0);
   private final IntArrayList touched = new IntArrayList();
   private final int[][] slots;
+  private final KeyRuns runs = new KeyRuns();
   private List<Batch> batches = List.of();
   private int maxFrameRows = DEFAULT_MAX_FRAME_ROWS;
 
@@ -206,34 +210,94 @@ public abstract sealed class StreamMerge implements Operator permits StreamJoin,
   }
 
   private void take(int input, int from, int to, int firstPlace) {
-    Batch rows = batches.get(input);
-    MergeInput source = inputs[input];
-    LongVector times = rows.longs(source.timeColumn());
-    long millisPerUnit = KeyClock.millisPerUnit(source.schema().type(source.timeColumn()));
-    long lateness = source.latenessMillis();
-    int[] rowSlots = slots[input];
-    WholeInputs all = progress;
-    for (int row = from; row < to; row++) {
-      cause = rows.cause(row);
-      MergeKey key = touch(rowSlots[row]);
+    Arrivals rows = new Arrivals(input, firstPlace);
+    for (int start = from, end; start < to; start = end) {
+      long untilRelief = ROWS_BETWEEN_RELIEFS - progress.rowsSeen % ROWS_BETWEEN_RELIEFS;
+      end = (int) Math.min(to, start + untilRelief);
+      rows.advanceWhole(start, end);
+      if (end - start > FEW_ROWS_A_KEY * state.keyCount()) {
+        rows.takeByKey(start, end);
+      } else {
+        rows.takeInTurn(start, end);
+      }
+      progress.rowsSeen += end - start;
+      if (end - start == untilRelief) {
+        cause = rows.batch.cause(end - 1);
+        relieve();
+      }
+    }
+  }
+
+  /** One input's rows of this step. */
+  private final class Arrivals {
+    final Batch batch;
+    private final int input;
+    private final int firstPlace;
+    private final LongVector times;
+    private final long millisPerUnit;
+    private final long lateness;
+
+    Arrivals(int input, int firstPlace) {
+      this.input = input;
+      this.firstPlace = firstPlace;
+      batch = batches.get(input);
+      MergeInput source = inputs[input];
+      times = batch.longs(source.timeColumn());
+      millisPerUnit = KeyClock.millisPerUnit(source.schema().type(source.timeColumn()));
+      lateness = source.latenessMillis();
+    }
+
+    void advanceWhole(int from, int to) {
+      WholeInputs all = progress;
+      for (int row = from; row < to; row++) {
+        if (!times.isNull(row)) {
+          long time = times.values[row] * millisPerUnit;
+          boolean isOld = !isLive(time);
+          all.hasGoneBack |= all.clocks.advance(input, time, lateness) && isOld;
+          if (isOld || (all.oldRowsWait && all.quietAt == NEVER)) {
+            all.quietAt = clock + WAIT_MILLIS;
+          }
+        }
+      }
+    }
+
+    void takeInTurn(int from, int to) {
+      for (int row = from; row < to; row++) {
+        cause = batch.cause(row);
+        take(touch(slots[input][row]), row);
+      }
+    }
+
+    /** The same rows result, and each key's state is fetched from memory only once. */
+    void takeByKey(int from, int to) {
+      int[] own = from == 0 ? slots[input] : Arrays.copyOfRange(slots[input], from, to);
+      runs.sortBySlot(own, state.slotLimit(), to - from);
+      int[] order = runs.order();
+      int first = answers.size;
+      for (int run = 0; run < runs.count(); run++) {
+        MergeKey key = touch(runs.slot(run));
+        for (int at = runs.start(run), end = runs.end(run); at < end; at++) {
+          int row = from + order[at];
+          cause = batch.cause(row);
+          answers.turn = order[at];
+          take(key, row);
+        }
+      }
+      answers.sortByTurn(first, to - from);
+    }
+
+    private void take(MergeKey key, int row) {
       if (times.isNull(row)) {
         acceptUndated(input, firstPlace + row);
-        continue;
+        return;
       }
       long time = times.values[row] * millisPerUnit;
       // A live key's misdated row must not wait for ever.
       boolean isLive = isLive(time) || isLive(key.clocks.newest(input));
       key.clocks.advance(input, time, lateness);
-      all.hasGoneBack |= all.clocks.advance(input, time, lateness) && !isLive;
       accept(key, input, time, firstPlace + row, isLive);
       if (!ordersAcrossKeys) {
         release(key, passed(key.clocks));
-      }
-      if (!isLive || (all.oldRowsWait && all.quietAt == NEVER)) {
-        all.quietAt = clock + WAIT_MILLIS;
-      }
-      if (++all.rowsSeen % ROWS_BETWEEN_RELIEFS == 0) {
-        relieve();
       }
     }
   }
