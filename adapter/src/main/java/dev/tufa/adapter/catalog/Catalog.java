@@ -344,6 +344,7 @@ public final class Catalog implements AutoCloseable {
       store.drop(entry);
     } else {
       restore(store.put(entry, old.entry().definition(), blueprint.log()));
+      kinds.values().forEach(kind -> kind.reopened(this));
     }
   }
 

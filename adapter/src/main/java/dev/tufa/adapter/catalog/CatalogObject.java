@@ -5,8 +5,10 @@ import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Result;
 import dev.tufa.storage.log.StreamLog;
+import dev.tufa.storage.store.Revision;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** An object of the catalog, from its creation or the engine's start until it is closed. */
@@ -56,6 +58,24 @@ public interface CatalogObject {
 
   /** Stops the object's own threads, before it is dropped or replaced or the engine closes. */
   default void close() {}
+
+  /**
+   * What an object needs in order to go on from its state, when it is opened again under a new
+   * text.
+   *
+   * @param properties are added to its own
+   * @param shared for an entry whose job does the object's work
+   */
+  record Succession(Map<String, String> properties, @Nullable Revision shared) {}
+
+  default Succession succession() {
+    return new Succession(Map.of(), null);
+  }
+
+  /** Another object is about to go on from its state. */
+  default void succeeded() {
+    dropped();
+  }
 
   /** The object has been dropped or replaced, and its entry is no longer its own. */
   default void dropped() {}

@@ -4,6 +4,7 @@ import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Role;
+import dev.tufa.storage.store.CatalogEntry;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.Comparator;
@@ -25,7 +26,9 @@ public final class Dump {
   public static String of(Catalog catalog, Listing listing, Access access) {
     if (catalog.kind(listing.kind()).role() != Role.ADMIN) {
       return Header.statement(
-          listing.kind(), listing.name(), withAltered(catalog.bodyOf(listing), listing));
+          listing.kind(),
+          listing.name(),
+          withAltered(catalog.bodyOf(listing), catalog.store().latest(listing.entry())));
     }
     access.require(Role.ADMIN, "SHOW CREATE " + listing.kind());
     // Only an object that has opened knows which parts of its definition are secret.
@@ -61,13 +64,13 @@ public final class Dump {
   }
 
   /** Puts what ALTER ... SET has changed among the options. */
-  private static String withAltered(String body, Listing listing) {
-    Map<String, String> altered = new TreeMap<>(StorageOptions.altered(listing.entry()).asMap());
+  private static String withAltered(String body, CatalogEntry entry) {
+    Map<String, String> altered = new TreeMap<>(StorageOptions.altered(entry).asMap());
     if (altered.isEmpty()) {
       return body;
     }
     SqlReader reader = SqlReader.ofAccepted(body);
-    boolean hasQuery = listing.kind().endsWith("VIEW");
+    boolean hasQuery = entry.definition().kind().endsWith("VIEW");
     String before =
         reader.textBefore(() -> reader.isAt("WITH", "(") || (hasQuery && reader.isAt("AS")));
     Map<String, String> options = reader.options().asMap();

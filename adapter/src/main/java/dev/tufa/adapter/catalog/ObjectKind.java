@@ -69,6 +69,9 @@ public interface ObjectKind {
   /** An object of any kind has just been created, or is about to be dropped or replaced. */
   default void changing(Catalog catalog, Listing listing) {}
 
+  /** The objects that a change in place has touched have been opened again. */
+  default void reopened(Catalog catalog) {}
+
   /** Every stored object has been opened. */
   default void restored(Catalog catalog) {}
 

@@ -27,6 +27,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class Pins {
   private static final String PROPERTY = "columns of ";
+  private static final String GONE = " (gone)";
 
   private final Catalog catalog;
   private final boolean keepsNames;
@@ -81,6 +82,11 @@ public final class Pins {
     return view;
   }
 
+  /** Whether a pinned relation has a column that is gone. */
+  static boolean lacksColumns(Relation relation) {
+    return relation.schema().names().stream().anyMatch(name -> name.endsWith(GONE));
+  }
+
   private StreamRelation pinned(StreamRelation stream) {
     Layout now = stream.layout();
     int version = Integer.parseInt(properties.getOrDefault(PROPERTY + stream.log().id(), "1"));
@@ -103,7 +109,7 @@ public final class Pins {
             ErrorCode.OBJECT_IN_USE, "It sends the column " + column.name() + ".");
       } else {
         ids.set(i, Layout.NO_COLUMN);
-        columns.add(new Column(column.name() + " (until version " + version + ")", column.type()));
+        columns.add(new Column(column.name() + " " + i + GONE, column.type()));
       }
     }
     Layout layout = new Layout(version, new Schema(columns), ids, then.timeColumn());

@@ -17,8 +17,10 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -54,6 +56,7 @@ public final class Redefinition {
   private final CatalogScope before;
   private final String renewal = UUID.randomUUID().toString();
   private final List<Step> steps = new ArrayList<>();
+  private final Set<Revision> shared = new LinkedHashSet<>();
   private final Map<String, String> renamedColumns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   /** The relations that have those columns. */
@@ -139,7 +142,8 @@ public final class Redefinition {
       return;
     }
     try {
-      Map<String, String> properties = new LinkedHashMap<>(old.properties());
+      Map<String, String> properties =
+          new LinkedHashMap<>(catalog.store().latest(reader.entry()).definition().properties());
       if (isConnector(reader)
           && !newName.equals(root.name())
           && reader.dependencies().contains(root.name())) {
@@ -266,7 +270,7 @@ public final class Redefinition {
    * Whether a rule, a source or a sink can go on from its state. If it must restart, that is noted.
    */
   private boolean continues(Listing reader, Definition definition) {
-    if (mayStay(reader) && definition.equals(reader.entry().definition())) {
+    if (mayStay(reader) && definition.ddl().equals(reader.entry().definition().ddl())) {
       return true;
     }
     if (!keepsMeaning(reader, definition)) {
@@ -281,7 +285,14 @@ public final class Redefinition {
       }
       return false; // It may use a column that is wider now.
     }
-    add(reader, new Revision(reader.entry(), definition, null, null), false);
+    CatalogObject.Succession succession = reader.object().succession();
+    Map<String, String> properties = new LinkedHashMap<>(definition.properties());
+    properties.putAll(succession.properties());
+    Optional.ofNullable(succession.shared()).ifPresent(shared::add);
+    add(
+        reader,
+        new Revision(reader.entry(), definition.withProperties(properties), null, null),
+        false);
     return true;
   }
 
@@ -304,8 +315,6 @@ public final class Redefinition {
   private boolean keepsMeaning(Listing reader, Definition definition) {
     if (isConnector(reader)) {
       return true;
-    } else if (relianceOf(reader) == Reliance.WHOLE_ROWS) {
-      return false; // Patterns share their state with each other, so none can take it along.
     }
     List<Listing> inputs = before.beneath(reader.dependencies());
     return !(root.object().relation() instanceof ViewRelation)
@@ -320,9 +329,16 @@ public final class Redefinition {
 
   private boolean statesFit(Listing reader, Definition definition) {
     try {
-      return Designs.statesOf(catalog, definition, pinned(after, reader))
-          .containsAll(
-              Designs.statesOf(catalog, reader.entry().definition(), pinned(before, reader)));
+      CatalogScope seen = pinned(after, reader);
+      boolean lacksColumns =
+          relianceOf(reader) == Reliance.WHOLE_ROWS
+              && reader.dependencies().stream()
+                  .map(name -> seen.relation(name.equalsIgnoreCase(root.name()) ? newName : name))
+                  .anyMatch(Pins::lacksColumns);
+      return !lacksColumns
+          && Designs.statesOf(catalog, definition, seen)
+              .containsAll(
+                  Designs.statesOf(catalog, reader.entry().definition(), pinned(before, reader)));
     } catch (TufaException e) {
       return false;
     }
@@ -385,17 +401,25 @@ public final class Redefinition {
 
   private void commit() {
     steps.stream().filter(Step::isAnew).forEach(step -> catalog.announce(step.old));
+    // A shared job saves its state first, while it still has all its members.
     List<CatalogEntry> entries =
-        catalog.store().revise(steps.stream().map(Step::revision).toList());
+        catalog
+            .store()
+            .revise(Stream.concat(shared.stream(), steps.stream().map(Step::revision)).toList());
     for (Step step : steps) {
       step.old.object().close();
-      step.old.object().dropped();
+      if (step.isAnew) {
+        step.old.object().dropped();
+      } else {
+        step.old.object().succeeded();
+      }
     }
     CatalogScope scope = before.with(root.name(), null);
     for (int i = 0; i < steps.size(); i++) {
-      Listing opened = catalog.reopen(entries.get(i), scope, steps.get(i).isAnew);
+      Listing opened = catalog.reopen(entries.get(shared.size() + i), scope, steps.get(i).isAnew);
       scope = scope.with(opened.name(), opened);
     }
+    catalog.kinds().forEach(kind -> kind.reopened(catalog));
     catalog.publish(scope);
   }
 }

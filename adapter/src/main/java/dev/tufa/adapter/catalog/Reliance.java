@@ -8,7 +8,10 @@ public enum Reliance {
   /** They go on reading the columns that they were made with, and need those that they name. */
   NAMED_COLUMNS,
 
-  /** They pass on all the columns that they were made with, so a change to one replaces them. */
+  /**
+   * They pass on all the columns that they were made with, so they are replaced when one is dropped
+   * or widened.
+   */
   WHOLE_ROWS,
 
   /**

@@ -13,15 +13,18 @@ import dev.tufa.storage.log.StreamLog;
 import dev.tufa.storage.store.CatalogEntry;
 import dev.tufa.storage.store.Definition;
 import dev.tufa.storage.store.LogSpec;
+import dev.tufa.storage.store.Revision;
 import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.pattern.PatternDefinition;
 import dev.tufa.streaming.pattern.PatternMatcher;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -34,8 +37,8 @@ final class PatternGroups {
   private static final String IDENTITY = "identity";
   private final Map<String, Group> groups = new HashMap<>();
 
-  /** Whether the stored objects are still being opened. */
-  private boolean opening = true;
+  /** Matchers that go on from a snapshot, and so start only when they have all their patterns. */
+  private final Set<Group> waiting = new LinkedHashSet<>();
 
   /** The patterns of one matcher. */
   final class Group {
@@ -71,7 +74,7 @@ final class PatternGroups {
         outline.add(number, definition);
       }
       jobs.add(number, job, fingerprint, options);
-      if (definitions.size() == 1 && !opening) {
+      if (definitions.size() == 1 && !waiting.contains(this)) {
         start();
       }
     }
@@ -85,6 +88,23 @@ final class PatternGroups {
       StorageOptions.save(store, entry, changes);
       Job leader = store.job(entry);
       leader.configure(StorageOptions.job(changes, leader.options()));
+    }
+
+    /** It does not change with the text of the query, and no new pattern has it. */
+    String lastingIdentity() {
+      return "matcher " + entry.id();
+    }
+
+    Revision succession() {
+      Definition definition = store.latest(entry).definition();
+      Map<String, String> properties = new LinkedHashMap<>(definition.properties());
+      properties.put(IDENTITY, identityOn(store.job(entry).source(), lastingIdentity()));
+      return new Revision(entry, definition.withProperties(properties), null, null);
+    }
+
+    /** Leaves the entry to the group that is about to be made. */
+    void retire() {
+      groups.values().remove(this);
     }
 
     void resume() {
@@ -129,21 +149,30 @@ final class PatternGroups {
         .findAny();
   }
 
-  /** Patterns on several streams run together only if they read one copy of them. */
-  Group groupFor(Store store, PatternInput input, StreamLog source) {
+  /**
+   * A pattern that {@code isRestored} looks for its stored matcher, which then waits to be started.
+   */
+  Group groupFor(Store store, PatternInput input, StreamLog source, boolean isRestored) {
     return groups.computeIfAbsent(
-        input.identity() + (source.confluence() == null ? "" : " from " + source.id()),
-        identity ->
-            new Group(
-                store,
-                stored(store, identity).orElseGet(() -> create(store, input, identity, source)),
-                input));
+        identityOn(source, input.identity()),
+        identity -> {
+          Optional<CatalogEntry> stored =
+              hiddenEntries(store)
+                  .filter(entry -> isRestored && identity.equals(identityOf(entry)))
+                  .findFirst();
+          Group group =
+              new Group(
+                  store, stored.orElseGet(() -> create(store, input, identity, source)), input);
+          if (isRestored) {
+            waiting.add(group);
+          }
+          return group;
+        });
   }
 
-  private Optional<CatalogEntry> stored(Store store, String identity) {
-    return opening
-        ? hiddenEntries(store).filter(entry -> identity.equals(identityOf(entry))).findFirst()
-        : Optional.empty();
+  /** Patterns on several streams run together only if they read one copy of them. */
+  private static String identityOn(StreamLog source, String identity) {
+    return identity + (source.confluence() == null ? "" : " from " + source.id());
   }
 
   private static CatalogEntry create(
@@ -156,11 +185,15 @@ final class PatternGroups {
 
   /** Starts the matchers, now that each has all its patterns, and drops those left with none. */
   void restored(Store store) {
-    opening = false;
     hiddenEntries(store)
         .filter(entry -> !groups.containsKey(identityOf(entry)))
         .forEach(store::drop);
-    groups.values().forEach(Group::start);
+    startWaiting();
+  }
+
+  void startWaiting() {
+    waiting.forEach(Group::start);
+    waiting.clear();
   }
 
   private static Stream<CatalogEntry> hiddenEntries(Store store) {

@@ -51,6 +51,9 @@ record PatternInput(
           JobOptions.AUTOMATIC,
           JobOptions.DEFAULT.retention());
 
+  /** The property with the identity of a matcher that has outlasted a change to its source. */
+  static final String GROUP = "group";
+
   static final List<String> OPTIONS =
       List.of("transitions", "time_zone", "max_partial_matches", "sharing");
 
@@ -83,6 +86,7 @@ record PatternInput(
     RuleProgram rows =
         groups
             .planned(items.sql(), keys, version)
+            .filter(running -> creation.occasion() != Creation.Occasion.TRYING)
             .orElseGet(
                 () -> {
                   items.checks.forEach(Runnable::run);
@@ -145,7 +149,7 @@ record PatternInput(
         new JobOptions(
             job.snapshotEveryRows(), job.maxKeys(), job.maxFrameRows(), jobBytes, job.retention()),
         version,
-        identity);
+        creation.properties().getOrDefault(GROUP, identity));
   }
 
   private static int maxPartialMatches(WithClause options) {

@@ -43,6 +43,8 @@ public final class PatternKind implements ObjectKind {
           .flatMap(List::stream)
           .toArray(String[]::new);
 
+  private static final String FINGERPRINT = "fingerprint";
+
   private final PatternGroups groups = new PatternGroups();
 
   /** Patterns come in thousands that differ in little, and planning is most of what one costs. */
@@ -53,6 +55,7 @@ public final class PatternKind implements ObjectKind {
     private final PatternDefinition definition;
     private final PatternGroups.Group group;
     private final int number;
+    private final String fingerprint;
     private final Wording wording;
 
     RunningPattern(
@@ -72,6 +75,7 @@ public final class PatternKind implements ObjectKind {
       this.group = group;
       this.wording = wording;
       number = Math.toIntExact(entry.id());
+      fingerprint = fingerprint(entry, input);
     }
 
     @Override
@@ -109,6 +113,18 @@ public final class PatternKind implements ObjectKind {
     }
 
     @Override
+    public Succession succession() {
+      return new Succession(
+          Map.of(FINGERPRINT, fingerprint, PatternInput.GROUP, group.lastingIdentity()),
+          group.succession());
+    }
+
+    @Override
+    public void succeeded() {
+      group.retire();
+    }
+
+    @Override
     public void dropped() {
       group.remove(number);
     }
@@ -126,6 +142,9 @@ public final class PatternKind implements ObjectKind {
 
   @Override
   public Blueprint design(Creation creation) {
+    if (!creation.restoring()) {
+      creation.properties().keySet().removeAll(Set.of(FINGERPRINT, PatternInput.GROUP));
+    }
     PatternClauses clauses = new PatternClauses(creation);
     clauses.source.refuseClashWith(MatcherSettings.RESULTS);
     WithClause options = clauses.options;
@@ -166,12 +185,12 @@ public final class PatternKind implements ObjectKind {
                   input,
                   definition,
                   wording,
-                  groups.groupFor(store, input, store.job(entry).source()));
+                  groups.groupFor(store, input, store.job(entry).source(), creation.restoring()));
           pattern.group.add(
               pattern.number,
               definition,
               pattern.job(),
-              fingerprint(entry, input),
+              pattern.fingerprint,
               StorageOptions.job(StorageOptions.altered(entry), input.jobOptions()));
           return pattern;
         });
@@ -179,7 +198,10 @@ public final class PatternKind implements ObjectKind {
 
   private static String fingerprint(CatalogEntry entry, PatternInput input) {
     String clauses = entry.definition().ddl() + input.identity();
-    return Hashing.murmur3_128().hashUnencodedChars(clauses).toString();
+    return entry
+        .definition()
+        .properties()
+        .getOrDefault(FINGERPRINT, Hashing.murmur3_128().hashUnencodedChars(clauses).toString());
   }
 
   /** Whether an option that takes one of two words has the {@code other}. */
@@ -189,6 +211,11 @@ public final class PatternKind implements ObjectKind {
       throw options.invalid(name, "must be '%s' or '%s'".formatted(usual, other));
     }
     return word.equalsIgnoreCase(other);
+  }
+
+  @Override
+  public void reopened(Catalog catalog) {
+    groups.startWaiting();
   }
 
   @Override

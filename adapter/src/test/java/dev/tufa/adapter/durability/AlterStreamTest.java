@@ -3,6 +3,7 @@ package dev.tufa.adapter.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tufa.adapter.ClockedEngine;
 import dev.tufa.adapter.engine.Appender;
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.engine.EngineConfig;
@@ -10,9 +11,13 @@ import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Cursor;
 import dev.tufa.adapter.session.Session;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,18 +87,22 @@ class AlterStreamTest {
           true  | RENAME TO t                  | t v
           true  | SET (idle_timeout = 5 DAYS)  | s v
           true  | SET (lateness = 2 MILLISECONDS) | s v
-          true  | SET (lateness = 3 MILLISECONDS) | s v
           """)
   void rulesKeepTheirStateAndIncidents(boolean isDurable, String change, String target) {
     try (Site site = site(isDurable)) {
       site.run(
           STREAM
               + " WITH (retention = 1 HOUR"
-              + (change.contains("= 2") ? ", lateness = 1 SECOND)" : ")"),
+              + (change.contains("lateness") ? ", lateness = 1 SECOND)" : ")"),
           "CREATE VIEW everything AS SELECT * FROM s",
           "CREATE VIEW few AS SELECT s.time, k, v FROM everything AS s",
           "CREATE DETECTOR rise ON s PARTITION BY k METRICS (v > prev(v) AS up)",
           "CREATE DETECTOR twice ON everything PARTITION BY k METRICS (v = 2 * prev(v) AS twice)",
+          "CREATE PATTERN pair ON few PARTITION BY k MATCH SEQ(a, b) WITHIN 1 DAY DEFINE a AS v = 6, b AS v = 3",
+          "CREATE STREAM other (time TIMESTAMP, k VARCHAR, v DOUBLE)",
+          "CREATE VIEW merged AS SELECT time, k, v FROM s UNION ALL SELECT * FROM other",
+          "CREATE DETECTOR across ON merged PARTITION BY k METRICS (v = 2 * prev(v))",
+          "ALTER DETECTOR rise SET (max_keys = 7)",
           "CREATE ALERT hot ON few PARTITION BY k WHEN v > 5 CLEAR WHEN v < 2",
           row("s v", 0, 6));
       site.pass(Duration.ofHours(2));
@@ -106,11 +115,17 @@ class AlterStreamTest {
       site.run(row(target, 3, 4), row(target, 4, 1), row(target, 5, 1));
       assertThat(site.rows("SELECT time FROM rise"))
           .containsExactly("10:00:01.000", "10:00:03.000");
+
       assertThat(site.rows("SELECT time FROM twice")).containsExactly("10:00:01.000");
       assertThat(site.rows("SELECT time, state FROM hot"))
           .containsExactly("10:00:00|RAISED", "10:00:04.000|CLEARED");
+      assertThat(site.rows("SHOW CREATE rise").get(0)).endsWith("(max_keys = '7')");
+      assertThat(site.rows("SELECT time FROM pair")).containsExactly("10:00:02.000");
       assertThat(site.rows("SELECT count(v) FROM few")).containsExactly("5");
       assertThat(site.rows("SELECT last_error FROM sys.detectors")).containsOnly("null");
+      site.pass(Duration.ofDays(6)); // Until then it waits for the other stream.
+      site.maintain();
+      assertThat(site.rows("SELECT time FROM across")).containsExactly("10:00:01.000");
     }
   }
 
@@ -150,6 +165,12 @@ class AlterStreamTest {
       site.run(row("s v", 50, 9));
       assertThat(site.rows("SELECT time FROM rise"))
           .containsExactly("10:00:02.000", "10:00:06.000", "10:00:50.000");
+      site.run(
+          "ALTER STREAM s SET (lateness = 1 SECOND)",
+          row("s v", 55, 10),
+          "ALTER STREAM s RESET (lateness)",
+          row("s v", 59, 0));
+      assertThat(site.rows("SELECT time FROM rise")).hasSize(4);
       site.run("CREATE DETECTOR mixed ON s METRICS (v > 1, v > prev(v))");
       assertThatThrownBy(() -> site.run("ALTER STREAM s SET (lateness = 5 SECONDS)"))
           .hasMessageContaining("break the detector mixed");
@@ -182,6 +203,58 @@ class AlterStreamTest {
               site.rows(
                   "APPLY 'CREATE TRANSITIONS moves FROM s IDENTIFIED BY k ON v; CREATE PATTERN p ON s PARTITION BY k MATCH SEQ(a, b) WITHIN 1 MINUTE DEFINE a AS v = 1, b AS v = 2 IDENTIFIED BY k TRANSITIONS moves ON v'"))
           .contains("create|PATTERN|p");
+    }
+  }
+
+  @Test
+  void rowsThatArriveDuringChangesAreStoredAndJudgedOnce() throws Exception {
+    try (ClockedEngine tufa = new ClockedEngine(root.resolve("data"))) {
+      tufa.run(
+          "CREATE STREAM s (time TIMESTAMP, spare INT, n INT); CREATE DETECTOR steps ON s METRICS (n = prev(n) + 1)");
+      AtomicBoolean isDone = new AtomicBoolean();
+      Appender rows = tufa.engine().appender("s");
+      CompletableFuture<Long> written =
+          CompletableFuture.supplyAsync(
+              () -> {
+                long count = 0;
+                for (; count < 2 || !isDone.get(); count++) {
+                  rows.appendRow(count, 0, count);
+                  rows.flush();
+                }
+                return count;
+              });
+      for (String change :
+          List.of(
+              "ADD x VARCHAR",
+              "DROP spare",
+              "RENAME n TO m",
+              "ALTER m TYPE DOUBLE",
+              "RENAME m TO n")) {
+        tufa.run("ALTER STREAM s " + change);
+      }
+      isDone.set(true);
+      long count = written.get();
+      tufa.crash();
+      assertThat(tufa.run("SELECT count(*) FROM s WHERE n = _offset")).containsExactly("" + count);
+      assertThat(tufa.run("SELECT count(*), count(DISTINCT time) FROM steps"))
+          .containsExactly((count - 1) + "|" + (count - 1));
+    }
+  }
+
+  @Test
+  void aDroppedColumnLeavesTheDiskAndANewOneRewritesNothing() throws SQLException {
+    try (Site site = site(true)) {
+      site.run("CREATE STREAM s (time TIMESTAMP, k VARCHAR, v DOUBLE)");
+      site.addSeries(Duration.ofSeconds(1), new Random(1).doubles(20_000));
+      site.maintain();
+      String size = "SELECT size_bytes FROM sys.streams";
+      long before = Long.parseLong(site.rows(size).get(0));
+      site.run("ALTER STREAM s ADD x DOUBLE");
+      site.maintain();
+      assertThat(site.rows(size)).containsExactly("" + before);
+      site.run("ALTER STREAM s DROP v");
+      site.maintain();
+      assertThat(Long.parseLong(site.rows(size).get(0))).isLessThan(before / 4);
     }
   }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.engine.EngineConfig;
 import dev.tufa.adapter.jdbc.EmbeddedDriver;
+import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.storage.job.Job;
 import dev.tufa.storage.store.Store;
 import dev.tufa.testing.Sql;
@@ -100,6 +101,40 @@ class StoredFormatTest {
       awaitConnectors(tufa);
       awaitConnectors(unbroken);
       assertThat(root.resolve(SINK_FILE)).hasSameTextualContentAs(other.resolve(SINK_FILE));
+    }
+  }
+
+  @Test
+  void everyObjectOutlastsChangesToWhatItReads() throws Exception {
+    Path data = folder("1").unpack(Files.createDirectory(root.resolve("altered")));
+    try (Engine engine = open(data);
+        Sql tufa = new Sql(EmbeddedDriver.connect(engine))) {
+      tufa.run(
+          "ALTER STREAM s ADD x DOUBLE",
+          "ALTER STREAM s DROP x, RENAME v TO reading, RENAME TO t",
+          "ALTER STREAM t RENAME reading TO v, RENAME TO s",
+          "ALTER STREAM moves RENAME TO feedback",
+          "ALTER STREAM feedback RENAME TO moves",
+          "ALTER TABLE limits ADD low DOUBLE");
+      assertThat(
+              tufa.lines(
+                  "APPLY "
+                      + SqlText.string(
+                          String.join(";\n", tufa.lines("SHOW CREATE ALL"))
+                              + "; CREATE VIEW advice AS SELECT * FROM relief")))
+          .filteredOn(line -> !line.startsWith("leave"))
+          .containsExactly("create, VIEW, advice");
+    }
+    try (Engine altered = open(data);
+        Sql tufa = new Sql(EmbeddedDriver.connect(altered));
+        Engine left = open(folder("1").unpack(Files.createDirectory(root.resolve("left"))));
+        Sql untouched = new Sql(EmbeddedDriver.connect(left))) {
+      addRows(tufa, HALF);
+      addRows(untouched, HALF);
+      for (String rule : RULES) {
+        String query = "SELECT _offset, * FROM " + rule;
+        assertThat(tufa.lines(query)).as(rule).isEqualTo(untouched.lines(query));
+      }
     }
   }
 

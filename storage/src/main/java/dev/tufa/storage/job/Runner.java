@@ -199,7 +199,7 @@ final class Runner {
   /** For a job that will go on from just here under another definition. Says whether it can. */
   boolean snapshotToHandOver() {
     if (run == null) {
-      return jobs.storage.isDurable();
+      return jobs.storage.isDurable() || job.state().failure() == null;
     }
     run.vitals.saveTo(run.facts);
     return snapshots.takeToHandOver(run);

@@ -137,6 +137,11 @@ public final class Store implements AutoCloseable {
     return catalog.revise(revisions);
   }
 
+  /** An entry with the text and the properties that it has now. */
+  public CatalogEntry latest(CatalogEntry entry) {
+    return catalog.get(entry).entry();
+  }
+
   /** Adds to the properties that an entry has now. */
   public void addProperties(CatalogEntry entry, Map<String, String> properties) {
     catalog.addProperties(entry, properties);
