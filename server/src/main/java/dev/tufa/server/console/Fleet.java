@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * recent rows. Only the stream's newest rows are scored, so the work does not grow with its age.
  */
 final class Fleet {
-  private static final int SCORED_ROWS = 1_000_000;
+  private static final int SCORED_ROWS = 500_000;
   private static final int RECENT_ROWS_PER_KEY = 1000;
   private static final int RUNS = 60;
 
@@ -51,7 +51,8 @@ final class Fleet {
       int limit) {}
 
   /**
-   * @param score null if the key has too few rows among those that were scored
+   * @param rows its values among the rows that were scored, of which {@code newest} is the last
+   * @param score null if those are too few
    */
   record Member(
       Map<String, @Nullable String> key,
@@ -96,6 +97,8 @@ final class Fleet {
     }
   }
 
+  private static final Readings NONE = new Readings();
+
   private final Visit visit;
   private final Relation relation;
   private final List<Column> keys;
@@ -115,6 +118,9 @@ final class Fleet {
     Page<Member> page = new Page<>(request.offset, request.limit, WORST);
     boolean hasReadAll = fleet.read(request.value);
     fleet.readings.values().parallelStream().forEach(Readings::findWorst);
+    if (!hasReadAll) {
+      fleet.findSilentKeys();
+    }
     fleet.list(Keys.search(request.search), page);
     return new Answer(
         page.total(),
@@ -152,12 +158,6 @@ final class Fleet {
   private void add(Batch rows, Map<Object, Readings> byStoredKey) {
     int time = keys.size();
     for (int row = 0; row < rows.size(); row++) {
-      double value = rows.doubles(time + 1).values[row];
-      if (rows.column(time).isNull(row)
-          || rows.column(time + 1).isNull(row)
-          || !Double.isFinite(value)) {
-        continue;
-      }
       Object stored =
           time == 1 ? rows.column(0).get(row) : Arrays.asList(rows.row(row)).subList(0, time);
       Readings own = byStoredKey.get(stored);
@@ -166,12 +166,25 @@ final class Fleet {
         byStoredKey.put(stored, own);
         readings.put(keyOf(rows, row), own);
       }
-      own.times.add(rows.longs(time).values[row]);
-      own.values.add(value);
+      double value = rows.doubles(time + 1).values[row];
+      if (!rows.column(time).isNull(row)
+          && !rows.column(time + 1).isNull(row)
+          && Double.isFinite(value)) {
+        own.times.add(rows.longs(time).values[row]);
+        own.values.add(value);
+      }
     }
   }
 
-  /** Also the keys that fell silent before the scored rows. */
+  /** Adds the keys that fell silent before the scored rows. */
+  private void findSilentKeys() {
+    visit.query(
+        "SELECT DISTINCT %s FROM %s".formatted(keysSql(), SqlText.name(relation.name())),
+        rows ->
+            IntStream.range(0, rows.size())
+                .forEach(row -> readings.putIfAbsent(keyOf(rows, row), NONE)));
+  }
+
   private void list(Predicate<String> search, Page<Member> page) {
     Map<Map<String, @Nullable String>, Long> open =
         Rule.on(visit.scope, relation).stream()
@@ -179,22 +192,12 @@ final class Fleet {
             .flatMap(alert -> AlertIncident.open(visit, alert).stream())
             .collect(
                 Collectors.groupingBy(incident -> incident.raise().key(), Collectors.counting()));
-    visit.query(
-        "SELECT %1$s, count(*), max(%2$s) FROM %3$s GROUP BY %1$s"
-            .formatted(keysSql(), Outline.time(relation), SqlText.name(relation.name())),
-        rows -> {
-          for (int row = 0; row < rows.size(); row++) {
-            Map<String, @Nullable String> key = keyOf(rows, row);
-            Readings own = readings.get(key);
-            if (search.test(Keys.label(key))) {
-              page.add(
-                  new Member(
-                      key,
-                      rows.longs(keys.size()).values[row],
-                      (Long) rows.column(keys.size() + 1).get(row),
-                      open.getOrDefault(key, 0L),
-                      own == null ? null : own.worst));
-            }
+    readings.forEach(
+        (key, own) -> {
+          if (search.test(Keys.label(key))) {
+            Long newest = own.times.isEmpty() ? null : own.times.longStream().max().orElseThrow();
+            page.add(
+                new Member(key, own.times.size(), newest, open.getOrDefault(key, 0L), own.worst));
           }
         });
   }

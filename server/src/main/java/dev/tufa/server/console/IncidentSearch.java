@@ -45,6 +45,7 @@ final class IncidentSearch {
       String search,
       String severity,
       String rule,
+      String source,
       @Nullable Map<String, @Nullable String> key,
       @Nullable Long since,
       boolean newestFirst,
@@ -126,6 +127,7 @@ final class IncidentSearch {
     return incident ->
         isIn(request.state, incident)
             && picks(request.rule, incident.alert().name())
+            && picks(request.source, incident.alert().source())
             && picks(request.severity, incident.severity())
             && (request.key == null || request.key.equals(incident.raise().key()))
             && (request.since == null || request.since == incident.since())

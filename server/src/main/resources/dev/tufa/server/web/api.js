@@ -29,7 +29,7 @@ const failure = ({ code, message }) => (code === 'CONNECTION' ? new Unreachable(
  * Keeps a number as text where a double would lose digits of it.
  * @type {(key: string, value: unknown, context?: {source: string}) => unknown}
  */
-const exactly = (_, value, context) =>
+export const exactly = (_, value, context) =>
   typeof value === 'number' && context && context.source.replace(/\D/g, '').length > 15 ? context.source : value;
 
 /**

@@ -1,5 +1,5 @@
 import { Fragment, h, render } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useErrorBoundary } from 'preact/hooks';
 import { durationText, exact, zoneName } from './format.js';
 import { doubt, freshness, useLive } from './live.js';
 import { ChartPage } from './pages/chart.js';
@@ -13,7 +13,7 @@ import { StartPage } from './pages/start.js';
 import { route } from './route.js';
 import { script } from './sql/runner.js';
 import { localTime, useStore } from './store.js';
-import { badge, loaded, select, time } from './ui.js';
+import { badge, errorBox, loaded, select, time } from './ui.js';
 
 /** @type {Map<string, [tab: string, page: import('preact').FunctionComponent<PageProps>]>} */
 const PAGES = new Map([
@@ -89,6 +89,16 @@ function Navigation({ tab, status, summary }) {
   );
 }
 
+/**
+ * A page that fails to draw would else go on showing what it last drew.
+ * @param {{address: Query, children?: Child}} props
+ */
+function Guard({ address, children }) {
+  const [error, reset] = useErrorBoundary((failure) => console.error(failure));
+  useEffect(() => error && reset(), [address]);
+  return error ? errorBox(`This page could not be drawn: ${error}`) : children;
+}
+
 function App() {
   const { page, query } = useStore(route);
   const isStale = useStore(doubt) !== '';
@@ -114,7 +124,7 @@ function App() {
     h(
       'main',
       { class: isStale ? 'stale' : '' },
-      loaded(status, (known) => h(Page, { query, status: known, summary })),
+      loaded(status, (known) => h(Guard, { address: query }, h(Page, { query, status: known, summary }))),
     ),
   );
 }

@@ -51,14 +51,14 @@ export function useLive(name, request, { subject, isFinal, isPulse } = {}) {
     data: /** @type {Answers[N] | null} */ (null),
     error: /** @type {Error | null} */ (null),
   });
-  const [watch] = useState({ at: 0, due: 0, error: /** @type {Error | null} */ (null) });
+  const [watch] = useState({ at: 0, due: 0, work: 0, error: /** @type {Error | null} */ (null) });
   const turn = useStore(round);
 
   useEffect(() => {
     if (!request) return;
     const stop = new AbortController();
     if (last.about !== about) watch.at = 0;
-    watch.due = Date.now() + PATIENCE_MILLIS;
+    watch.due = Date.now() + watch.work + PATIENCE_MILLIS;
     watches.add(watch);
 
     /** @param {Record<string, unknown>} body */
@@ -68,7 +68,7 @@ export function useLive(name, request, { subject, isFinal, isPulse } = {}) {
         const signal = isPulse ? AbortSignal.any([stop.signal, AbortSignal.timeout(10_000)]) : stop.signal;
         const outcome = await ask(name, body, signal).catch((/** @type {Error} */ error) => error);
         if (stop.signal.aborted) return;
-        const work = Date.now() - began;
+        const work = isPulse ? 0 : Date.now() - began;
         if (outcome instanceof Unreachable || (isPulse && outcome instanceof Error)) {
           watch.error = outcome;
           setLast((old) => ({ asked, about, data: old.asked === asked ? old.data : null, error: outcome }));
@@ -76,11 +76,10 @@ export function useLive(name, request, { subject, isFinal, isPulse } = {}) {
           await pause(PAUSE_MILLIS / 2);
           continue;
         }
-        const rest = isPulse ? PAUSE_MILLIS : Math.max(PAUSE_MILLIS, Math.min(work * PAUSE_PER_WORK, 30_000));
+        const rest = Math.max(PAUSE_MILLIS, Math.min(work * PAUSE_PER_WORK, 30_000));
         // Requests that were under way in an outage may never end.
         if (isPulse && watch.error) refresh();
-        Object.assign(watch, { at: Date.now(), due: Date.now() + rest + PATIENCE_MILLIS, error: null });
-        if (!isPulse) watch.due += work;
+        Object.assign(watch, { at: Date.now(), due: Date.now() + rest + work + PATIENCE_MILLIS, work, error: null });
         setLast({
           asked,
           about,

@@ -160,6 +160,23 @@ class ChartsIT extends ConsoleCase {
   }
 
   @Test
+  void onlyANumberThatAColumnIsComparedWithAsItIsCountsAsALimit() {
+    open("rules");
+    String script =
+        "import('/console/chart/rule-text.js').then((it) => arguments[1](it.limitsOf(arguments[0], 'Temp').join()))";
+    Map.of(
+            "WHEN temp > 80 FOR 1 MINUTE CLEAR WHEN -7.5 >= \"TEMP\"", "80,-7.5",
+            "METRICS (avg(temp) < 1e3 AS a, temp NOT BETWEEN 1 AND 2)", "1000,1,2",
+            "WHEN temp > 80 + flow OR flow - temp > 5 OR abs(temp) > 6 OR sum(temp) > 7", "",
+            "WHEN a > 1 -- or temp > 3\nWITH (message = ' or temp > 4 or ')", "")
+        .forEach(
+            (rule, limits) ->
+                assertThat(browser.driver.executeAsyncScript(script, rule))
+                    .as(rule)
+                    .isEqualTo(limits));
+  }
+
+  @Test
   void withNoNetworkAnotherKeyShowsNoData() {
     fill("a", 99);
     fill("b", 50);

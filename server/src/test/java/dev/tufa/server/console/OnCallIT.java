@@ -15,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -128,13 +129,14 @@ class OnCallIT extends ConsoleCase {
 
   @Test
   void anIncidentShowsItsCauseAndDeliveriesAndIsAcknowledgedAndShelved() throws Exception {
+    AtomicBoolean isMended = new AtomicBoolean();
     HttpServer target =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     target.createContext(
         "/",
         request -> {
           request.sendResponseHeaders(
-              request.getRequestURI().getPath().equals("/ok") ? 200 : 400, -1);
+              isMended.get() || request.getRequestURI().getPath().equals("/ok") ? 200 : 400, -1);
           request.close();
         });
     target.start();
@@ -167,6 +169,7 @@ class OnCallIT extends ConsoleCase {
           "direct webhook\nRaise delivered",
           "picky webhook\nRaise waiting\nfailing",
           "400");
+      isMended.set(true);
       browser.click("Acknowledge");
       browser.see("#state", "Acknowledged by anonymous");
       browser.click("2 hours");
@@ -175,8 +178,13 @@ class OnCallIT extends ConsoleCase {
               server.sql(
                   "SELECT count(*), count(acknowledged_by), count(shelved_until) FROM sys.open_alerts"))
           .containsExactly("2, 1, 1");
+      browser.click("All of this key");
+      browser.see("main", "1 open incident");
       browser.click("Incidents");
       browser.see("main", "Shelved\n1", "Needing attention\n1", "Shelved until");
+      browser.click("Health");
+      browser.see("main", "Sinks\n3 good", "Last error 20", "400");
+      assertThat(browser.count("main .bad")).isZero();
     } finally {
       target.stop(0);
     }

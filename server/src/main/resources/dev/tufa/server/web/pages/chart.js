@@ -7,8 +7,10 @@ import { ageText, counted, keyText, scoreText } from '../format.js';
 import { useLive, useOutline } from '../live.js';
 import { amend, go, keyOf, link, namesOf } from '../route.js';
 import { anchor, badge, heading, loaded, note, offsetOf, pager, Search, section, select, toggles } from '../ui.js';
+import { IncidentTable } from './incidents.js';
 
 const PAGE_KEYS = 48;
+const OPEN_INCIDENTS = 5;
 
 /** @param {Entry[]} objects those that can be charted, streams first */
 export const chartable = (objects) =>
@@ -41,7 +43,7 @@ function Fleet({ query, status, outline, keys, value }) {
       h(
         'span',
         { class: 'note' },
-        counted(rows, 'row'),
+        rows ? counted(rows, 'row') : 'No recent values',
         newest !== null && `, the last ${ageText(newest, status.now)}`,
       ),
     );
@@ -53,7 +55,8 @@ function Fleet({ query, status, outline, keys, value }) {
           ? 'No key matches.'
           : 'There are no rows yet.'
         : `${counted(total, 'key')}: those with open incidents first, then by the highest score in their recent rows. From 0.5 a score is an anomaly.`,
-      scoredRows !== null && ` Only the newest ${counted(scoredRows, 'row')} of the stream are scored here.`,
+      scoredRows !== null &&
+        ` Only the newest ${counted(scoredRows, 'row')} of the stream are scored and counted here.`,
     ),
     h('div', { class: 'fleet' }, items.map(card)),
     pager(query, total, 'skip', PAGE_KEYS),
@@ -78,6 +81,7 @@ function Stream(props) {
   const rules = objects.filter(({ source }) => source === stream);
   const unmarked = rules.filter((rule) => keys.some((name) => !rule.keys.includes(name)));
   const by = JSON.stringify(keys);
+  const open = useLive('incidents', key && { key, source: stream, limit: OPEN_INCIDENTS }).data;
   const splitter =
     discrete.length > 0 &&
     toggles('Keys', discrete, keys, (names) => amend({ by: JSON.stringify(names), key: null, skip: null }));
@@ -96,6 +100,13 @@ function Stream(props) {
       ),
       anchor(link('rule', { stream, by, value: values[0], key: query.key }), 'New alert', 'button primary'),
     ),
+    open &&
+      open.total > 0 &&
+      section(
+        counted(open.total, 'open incident'),
+        open.total > OPEN_INCIDENTS && anchor(link('incidents', { q: keyText(key ?? {}) }), 'All of them'),
+        h(IncidentTable, { incidents: open.items, status }),
+      ),
     numbers.length === 0 && note('There is no column of numbers to draw.'),
     h(
       'section',

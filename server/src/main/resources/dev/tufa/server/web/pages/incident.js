@@ -1,5 +1,5 @@
 import { Fragment, h } from 'preact';
-import { run } from '../api.js';
+import { exactly, run } from '../api.js';
 import { columnsOf } from '../chart/rule-text.js';
 import { KeyCharts } from '../chart/view.js';
 import { ageText, counted, exact, keyText } from '../format.js';
@@ -36,12 +36,16 @@ const OUTCOMES = {
 
 /** @param {string} details a JSON object */
 function measures(details) {
-  const pairs = Object.entries(JSON.parse(details || '{}')).map(([name, value]) => [
+  const pairs = Object.entries(JSON.parse(details || '{}', exactly)).map(([name, value]) => [
     h('dt', null, name),
     h(
       'dd',
       null,
-      typeof value === 'number' ? exact(value) : typeof value === 'string' ? value : JSON.stringify(value ?? 'NULL'),
+      typeof value === 'number'
+        ? exact(value)
+        : value instanceof Object
+          ? JSON.stringify(value)
+          : String(value ?? 'NULL'),
     ),
   ]);
   return h('dl', null, pairs);
