@@ -90,12 +90,11 @@ record Lineage(Plan.Scan scan, int column, boolean exact, boolean gated) {
     return scan.isTime(column);
   }
 
-  /** The longest of those of the streams that a plan reads. */
+  /** The longest of those of the streams that a plan reads, or more if they wait for each other. */
   static long idleTimeoutMillis(Plan plan) {
     return scans(plan)
         .mapToLong(scan -> scan.stream().timing().idleTimeoutMillis())
-        .max()
-        .orElse(0);
+        .reduce(Merges.leastIdleTimeout(plan), Math::max);
   }
 
   /** Every scan below a plan. */

@@ -135,8 +135,32 @@ final class Merges {
     if (plan instanceof Plan.Scan scan) {
       return scan.stream().timing();
     }
-    return (plan instanceof Plan.StreamJoin join ? List.of(join.left()) : plan.inputs())
-        .stream().map(Merges::timingOf).reduce(Timing::and).orElse(Timing.DEFAULT);
+    Timing inputs =
+        (plan instanceof Plan.StreamJoin join ? List.of(join.left()) : plan.inputs())
+            .stream().map(Merges::timingOf).reduce(Timing::and).orElse(Timing.DEFAULT);
+    return plan instanceof Plan.Merge
+        ? inputs.and(new Timing(0, false, leastIdleTimeout(plan)))
+        : inputs;
+  }
+
+  /**
+   * Some rows leave a merge at once and others after its wait, and their key is not idle between.
+   */
+  static long leastIdleTimeout(Plan plan) {
+    long longest = 0;
+    for (Plan part : Program.partsOf(plan)) {
+      if (part instanceof Plan.Merge) {
+        Plan awaited = part instanceof Plan.StreamJoin join ? join.right() : part;
+        long lateness = part instanceof Plan.StreamJoin ? timingOf(awaited).latenessMillis() : 0;
+        longest =
+            Math.max(
+                longest,
+                LongMath.saturatedAdd(
+                    LongMath.saturatedAdd(lateness, delayOf(awaited)),
+                    2 * StreamMerge.WAIT_MILLIS));
+      }
+    }
+    return longest;
   }
 
   static StreamMerge operator(Plan.Merge merge, Program program, Bindings bindings) {

@@ -3,6 +3,7 @@ package dev.tufa.adapter.plan;
 import static java.util.stream.Collectors.joining;
 
 import dev.tufa.streaming.function.Call;
+import dev.tufa.streaming.join.JoinBand;
 import dev.tufa.streaming.window.WindowCall;
 import java.util.List;
 
@@ -40,11 +41,12 @@ public final class PlanText {
       details = project.items();
     } else if (plan instanceof Plan.Lookup lookup) {
       details = lookup.table().name();
-    } else if (plan instanceof Plan.Join join) {
+    } else if (plan instanceof Plan.Joining join) {
+      boolean isAsOf = join.bands().stream().anyMatch(JoinBand::isAsOf);
       details =
-          (join.isAsOf() ? "ASOF " : "")
+          (isAsOf ? "ASOF " : "")
               + join.kind()
-              + (join.bands().isEmpty() || join.isAsOf() ? " " : " by range ")
+              + (join.bands().isEmpty() || isAsOf ? " " : " by range ")
               + join.keys().stream().map(key -> "$" + key.left() + " = $" + key.right()).toList()
               + (join.condition() == null ? "" : " " + join.condition());
     } else if (plan instanceof Plan.Window window) {

@@ -53,6 +53,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlWindowTableFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -254,9 +255,24 @@ public final class Planner {
 
   private @Nullable Plan planLive(RelNode rel) {
     if (rel instanceof Filter filter) {
-      Plan input = plan(filter.getInput(), Outer.NONE);
-      Plan narrowed = purpose == Purpose.RULE ? input : shapes.narrow(input, filter.getCondition());
-      return shapes.filter(narrowed, filter.getCondition());
+      RexNode condition = filter.getCondition();
+      // What bounds a join may stand in WHERE.
+      Join whole =
+          filter.getInput() instanceof Join join
+                  && JoinPlanner.isPlainInner(join)
+                  && isOfStreams(join)
+              ? join.copy(
+                  join.getTraitSet(),
+                  RexUtil.composeConjunction(
+                      shapes.builder, List.of(join.getCondition(), condition)),
+                  join.getLeft(),
+                  join.getRight(),
+                  join.getJoinType(),
+                  false)
+              : null;
+      Plan input = plan(whole == null ? filter.getInput() : whole, Outer.NONE);
+      Plan narrowed = purpose == Purpose.RULE ? input : shapes.narrow(input, condition);
+      return whole == null ? shapes.filter(narrowed, condition) : narrowed;
     }
     if (rel instanceof Correlate lateral) {
       return readsStream(lateral.getLeft()) ? joins.lateralLive(lateral) : null;
@@ -264,8 +280,12 @@ public final class Planner {
     return rel instanceof Join join ? joinLive(join) : null;
   }
 
+  private static boolean isOfStreams(Join join) {
+    return readsStream(join.getLeft()) && readsStream(join.getRight());
+  }
+
   private @Nullable Plan joinLive(Join join) {
-    if (readsStream(join.getLeft()) && readsStream(join.getRight())) {
+    if (isOfStreams(join)) {
       int waiting = join.getJoinType() == JoinRelType.RIGHT ? 1 : 0;
       Plan left = plan(join.getInput(waiting), Outer.NONE);
       lookingBack++;

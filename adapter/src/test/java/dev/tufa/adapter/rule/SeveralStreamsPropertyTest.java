@@ -37,7 +37,7 @@ class SeveralStreamsPropertyTest {
     views.put(
         "nearby",
         COLUMNS
-            + "JOIN b ON a.k = b.k AND b.t BETWEEN a.t - INTERVAL '2' SECOND AND a.t + INTERVAL '1' SECOND");
+            + ", b WHERE a.k = b.k AND b.t BETWEEN a.t - INTERVAL '2' SECOND AND a.t + INTERVAL '1' SECOND");
     views.put(
         "answered",
         COLUMNS

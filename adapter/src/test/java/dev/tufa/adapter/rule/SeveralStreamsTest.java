@@ -141,6 +141,43 @@ class SeveralStreamsTest {
   }
 
   @Test
+  void aWindowStaysOpenWhileItsRowsWaitAtTheJoin() {
+    engine.run(
+        """
+        CREATE STREAM switches (time TIMESTAMP, pump VARCHAR, state VARCHAR) WITH (idle_timeout = 0);
+        CREATE STREAM quick (time TIMESTAMP, pump VARCHAR, bar DOUBLE) WITH (idle_timeout = 0);
+        CREATE VIEW both_feeds AS SELECT %s;
+        CREATE DETECTOR counted ON both_feeds PARTITION BY pump WINDOW 1 SECOND METRICS (count(*) > 0);
+        INSERT INTO quick VALUES ('2030-01-01 00:00:00', 'a', 1), ('2030-01-01 00:00:00.2', 'a', 2);
+        INSERT INTO switches VALUES ('2030-01-01 00:00:00.1', 'a', 'shut')
+        """
+            .formatted(JOINED.replace("pressure", "quick").replace("valves", "switches")));
+    for (int i = 0; i < 24; i++) {
+      pass(250);
+    }
+    assertThat(engine.run("SELECT details FROM counted")).containsExactly("{\"count(*)\":2}");
+  }
+
+  @Test
+  void aTableMayBeJoinedBeforeAnotherStream() {
+    engine.run(
+        """
+        CREATE TABLE limits (pump VARCHAR, most DOUBLE);
+        INSERT INTO limits VALUES ('a', 9), ('b', 9);
+        CREATE VIEW limited AS SELECT p.time, p.pump, bar, most, state FROM pressure p JOIN limits l ON p.pump = l.pump
+          ASOF JOIN valves v ON p.pump = v.pump AND p.time >= v.time;
+        CREATE ALERT blocked ON limited PARTITION BY pump WHEN bar > most AND state = 'shut'
+        """);
+    send("valves", 0, "'shut'");
+    send("pressure", 0, "9.5");
+    pass(2000);
+    engine.run("DELETE FROM limits WHERE pump = 'b'");
+    assertThat(alerts()).containsExactly("RAISED");
+    engine.run("DELETE FROM limits");
+    assertThat(alerts()).containsExactly("RAISED", "CLEARED");
+  }
+
+  @Test
   void theCopyOfTheInputsIsTrimmedAndARuleMadeLaterStillSeesEveryRow() {
     engine.run(ALERT.formatted(9));
     send("valves", 0, "'shut'");
