@@ -9,6 +9,7 @@ import dev.tufa.adapter.engine.EngineConfig;
 import dev.tufa.adapter.jdbc.EmbeddedDriver;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.storage.log.StreamLog;
+import dev.tufa.testing.Sql;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -222,6 +223,12 @@ class ScanOfFilesTest {
             (200 + random.nextInt(random.nextInt(50) == 0 ? 30 : 5)) / 10f,
             host % 2 == 0 ? host % 100 : random.nextInt(100),
             random.nextInt(4) == 0 ? null : BigDecimal.valueOf(random.nextInt(1000), 2));
+        if (row == 5000 && shape != Shape.SHORT_SERIES) {
+          rows.flush();
+          try (Sql sql = new Sql(EmbeddedDriver.connect(engine))) {
+            sql.run("DELETE FROM s WHERE host = 'h3' AND n < 50 OR _offset BETWEEN 900 AND 1200");
+          }
+        }
         if (compacts && shape.compactions.contains(row + 1)) {
           rows.flush();
           log(engine).compact();
