@@ -3,6 +3,7 @@ package dev.tufa.adapter.plan;
 import dev.tufa.adapter.expression.Bindings;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.storage.log.LogView;
 import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.error.ErrorCode;
@@ -32,6 +33,7 @@ public final class Execution {
   private final CatchUp catchUp;
   private final BooleanSupplier cancelled;
   private final Map<StreamLog, Long> ends = new HashMap<>();
+  private final Map<StreamLog, LogView> views = new HashMap<>();
   private final Map<RowsRelation.Versions, Batch> tables = new HashMap<>();
   private final List<String> warnings = new CopyOnWriteArrayList<>();
 
@@ -83,6 +85,16 @@ public final class Execution {
           catchUp.await(log, cancelled).ifPresent(warnings::add);
           return log.endOffset();
         });
+  }
+
+  /** Fixes a plain log's rows for a run on history: its end, and which of them are deleted. */
+  void freeze(StreamLog log) {
+    workspace.closeAtEnd(views.computeIfAbsent(log, StreamLog::view)::close);
+    endOf(log);
+  }
+
+  @Nullable LogView viewOf(StreamLog log) {
+    return views.get(log);
   }
 
   /** A table's rows, which are fixed at the first call. */

@@ -141,11 +141,16 @@ public final class Program {
 
   /** Runs over the rows that are stored now. No batch is empty. */
   public Feed history(Execution execution) {
-    streams.stream()
-        .map(StreamRelation::log)
-        .filter(log -> log.source() == null)
-        .forEach(execution::endOf);
-    return Feeds.closing(new HistoryRun(this, plan, execution), execution.workspace()::close);
+    try {
+      streams.stream()
+          .map(StreamRelation::log)
+          .filter(log -> log.source() == null)
+          .forEach(execution::freeze);
+      return Feeds.closing(new HistoryRun(this, plan, execution), execution.workspace()::close);
+    } catch (RuntimeException | Error e) {
+      execution.workspace().close();
+      throw e;
+    }
   }
 
   /** Follows the streams, from {@code position} if it is given. */

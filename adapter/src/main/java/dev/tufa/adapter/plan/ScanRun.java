@@ -59,7 +59,8 @@ final class ScanRun implements AutoCloseable {
             lowest == Long.MIN_VALUE ? -1 : Math.max(0, lowest),
             end,
             minTime,
-            maxTime);
+            maxTime,
+            execution.viewOf(log));
     fromOffset = reader.nextOffset();
     files = new ArrayList<>(reader.takeFiles());
     if (!files.isEmpty()) {

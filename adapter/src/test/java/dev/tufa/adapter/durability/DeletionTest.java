@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DeletionTest {
   private static final String STREAM = "CREATE STREAM s (time TIMESTAMP, k VARCHAR, v INTEGER)";
@@ -164,6 +165,30 @@ class DeletionTest {
       assertThat(size(site)).isLessThan(20_000);
       assertThat(site.rows("SELECT row_count, next_offset FROM sys.streams"))
           .containsExactly("0|302500");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aQueryThatBeganBeforeADeletionSeesNoneOfIt(boolean isDurable) throws SQLException {
+    try (Site site = new Site(isDurable ? root.resolve("data") : null)) {
+      site.run(STREAM);
+      load(site);
+      try (Statement statement = site.connection().createStatement();
+          ResultSet rows = statement.executeQuery("SELECT k FROM s UNION ALL SELECT k FROM s")) {
+        assertThat(rows.next()).isTrue();
+        site.run("DELETE FROM s WHERE k <> 'k3'");
+        site.maintain();
+        assertThat(site.rows("SELECT count(*) FROM s")).containsExactly("60500");
+        int count = 1;
+        while (rows.next()) {
+          count++;
+        }
+        assertThat(count).isEqualTo(2 * 302_500);
+      }
+      long held = size(site);
+      site.maintain();
+      assertThat(size(site)).isLessThan(held / 2);
     }
   }
 

@@ -9,12 +9,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
  * The rows that have been deleted from a log and are still stored. Readers skip them, but for the
  * jobs and sinks that began before the deletion: those must meet the same rows on a replay. Once
- * they have all passed it, the deletion is ripe, and its rows are purged from the oldest on.
+ * they have all passed it, and earlier queries have ended, the deletion is ripe, and its rows are
+ * purged from the oldest on.
  *
  * <p>Thread-safe. It changes inside transactions only.
  *
@@ -61,6 +64,9 @@ final class Deletions {
       return pending.isEmpty() ? 0 : pending.get(pending.size() - 1).number;
     }
   }
+
+  /** Those of the queries that are running. */
+  final Set<LogView> views = ConcurrentHashMap.newKeySet();
 
   private final StreamLog log;
   private volatile State state = new State(List.of(), Map.of());
@@ -128,6 +134,7 @@ final class Deletions {
     State now = state;
     return now.pending.stream()
         .filter(each -> firstStored(each) >= offset)
+        .filter(each -> views.stream().allMatch(view -> each.number <= view.state().newest()))
         .filter(
             each ->
                 log.holds.byOwner.entrySet().stream()

@@ -25,10 +25,16 @@ public final class HistoryReader {
   private volatile long lastUsedNanos = System.nanoTime();
 
   HistoryReader(
-      StreamLog log, Layout layout, LogPosition start, long endOffset, long minTime, long maxTime) {
+      StreamLog log,
+      Layout layout,
+      LogPosition start,
+      long endOffset,
+      long minTime,
+      long maxTime,
+      Deletions.State deletions) {
     this.log = log;
     this.layout = layout;
-    deleted = log.deletions.state().hiddenFrom(Deletions.ANYONE);
+    deleted = deletions.hiddenFrom(Deletions.ANYONE);
     this.position = start;
     this.endOffset = endOffset;
     this.minTime = minTime;

@@ -304,11 +304,22 @@ public final class StreamLog {
    * @param minTime inclusive, as is {@code maxTime}, in the time column's stored form
    */
   public HistoryReader history(long fromOffset, long toOffset, long minTime, long maxTime) {
-    return history(layout(), fromOffset, toOffset, minTime, maxTime);
+    return history(layout(), fromOffset, toOffset, minTime, maxTime, null);
   }
 
+  /** For the caller to close. */
+  public LogView view() {
+    return new LogView(deletions);
+  }
+
+  /** Without a view, rows that are deleted while it reads may or may not be among its rows. */
   public HistoryReader history(
-      Layout layout, long fromOffset, long toOffset, long minTime, long maxTime) {
+      Layout layout,
+      long fromOffset,
+      long toOffset,
+      long minTime,
+      long maxTime,
+      @Nullable LogView view) {
     synchronized (holds) {
       if (fromOffset >= 0) {
         requireKept(fromOffset);
@@ -316,7 +327,14 @@ public final class StreamLog {
       LogPosition from =
           new LogPosition(fromOffset, Long.MAX_VALUE).max(start()); // Past its ticks.
       HistoryReader reader =
-          new HistoryReader(this, layout, from, Math.min(toOffset, endOffset()), minTime, maxTime);
+          new HistoryReader(
+              this,
+              layout,
+              from,
+              Math.min(toOffset, endOffset()),
+              minTime,
+              maxTime,
+              view == null ? deletions.state() : view.state());
       if (!retention().equals(Retention.FOREVER)) {
         holds.queries.add(reader);
       }
