@@ -76,6 +76,9 @@ class ChangesPropertyTest {
             this::setLimit,
             this::alterTable,
             this::delete,
+            this::truncate,
+            this::setOption,
+            this::replaceStream,
             this::repeatRow,
             this::restart,
             this::restart,
@@ -84,7 +87,7 @@ class ChangesPropertyTest {
       site = opened;
       run(
           "CREATE STREAM s (time TIMESTAMP, k VARCHAR, v INTEGER) WITH (deduplicate_by = 'time, k')");
-      run("CREATE TABLE limits (id VARCHAR, most INTEGER)");
+      run("CREATE TABLE limits (id VARCHAR PRIMARY KEY, most INTEGER)");
       run("INSERT INTO limits VALUES ('a', 5), ('b', 5)");
       run(view());
       run(detector());
@@ -225,7 +228,12 @@ class ChangesPropertyTest {
   private void setLimit() {
     String key = pick(KEYS);
     limits.put(key, random.nextInt(10));
-    run("UPDATE %s SET %s = %d WHERE id = '%s'".formatted(table, limit, limits.get(key), key));
+    run(
+        pick(List.of(
+                "UPDATE %s SET %s = %d WHERE id = '%s'",
+                "UPSERT INTO %s (%s, id) VALUES (%d, '%s')",
+                "INSERT INTO %s (%s, id) VALUES (%d, '%s') ON CONFLICT (id) DO UPDATE SET %2$s = excluded.%2$s"))
+            .formatted(table, limit, limits.get(key), key));
   }
 
   private void alterTable() {
@@ -249,6 +257,36 @@ class ChangesPropertyTest {
     String key = pick(KEYS);
     run("DELETE FROM %s WHERE time >= %s AND k = '%s'".formatted(stream, timeOf(from), key));
     rows.removeIf(row -> row.second >= from && row.key.equals(key));
+  }
+
+  private void truncate() {
+    if (random.nextInt(3) == 0) {
+      run("TRUNCATE " + stream);
+      rows.clear();
+    }
+  }
+
+  private void setOption() {
+    run(
+        "ALTER STREAM %s %s"
+            .formatted(
+                stream,
+                pick(
+                    List.of(
+                        "SET (retention = 1 YEAR)",
+                        "SET (series_key = 'k')",
+                        "SET (retention = 2 YEARS), RESET (deduplicate_by), SET (deduplicate_by = 'time, k')"))));
+  }
+
+  private void replaceStream() {
+    fields.add(new Field("r" + ++names));
+    run(
+        "CREATE OR REPLACE STREAM %s (time TIMESTAMP, k VARCHAR%s) WITH (deduplicate_by = 'time, k')"
+            .formatted(
+                stream,
+                fields.stream()
+                    .map(field -> ", " + field.name + " " + field.type)
+                    .collect(joining())));
   }
 
   private void restart() {

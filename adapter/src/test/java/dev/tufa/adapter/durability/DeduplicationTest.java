@@ -107,6 +107,23 @@ class DeduplicationTest {
   }
 
   @Test
+  void aLoadThatLeavesTheStoredOrderStoresJustWhatIsNew() {
+    try (Site site = new Site(root.resolve("data"))) {
+      String load =
+          "INSERT INTO s SELECT to_timestamp(i / 10), %s, i FROM generate_series(0, %d) AS i";
+      String key = "'k' || (i % 10)";
+      site.run(stream("time, k"), load.formatted(key, 139_999));
+      site.maintain();
+      site.run(load.formatted("if(i IN (40000, 139999), NULL, " + key + ")", 149_999));
+      site.run("DELETE FROM s WHERE v = 70000", load.formatted(key, 149_999));
+      assertThat(site.rows("SELECT k, v FROM s WHERE k IS NULL OR _offset > 150001"))
+          .containsExactly("null|40000.0", "null|139999.0", "k0|70000.0");
+      assertThat(site.rows("SELECT row_count, duplicate_rows FROM sys.streams"))
+          .containsExactly("150002|289997");
+    }
+  }
+
+  @Test
   void writersThatSendTheSameRowsStoreThemOnce() throws SQLException {
     try (Sql tufa = Sql.inFolder(root)) {
       tufa.run(stream("time, k"));

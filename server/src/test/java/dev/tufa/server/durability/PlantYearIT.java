@@ -106,7 +106,7 @@ class PlantYearIT {
     String script =
         """
         CREATE STREAM sensor (%s) WITH (deduplicate_by = 'time, device');
-        CREATE TABLE limits (device VARCHAR, most INTEGER);
+        CREATE TABLE limits (device VARCHAR PRIMARY KEY, most INTEGER);
         CREATE VIEW judged AS SELECT s.*, most FROM sensor AS s JOIN limits AS l ON s.device = l.device;
         CREATE ALERT hot ON judged PARTITION BY device WHEN temp > most + %d;
         CREATE SINK saved FROM hot WITH (type = file, path = '%s', format = csv);

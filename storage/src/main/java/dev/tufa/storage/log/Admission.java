@@ -124,7 +124,12 @@ final class Admission {
     if (dropped.isEmpty()) {
       return rows;
     }
-    int[] kept = IntStream.range(0, rows.size()).filter(row -> !dropped.get(row)).toArray();
+    int[] kept =
+        IntStream.iterate(
+                dropped.nextClearBit(0),
+                row -> row < rows.size(),
+                row -> dropped.nextClearBit(row + 1))
+            .toArray();
     return new RowSelector().select(rows, kept, kept.length).sealedCopy();
   }
 }

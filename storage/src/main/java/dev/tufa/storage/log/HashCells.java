@@ -23,9 +23,6 @@ final class HashCells implements AutoCloseable {
   private long capacity = LEAST_CELLS;
   private long size;
 
-  @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the reads.
-  private long fetched;
-
   @SuppressWarnings("UnusedVariable") // It keeps the compiler from leaving the reads out.
   private long readAhead;
 
@@ -89,19 +86,6 @@ final class HashCells implements AutoCloseable {
         return at;
       }
     }
-  }
-
-  private long home(long hash) {
-    return hash >>> (Long.numberOfLeadingZeros(capacity) + 1);
-  }
-
-  /** Reads the hashes' homes in a loop with no branch, so that their cache misses overlap. */
-  void fetch(long[] hashes, int from, int to) {
-    long sum = 0;
-    for (int i = from; i < to; i++) {
-      sum += longs.get(home(hashes[i]) * cellLongs);
-    }
-    fetched = sum;
   }
 
   private void fill(long at, long hash, long secondHalf, long value) {

@@ -12,7 +12,6 @@ import dev.tufa.streaming.batch.Vector;
 import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.List;
@@ -113,13 +112,25 @@ final class KeyHasher {
       int code = codes[row];
       long hash = code < known.length ? known[code] : 0;
       if (hash == 0 && !text.isNull(row)) {
-        hash = hash(text.text(row).getBytes(StandardCharsets.UTF_8));
+        hash = hash(text.text(row));
         if (code < known.length) {
           known[code] = hash;
         }
       }
       values[row] = hash;
     }
+  }
+
+  private long hash(String text) {
+    long hash = add(seed, text.length());
+    long word = 0;
+    for (int at = 0; at < text.length(); at++) {
+      word = word << Character.SIZE | text.charAt(at);
+      if ((at & 3) == 3) {
+        hash = add(hash, word);
+      }
+    }
+    return add(hash, word);
   }
 
   private long hash(byte[] bytes) {

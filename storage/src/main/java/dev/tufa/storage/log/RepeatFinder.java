@@ -7,7 +7,6 @@ import dev.tufa.streaming.batch.Schema;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.stream.IntStream;
@@ -18,11 +17,13 @@ import java.util.stream.IntStream;
  *
  * <p>Where the key includes the time, its other columns name a series, and a row that is later than
  * all of its series is new. That takes one probe. Any other row is a suspect, and is sought among
- * the stored rows of its time by a hash of 126 bits.
+ * the stored rows of its time by a hash of 126 bits, unless its batch is a {@link Rerun}.
  */
 final class RepeatFinder implements AutoCloseable {
   private static final long MOST_SERIES = 4 << 20;
-  private static final int FETCHED_ROWS = 256;
+
+  /** Fewer are sought sooner than the stored rows beside them are decoded. */
+  private static final int LEAST_RERUN_ROWS = 4096;
 
   private final StreamLog log;
 
@@ -33,6 +34,7 @@ final class RepeatFinder implements AutoCloseable {
   private final KeyHasher firstHalves;
   private final KeyHasher secondHalves;
   private final StoredKeys stored;
+  private final Rerun rerun;
 
   /** By series. It may be too late, after a failed append or where hashes collide, never early. */
   private final HashCells latest;
@@ -53,6 +55,7 @@ final class RepeatFinder implements AutoCloseable {
     firstHalves = new KeyHasher(log.schema(), key);
     secondHalves = new KeyHasher(log.schema(), key);
     stored = new StoredKeys(log, this::fingerprints, this::learn);
+    rerun = new Rerun(log, key);
     latest = new HashCells(log.logs.storage.folder(), false);
     floor = log.head().lastTime();
     ceiling = floor;
@@ -105,17 +108,24 @@ final class RepeatFinder implements AutoCloseable {
   List<BitSet> find(Iterable<Batch> batches, Runnable awaitEarlier) {
     List<BitSet> found = new ArrayList<>();
     LongSummaryStatistics suspectTimes = new LongSummaryStatistics();
+    BitSet reruns = new BitSet();
     for (Batch rows : batches) {
-      found.add(suspects(rows, suspectTimes));
+      boolean isRerun = rerun.goesOnWith(rows);
+      BitSet suspects = isRerun ? all(rows) : suspects(rows, suspectTimes);
+      reruns.set(found.size(), isRerun || startsRerun(rows, suspects));
+      found.add(suspects);
     }
-    if (found.stream().allMatch(BitSet::isEmpty)) {
+    if (IntStream.range(0, found.size()).allMatch(i -> reruns.get(i) || found.get(i).isEmpty())) {
       return found;
     }
     awaitEarlier.run();
     try (HashCells taken = new HashCells(log.logs.storage.folder(), true)) {
-      Iterator<BitSet> suspects = found.iterator();
+      int index = 0;
       for (Batch rows : batches) {
-        acquit(rows, suspects.next(), suspectTimes, taken);
+        if (!reruns.get(index)) {
+          acquit(rows, found.get(index), suspectTimes, taken);
+        }
+        index++;
       }
     }
     if (unknownEnd >= 0) {
@@ -124,12 +134,34 @@ final class RepeatFinder implements AutoCloseable {
     return found;
   }
 
-  private BitSet suspects(Batch rows, LongSummaryStatistics suspectTimes) {
-    BitSet suspects = new BitSet(0);
-    if (timeColumn < 0) {
-      suspects.set(0, rows.size());
-      return suspects;
+  private static BitSet all(Batch rows) {
+    BitSet all = new BitSet(rows.size());
+    all.set(0, rows.size());
+    return all;
+  }
+
+  /** Whether the rows are a run of stored ones. It tries if the first two lie side by side. */
+  private boolean startsRerun(Batch rows, BitSet suspects) {
+    if (rows.size() < LEAST_RERUN_ROWS || suspects.nextClearBit(0) < rows.size()) {
+      return false;
     }
+    Batch start = Segment.slice(rows, 0, 2);
+    stored.cover(timesOf(start, all(start)));
+    Fingerprints keys = fingerprints(start);
+    long offset = stored.offsetOf(keys.first()[0], keys.second()[0]);
+    if (offset < log.startOffset()
+        || stored.offsetOf(keys.first()[1], keys.second()[1]) != offset + 1) {
+      return false;
+    }
+    rerun.startAt(offset);
+    return rerun.goesOnWith(rows);
+  }
+
+  private BitSet suspects(Batch rows, LongSummaryStatistics suspectTimes) {
+    if (timeColumn < 0) {
+      return all(rows);
+    }
+    BitSet suspects = new BitSet(0);
     if (latest.size() > MOST_SERIES) {
       latest.close();
       floor = ceiling;
@@ -139,9 +171,6 @@ final class RepeatFinder implements AutoCloseable {
     long[] hashes = series.hash(rows);
     for (int row = 0; row < rows.size(); row++) {
       latest.expect(hashes, row, rows.size());
-      if (row % FETCHED_ROWS == 0) {
-        latest.fetch(hashes, row, Math.min(rows.size(), row + FETCHED_ROWS));
-      }
       long time = times[row];
       ceiling = Math.max(ceiling, time);
       if (time <= latest.raise(hashes[row], 0, time) || time <= floor) {

@@ -56,7 +56,12 @@ final class StoredKeys implements AutoCloseable {
 
   /** Whether a kept row has this key, whose time was among those last {@link #cover}ed. */
   boolean contains(long first, long second) {
-    return offsets.get(first, second) >= log.startOffset();
+    return offsetOf(first, second) >= log.startOffset();
+  }
+
+  /** The same row's offset, or a number below the log's first. */
+  long offsetOf(long first, long second) {
+    return offsets.get(first, second);
   }
 
   /** See {@link HashCells#expect}. */
