@@ -40,6 +40,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <!-- Test classes run side by side in this many JVMs. -->
+    <forkCount>2</forkCount>
     <calcite.version>1.42.0</calcite.version>
     <avatica.version>1.28.0</avatica.version>
     <kafka.version>4.2.2</kafka.version>

@@ -105,7 +105,9 @@ record ColumnList(Schema columns, List<Integer> key) {
     SourceLocation position = reader.position();
     for (Map.Entry<String, DataType> spelling : SqlTypes.OTHER_SPELLINGS.entrySet()) {
       if (reader.accept(spelling.getKey())) {
-        return spelling.getValue();
+        return spelling.getValue().equals(DataType.TIMESTAMP) && reader.accept("(")
+            ? readTimestampDigits(reader)
+            : spelling.getValue();
       }
     }
     SqlDataTypeSpec written = reader.type();
@@ -121,6 +123,15 @@ record ColumnList(Schema columns, List<Integer> key) {
               + ". Use BOOLEAN, INTEGER, BIGINT, DOUBLE, DECIMAL, VARCHAR, VARBINARY, DATE, TIME, TIMESTAMP or an ARRAY.");
     }
     return type;
+  }
+
+  private static DataType readTimestampDigits(SqlReader reader) {
+    for (int digits = 0; digits <= DataType.TIMESTAMP.precision(); digits++) {
+      if (reader.accept(String.valueOf(digits), ")")) {
+        return DataType.of(DataType.Kind.TIMESTAMP, digits, 0);
+      }
+    }
+    throw reader.expected("0 to 3 digits of a second, since times are kept in milliseconds");
   }
 
   static boolean isStorable(DataType type) {

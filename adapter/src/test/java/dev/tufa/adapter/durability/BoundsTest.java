@@ -103,8 +103,8 @@ class BoundsTest {
     site.run(STREAM, "CREATE DETECTOR d ON s METRICS (v > 0)");
     assertThatThrownBy(() -> site.run("ALTER STREAM s SET (retention = 7)"))
         .hasMessageContaining("7 DAYS");
-    assertThatThrownBy(() -> site.run("ALTER STREAM s SET (lateness = 1 SECOND)"))
-        .hasMessageContaining("The options are: retention");
+    assertThatThrownBy(() -> site.run("ALTER STREAM s SET (latency = 1 SECOND)"))
+        .hasMessageContainingAll("There is no option latency", "retention", "lateness");
     assertThatThrownBy(() -> site.run("ALTER DETECTOR d SET (max_state_bytes = 0)"))
         .hasMessageContaining("512 MB");
   }

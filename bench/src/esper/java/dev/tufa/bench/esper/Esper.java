@@ -1,35 +1,33 @@
 package dev.tufa.bench.esper;
 
-import com.google.common.primitives.Ints;
-import java.util.List;
-import java.util.ArrayList;
 import static java.util.stream.Collectors.joining;
 
 import com.espertech.esper.common.client.EPCompiled;
 import com.espertech.esper.common.client.EventSender;
 import com.espertech.esper.common.client.configuration.Configuration;
 import com.espertech.esper.compiler.client.CompilerArguments;
-import com.espertech.esper.compiler.client.EPCompileException;
 import com.espertech.esper.compiler.client.EPCompilerProvider;
-import com.espertech.esper.runtime.client.EPDeployException;
 import com.espertech.esper.runtime.client.EPEventService;
 import com.espertech.esper.runtime.client.EPRuntime;
 import com.espertech.esper.runtime.client.EPRuntimeProvider;
 import com.espertech.esper.runtime.client.EPStatement;
+import com.google.common.primitives.Ints;
 import dev.tufa.bench.workload.Answer;
 import dev.tufa.bench.workload.Contender;
 import dev.tufa.bench.workload.Events;
 import dev.tufa.bench.workload.LiveQueries;
 import dev.tufa.bench.workload.Workload;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Esper with plain objects, a sender and subscribers, and no timer, locks or order keeping. The faster
- * of two forms counts: one runtime, and one on each core with the keys divided.
+ * Esper with plain objects, a sender and subscribers, and no timer, locks or order keeping. The
+ * faster of two forms counts: one runtime, and one on each core with the keys divided.
  */
 public final class Esper implements Contender, LiveQueries {
   private static final long CLOCK_MILLIS = 1000;
@@ -148,7 +146,8 @@ public final class Esper implements Contender, LiveQueries {
     return Math.min(alone, together);
   }
 
-  private long run(String text, boolean clocked, Events events, Answer answer, int cores) throws Exception {
+  private long run(String text, boolean clocked, Events events, Answer answer, int cores)
+      throws Exception {
     Configuration configuration = configuration();
     EPCompiled module = compiled.get(text);
     if (module == null) {
@@ -164,14 +163,18 @@ public final class Esper implements Contender, LiveQueries {
         runtimes.add(runtime);
         parts.add(answer.blank());
         runtime.getEventService().advanceTime(Events.START_MILLIS);
-        for (EPStatement statement : runtime.getDeploymentService().deploy(module).getStatements()) {
+        for (EPStatement statement :
+            runtime.getDeploymentService().deploy(module).getStatements()) {
           if (statement.getEventType().getPropertyNames().length == 2) {
             statement.setSubscriber(new Subscriber(parts.get(core)));
           }
         }
       }
       long began = System.nanoTime();
-      IntStream.range(0, cores).parallel().forEach(core -> send(runtimes.get(core).getEventService(), clocked, events, coreOf, core));
+      IntStream.range(0, cores)
+          .parallel()
+          .forEach(
+              core -> send(runtimes.get(core).getEventService(), clocked, events, coreOf, core));
       parts.forEach(answer::addAll);
       return System.nanoTime() - began;
     } finally {
@@ -192,7 +195,8 @@ public final class Esper implements Contender, LiveQueries {
     return coreOf;
   }
 
-  private static void send(EPEventService service, boolean clocked, Events events, int[] coreOf, int core) {
+  private static void send(
+      EPEventService service, boolean clocked, Events events, int[] coreOf, int core) {
     EventSender sender = service.getEventSender("Reading");
     for (int i = 0; i < events.count(); i++) {
       if (clocked && i % CLOCK_MILLIS == 0) {

@@ -41,6 +41,7 @@ public final class PostgresProtocol extends AbstractConnectionFactory
   private static final int TLS_REQUEST = 80877103;
   private static final int GSS_REQUEST = 80877104;
   private static final Duration LOGIN_TIME = Duration.ofMinutes(1);
+  private static final Duration FAREWELL_TIME = Duration.ofSeconds(10);
 
   private final Site site;
   private final Router router;
@@ -103,6 +104,9 @@ public final class PostgresProtocol extends AbstractConnectionFactory
       } catch (RuntimeException e) {
         out.error("FATAL", PgError.of(e, site), List.of());
         out.flush();
+        deadline.cancel(false);
+        deadline = Alarms.after(FAREWELL_TIME.toNanos(), link::close);
+        link.drain();
       }
     } catch (IOException e) {
       LOG.debug("The client {} has gone", link.client(), e);

@@ -18,6 +18,7 @@ import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.interactions.Pause;
 import org.openqa.selenium.interactions.PointerInput;
 import org.openqa.selenium.interactions.Sequence;
 import org.openqa.selenium.logging.LogEntry;
@@ -152,6 +153,8 @@ final class Browser implements AutoCloseable {
       stroke.addAction(
           finger.createPointerMove(Duration.ZERO, PointerInput.Origin.pointer(), 20, 0));
     }
+    // A finger that leaves in motion starts a fling, and the next tap would only stop that.
+    stroke.addAction(new Pause(finger, Duration.ofMillis(pixels > 0 ? 300 : 0)));
     driver.perform(List.of(stroke.addAction(finger.createPointerUp(0))));
   }
 

@@ -124,7 +124,7 @@ class LoginsTest {
         Connection first = Clients.pgjdbc(small)) {
       assertThatThrownBy(() -> Clients.pgjdbc(small))
           .hasFieldOrPropertyWithValue("SQLState", "53300");
-      assertThatThrownBy(() -> Sql.lastLines(first, "SELECT '" + "x".repeat(20_000) + "'"))
+      assertThatThrownBy(() -> Sql.lastLines(first, "SELECT '" + "x".repeat(20_000_000) + "'"))
           .hasMessageContaining("over the limit of 20000 bytes");
     }
   }

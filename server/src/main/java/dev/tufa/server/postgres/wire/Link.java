@@ -89,6 +89,18 @@ public final class Link extends AbstractConnection implements Connection.Upgrade
     return count;
   }
 
+  /**
+   * Ends the output, and reads on until the client hangs up, which throws. A socket that is closed
+   * with unread bytes is reset, and its client would miss the last error.
+   */
+  public void drain() throws IOException {
+    getEndPoint().shutdownOutput();
+    byte[] ignored = new byte[BUFFER_BYTES];
+    while (true) {
+      read(ignored, 0, ignored.length);
+    }
+  }
+
   public synchronized boolean hasUnreadBytes() {
     return received.hasRemaining();
   }
