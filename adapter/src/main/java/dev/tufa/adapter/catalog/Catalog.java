@@ -2,7 +2,6 @@ package dev.tufa.adapter.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tufa.adapter.analysis.Analysis;
 import dev.tufa.adapter.analysis.Analyzer;
@@ -16,14 +15,12 @@ import dev.tufa.adapter.plan.Planner;
 import dev.tufa.adapter.relation.Feed;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.RowsRelation;
-import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.FileAccess;
 import dev.tufa.adapter.session.Role;
 import dev.tufa.storage.log.Interruption;
 import dev.tufa.storage.store.CatalogEntry;
 import dev.tufa.storage.store.Definition;
-import dev.tufa.storage.store.LogSpec;
 import dev.tufa.storage.store.Store;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Schema;
@@ -164,14 +161,15 @@ public final class Catalog implements AutoCloseable {
     return requireNonNull(kinds.get(keyword));
   }
 
+  /** The role that may drop an object, also one whose kind is not on the class path. */
+  Role roleFor(Listing listing) {
+    ObjectKind kind = kinds.get(listing.kind());
+    return kind == null ? Role.ADMIN : kind.role();
+  }
+
   /** What the statement of an object says after its name. */
   public String bodyOf(Listing listing) {
     return Header.bodyOf(this, listing.entry().definition().ddl());
-  }
-
-  SqlReader afterName(SqlReader reader) {
-    Header.read(this, reader);
-    return reader;
   }
 
   /** Runs a CREATE statement. */
@@ -184,147 +182,11 @@ public final class Catalog implements AutoCloseable {
    *     unasked, and never loses its rows
    */
   synchronized void create(String ddl, Access access, @Nullable Map<String, String> script) {
-    SqlReader reader = new SqlReader(ddl);
-    Header header = Header.read(this, reader);
-    access.require(header.kind().role(), "CREATE " + header.kind().keyword());
-    Listing old = scope.find(header.name()).orElse(null);
-    if (old != null) {
-      boolean sameKind = old.kind().equals(header.kind().keyword());
-      if (sameKind && header.ifNotExists()) {
-        return;
-      }
-      if (!sameKind || !(header.orReplace() || script != null)) {
-        throw header
-            .position()
-            .error(
-                ErrorCode.DUPLICATE_OBJECT,
-                "There is already the "
-                    + old.describe()
-                    + ". Choose another name, or "
-                    + (sameKind ? "use CREATE OR REPLACE." : "DROP it."));
-      }
-      // The text that an object was made with does not take back what ALTER has done since.
-      String declared =
-          script == null ? old.entry().definition().properties().get(Redefinition.DECLARED) : null;
-      if (header
-              .kind()
-              .isUnchanged(
-                  old,
-                  afterName(SqlReader.ofAccepted(old.entry().definition().ddl())),
-                  afterName(new SqlReader(ddl)))
-          || (declared != null
-              && header
-                  .kind()
-                  .isUnchanged(
-                      old, SqlReader.ofAccepted(declared), afterName(new SqlReader(ddl))))) {
-        return;
-      }
-    }
-    if (old != null
-        && (header.kind().isReplacedInPlace(old, scope)
-            || (script != null && old.object() instanceof Writable))) {
-      new Redefinition(this, old, script == null ? Map.of() : script)
-          .run(new Definition(old.kind(), old.name(), ddl, Map.of()), null);
-      return;
-    }
-    // An object's own text means the columns that it has been reading.
-    boolean isSameText = old != null && !(old.object() instanceof Broken) && hasText(old, ddl);
-    CatalogScope seen = old != null && isSameText ? seenBy(old.entry().definition(), scope) : scope;
-    Map<String, String> properties = new LinkedHashMap<>();
-    Blueprint blueprint =
-        header.design(
-            new Creation(
-                header.name(), reader, this, seen, access, properties, Creation.Occasion.CREATING));
-    if (header.kind().reliance() != Reliance.TEXT) {
-      Pins.renew(properties, seen, blueprint.dependencies());
-    }
-    if (old != null && isSameText && Replacements.wouldRepeat(store, old, properties)) {
-      return;
-    }
-    if (old != null) {
-      announce(old);
-      checkReplaceable(old, blueprint);
-      properties.put(Replacements.REPLACES, "");
-      old.object().close();
-    }
-    CatalogEntry entry;
-    try {
-      entry =
-          store.put(
-              old == null ? null : old.entry(),
-              new Definition(header.kind().keyword(), header.name(), ddl, properties),
-              blueprint.log());
-    } catch (RuntimeException e) {
-      reopen(old);
-      throw e;
-    }
-    try {
-      if (old != null) {
-        old.object().dropped();
-        entry = DiscardedRows.note(store, old, entry);
-      }
-      scope = scope.with(header.name(), open(entry, blueprint, seen));
-    } catch (RuntimeException e) {
-      undo(entry, old, blueprint);
-      throw e;
-    }
-    scope.find(header.name()).ifPresent(this::announce);
-  }
-
-  private boolean hasText(Listing old, String ddl) {
-    return afterName(SqlReader.ofAccepted(old.entry().definition().ddl()))
-        .rest()
-        .equals(afterName(new SqlReader(ddl)).rest());
+    new CreateStatement(this, ddl).run(access, script);
   }
 
   void announce(Listing listing) {
     kinds.values().forEach(kind -> kind.changing(this, listing));
-  }
-
-  /** The query that a CREATE statement's rule would run. Nothing is created. */
-  public String preview(SqlReader reader, Access access) {
-    Header header = Header.read(this, reader);
-    Blueprint blueprint = draft(header, reader, access).blueprint();
-    Preview preview = blueprint == null ? null : blueprint.preview();
-    if (preview == null) {
-      throw header
-          .position()
-          .error(
-              ErrorCode.UNSUPPORTED,
-              "Only a detector or an alert can be explained before it is created.");
-    }
-    return preview.sql();
-  }
-
-  /** Checks a CREATE statement, and says what it would do. Nothing is created. */
-  public Draft draft(String ddl, Access access) {
-    SqlReader reader = new SqlReader(ddl);
-    return draft(Header.read(this, reader), reader, access);
-  }
-
-  private Draft draft(Header header, SqlReader reader, Access access) {
-    Listing old = scope.find(header.name()).orElse(null);
-    Draft.Effect effect = old == null ? Draft.Effect.CREATE : Draft.Effect.REFUSED;
-    if (old != null && old.kind().equals(header.kind().keyword())) {
-      effect =
-          header.ifNotExists()
-              ? Draft.Effect.NOTHING
-              : header.orReplace() ? Draft.Effect.REPLACE : effect;
-    }
-    Creation creation =
-        new Creation(
-            header.name(),
-            reader,
-            this,
-            scope,
-            access,
-            new LinkedHashMap<>(),
-            Creation.Occasion.CREATING);
-    return new Draft(
-        header.kind().keyword(),
-        header.name(),
-        effect,
-        header.kind().role() == Role.ADMIN ? null : header.design(creation));
   }
 
   void publish(CatalogScope objects) {
@@ -337,90 +199,19 @@ public final class Catalog implements AutoCloseable {
     return listing;
   }
 
-  /** Takes back a creation whose object would not start, as when its port is taken. */
-  private void undo(CatalogEntry entry, @Nullable Listing old, Blueprint blueprint) {
-    if (old == null) {
-      Companions.drop(store, entry);
-      store.drop(entry);
-    } else {
-      restore(store.put(entry, old.entry().definition(), blueprint.log()));
-      kinds.values().forEach(kind -> kind.reopened(this));
-    }
-  }
-
   /**
    * Starts an object again that was closed for a change which then failed. One with a log goes on
    * by itself.
    */
-  private void reopen(@Nullable Listing old) {
+  void restart(@Nullable Listing old) {
     if (old != null && old.object().relation() == null) {
       restore(old.entry());
     }
   }
 
-  /** A rule that keeps its columns keeps its log, so whatever reads it can go on. */
-  private void checkReplaceable(Listing old, Blueprint next) {
-    scope.refuseCycle(old, next.dependencies());
-    LogSpec log = next.log();
-    if (log == null
-        || log.source() == null
-        || !(old.object().relation() instanceof StreamRelation stream)
-        || !stream.schema().equals(log.schema())) {
-      refuseIfUsed(old, "replace");
-      Companions.drop(store, old.entry());
-    }
-  }
-
-  private void refuseIfUsed(Listing listing, String action) {
-    List<Listing> users = scope.dependants(listing.name());
-    if (!users.isEmpty()) {
-      throw new TufaException(
-          ErrorCode.OBJECT_IN_USE,
-          "Cannot %s the %s: the %s%s uses it. DROP that first, or use DROP ... CASCADE."
-              .formatted(
-                  action,
-                  listing.describe(),
-                  users.get(0).describe(),
-                  users.size() > 1 ? ", among others," : ""));
-    }
-  }
-
   /** Runs a DROP statement, from after that word. */
   public synchronized void drop(SqlReader reader, Access access) {
-    ObjectKind kind = readKind(reader);
-    boolean ifExists = reader.accept("IF", "EXISTS");
-    SourceLocation position = reader.position();
-    String name = reader.objectName();
-    boolean cascade = reader.accept("CASCADE");
-    reader.end();
-    access.require(kind.role(), "DROP " + kind.keyword());
-    if (ifExists && scope.find(name).isEmpty()) {
-      return;
-    }
-    Listing listing = get(kind, name, position);
-    if (!cascade) {
-      refuseIfUsed(listing, "drop");
-    }
-    List<Listing> doomed = scope.withDependants(listing);
-    doomed.forEach(
-        each ->
-            access.require(
-                kinds.containsKey(each.kind()) ? kinds.get(each.kind()).role() : Role.ADMIN,
-                "DROP " + each.kind()));
-    Lists.reverse(doomed).forEach(each -> each.object().windUp());
-    for (Listing each : doomed) {
-      announce(each);
-      each.object().close();
-      try {
-        Companions.drop(store, each.entry());
-        store.drop(each.entry());
-      } catch (RuntimeException e) {
-        reopen(each);
-        throw e;
-      }
-      scope = scope.with(each.name(), null);
-      each.object().dropped();
-    }
+    DropStatement.run(this, reader, access);
   }
 
   /** The object that a statement names after its kind. */
@@ -479,13 +270,13 @@ public final class Catalog implements AutoCloseable {
   }
 
   @CanIgnoreReturnValue
-  private boolean restore(CatalogEntry entry) {
+  boolean restore(CatalogEntry entry) {
     Listing listing = reopen(entry, scope, false);
     scope = scope.with(listing.name(), listing);
     return !(listing.object() instanceof Broken);
   }
 
-  private CatalogScope seenBy(Definition definition, CatalogScope objects) {
+  CatalogScope seenBy(Definition definition, CatalogScope objects) {
     ObjectKind kind = kinds.get(definition.kind());
     return kind == null || kind.reliance() == Reliance.TEXT
         ? objects

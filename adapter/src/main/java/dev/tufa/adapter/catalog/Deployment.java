@@ -168,7 +168,7 @@ public final class Deployment {
       return header.ifNotExists()
           || (keepsAlterations && old.entry().definition().ddl().equals(sql));
     }
-    List<String> words = catalog.afterName(new SqlReader(sql)).rest();
+    List<String> words = Header.skip(catalog, new SqlReader(sql)).rest();
     Stream<String> bodies =
         Stream.concat(
             Stream.of(catalog.bodyOf(old), Header.bodyOf(catalog, Dump.of(catalog, old, access))),
@@ -182,7 +182,7 @@ public final class Deployment {
                 || header
                     .kind()
                     .isUnchanged(
-                        old, SqlReader.ofAccepted(body), catalog.afterName(new SqlReader(sql))));
+                        old, SqlReader.ofAccepted(body), Header.skip(catalog, new SqlReader(sql))));
   }
 
   /** What holds rows is never pruned, and so neither is what that reads. */

@@ -24,7 +24,7 @@ public final class Dump {
   }
 
   public static String of(Catalog catalog, Listing listing, Access access) {
-    if (catalog.kind(listing.kind()).role() != Role.ADMIN) {
+    if (catalog.roleFor(listing) != Role.ADMIN) {
       return Header.statement(
           listing.kind(),
           listing.name(),

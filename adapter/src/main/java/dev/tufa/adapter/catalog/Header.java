@@ -23,9 +23,13 @@ record Header(
 
   /** The text of a sound statement from after the name. */
   static String bodyOf(Catalog catalog, String ddl) {
-    SqlReader reader = SqlReader.ofAccepted(ddl);
+    return skip(catalog, SqlReader.ofAccepted(ddl)).remainingText();
+  }
+
+  /** Returns the reader, once it stands after the name. */
+  static SqlReader skip(Catalog catalog, SqlReader reader) {
     read(catalog, reader);
-    return reader.remainingText();
+    return reader;
   }
 
   static String statement(String keyword, String name, String body) {

@@ -6,6 +6,7 @@ import dev.tufa.adapter.catalog.Broken;
 import dev.tufa.adapter.catalog.Catalog;
 import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.adapter.catalog.CatalogScope;
+import dev.tufa.adapter.catalog.CreateStatement;
 import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.catalog.ObjectKind;
 import dev.tufa.adapter.parse.SourceLocation;
@@ -180,7 +181,8 @@ final class Statements {
 
   private Statement explain(SqlReader reader, CatalogScope scope, Access access) {
     if (reader.isAt("CREATE")) {
-      return Query.ofText("sql", () -> catalog.preview(after("EXPLAIN", reader.text()), access));
+      return Query.ofText(
+          "sql", () -> CreateStatement.preview(catalog, after("EXPLAIN", reader.text()), access));
     }
     ObjectKind kind = catalog.acceptKind(reader).orElse(null);
     if (kind == null) {

@@ -2,6 +2,7 @@ package dev.tufa.server.console;
 
 import com.google.common.hash.Hashing;
 import dev.tufa.adapter.catalog.Blueprint;
+import dev.tufa.adapter.catalog.CreateStatement;
 import dev.tufa.adapter.catalog.Draft;
 import dev.tufa.adapter.catalog.Preview;
 import dev.tufa.adapter.catalog.SystemTables;
@@ -97,7 +98,7 @@ final class Backtest {
   private Backtest() {}
 
   static Answer answer(Visit visit, Request request) {
-    Draft draft = visit.catalog.draft(request.sql, visit.access);
+    Draft draft = new CreateStatement(visit.catalog, request.sql).draft(visit.access);
     Blueprint blueprint = draft.blueprint();
     String kind = draft.kind().toLowerCase(Locale.ROOT);
     if (!request.run || blueprint == null || blueprint.preview() == null) {
