@@ -12,8 +12,6 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +27,6 @@ public final class Template {
       Mustache.compiler().withEscaper(Escapers.NONE).withCollector(new Cells());
 
   private final com.samskivert.mustache.Template compiled;
-  private final Set<String> variables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   /** Writes a value so that it stays a value in the text around it. */
   public interface Spelling {
@@ -53,11 +50,6 @@ public final class Template {
   /** A value's own text, for a {@link Spelling} to escape. It is empty for NULL. */
   public static String plain(JsonNode value) {
     return value.isNull() ? "" : value.isContainerNode() ? value.toString() : value.asText();
-  }
-
-  /** The names that it writes out, as opposed to those that only open a section. */
-  public Set<String> variables() {
-    return Collections.unmodifiableSet(variables);
   }
 
   /** {@code values} has the names in lower case. */
@@ -106,7 +98,7 @@ public final class Template {
     }
   }
 
-  private final class NameCheck implements Mustache.Visitor {
+  private static final class NameCheck implements Mustache.Visitor {
     private final Collection<String> names;
     private final Function<String, TufaException> invalid;
 
@@ -125,7 +117,6 @@ public final class Template {
     @Override
     public void visitVariable(String name) {
       visitSection(name);
-      variables.add(name);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.primitives.Longs;
 import dev.tufa.adapter.analysis.Analyzer;
 import dev.tufa.adapter.analysis.Scope;
+import dev.tufa.adapter.analysis.SingleTable;
 import dev.tufa.adapter.expression.Bindings;
 import dev.tufa.adapter.expression.Expression;
 import dev.tufa.adapter.function.FunctionTable;
@@ -255,26 +256,9 @@ final class StepCompiler {
   }
 
   private Scope scopeOf(Schema columns) {
-    return new Scope() {
-      @Override
-      public Set<String> names() {
-        return Set.of(ROW);
-      }
-
-      @Override
-      public Relation relation(String name) {
-        return new RowsRelation(source.name(), columns, () -> Feed.of(Batch.empty(columns)));
-      }
-
-      @Override
-      public Map<String, Relation> systemTables() {
-        return Map.of();
-      }
-
-      @Override
-      public FunctionTable functions() {
-        return functions;
-      }
-    };
+    return new SingleTable(
+        ROW,
+        new RowsRelation(source.name(), columns, () -> Feed.of(Batch.empty(columns))),
+        functions);
   }
 }

@@ -74,12 +74,6 @@ final class Joins {
         .toList();
   }
 
-  /** The left rows that some right row matches, or those that none does. */
-  Plan semiJoin(Plan left, Plan right, List<RexNode> terms, boolean matched) {
-    Plan marked = join(left, right, JoinKind.MARK, terms);
-    return keepMarked(marked, matched);
-  }
-
   /** The rows whose last column has this value, without that column. */
   Plan keepMarked(Plan marked, boolean value) {
     List<RexNode> columns = shapes.columns(marked);

@@ -23,11 +23,6 @@ public record Section(
     return !routingInKeys.isEmpty();
   }
 
-  /** Whether one machine must see every row. */
-  public boolean isUndivided() {
-    return hasState() && routing.isEmpty();
-  }
-
   /** This stretch of a new pipeline of the rule. */
   public Pipeline of(Pipeline whole) {
     return whole.slice(inputNode, input, outputNode);

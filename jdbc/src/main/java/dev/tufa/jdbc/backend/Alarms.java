@@ -1,5 +1,6 @@
 package dev.tufa.jdbc.backend;
 
+import dev.tufa.streaming.work.Daemons;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -7,13 +8,7 @@ import java.util.concurrent.TimeUnit;
 /** Runs short actions after a delay, on one daemon thread that ends when there are none. */
 public final class Alarms {
   private static final ScheduledThreadPoolExecutor TIMER =
-      new ScheduledThreadPoolExecutor(
-          1,
-          task -> {
-            Thread thread = new Thread(task, "tufa-alarms");
-            thread.setDaemon(true);
-            return thread;
-          });
+      new ScheduledThreadPoolExecutor(1, Daemons.named("tufa-alarms"));
 
   static {
     TIMER.setRemoveOnCancelPolicy(true);

@@ -69,10 +69,6 @@ final class ForecastState implements KeyState {
     return List.copyOf(inOrder);
   }
 
-  int nodeCount() {
-    return byKey.size();
-  }
-
   void forgetSilentBefore(long step) {
     inOrder.removeIf(node -> node.lastReading < step);
     byKey.values().removeIf(node -> node.lastReading < step);

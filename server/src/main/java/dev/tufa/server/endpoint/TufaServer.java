@@ -1,7 +1,6 @@
 package dev.tufa.server.endpoint;
 
 import com.google.common.base.Suppliers;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.jdbc.Activity;
@@ -20,6 +19,7 @@ import dev.tufa.server.postgres.PostgresProtocol;
 import dev.tufa.server.security.Logins;
 import dev.tufa.server.thin.ThinRoute;
 import dev.tufa.storage.log.Interruption;
+import dev.tufa.streaming.work.Daemons;
 import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.Executors;
@@ -47,8 +47,7 @@ public final class TufaServer implements AutoCloseable {
   private final PostgresProtocol postgres;
   private final Listener listener;
   private final ScheduledExecutorService upkeep =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setNameFormat("tufa-upkeep").setDaemon(true).build());
+      Executors.newSingleThreadScheduledExecutor(Daemons.named("tufa-upkeep"));
 
   private TufaServer(Engine engine, ServerConfig config) {
     site = new Site(engine, new Logins(config.data()), config.limits());

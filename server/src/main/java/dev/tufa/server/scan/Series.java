@@ -65,8 +65,4 @@ public final class Series {
   long rows() {
     return rows;
   }
-
-  double worstScore() {
-    return incidents.stream().mapToDouble(incident -> incident.worst().score()).max().orElse(0);
-  }
 }

@@ -90,26 +90,6 @@ public abstract sealed class Vector permits LongVector, DoubleVector, TextVector
     }
   }
 
-  /** Sets each row {@code at[i]} from the row {@code rows[i]}, in the same way. */
-  public final void setFrom(int[] at, Vector from, int[] rows, int count) {
-    boolean hasNulls = nulls != null || from.nulls != null;
-    if (!hasNulls && this instanceof DoubleVector target && from instanceof DoubleVector source) {
-      for (int i = 0; i < count; i++) {
-        target.values[at[i]] = source.values[rows[i]];
-      }
-    } else if (!hasNulls
-        && this instanceof LongVector target
-        && from instanceof LongVector source) {
-      for (int i = 0; i < count; i++) {
-        target.values[at[i]] = source.values[rows[i]];
-      }
-    } else {
-      for (int i = 0; i < count; i++) {
-        setFrom(at[i], from, rows[i]);
-      }
-    }
-  }
-
   /**
    * Readies this vector for being written afresh: room for {@code size} rows, none of them NULL.
    */

@@ -1,27 +1,21 @@
 package dev.tufa.testing.servers;
 
-import dev.tufa.testing.Prerequisites;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** A MariaDB server of its own, with no logins. It reads none of the machine's settings. */
-public final class MariaDb implements TestServer {
-  private final int port = Loopback.freePort();
-  private final Path program = Prerequisites.program("mariadbd");
-  private final Path folder;
+public final class MariaDb extends ServerProgram {
   private final List<String> settings;
-  private @Nullable Process process;
 
   /** {@code settings} are further arguments of the server. */
   public MariaDb(Path folder, String... settings) throws IOException, InterruptedException {
-    this.folder = folder;
+    super("mariadbd", folder);
     this.settings = List.of(settings);
     // To the server, a folder is a database.
     Files.createDirectories(folder.resolve("data/plant"));
@@ -37,11 +31,9 @@ public final class MariaDb implements TestServer {
   }
 
   @Override
-  public void start() throws IOException, InterruptedException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                program.toString(),
+  List<String> arguments() {
+    return Stream.concat(
+            Stream.of(
                 "--no-defaults",
                 "--user=" + System.getProperty("user.name"),
                 "--datadir=" + folder.resolve("data"),
@@ -49,22 +41,13 @@ public final class MariaDb implements TestServer {
                 "--bind-address=127.0.0.1",
                 "--port=" + port,
                 "--skip-grant-tables",
-                "--innodb-log-file-size=8M"));
-    command.addAll(settings);
-    process =
-        new ProcessBuilder(command)
-            .redirectErrorStream(true)
-            .redirectOutput(folder.resolve("log").toFile())
-            .start();
-    Loopback.eventually(() -> connect().close());
+                "--innodb-log-file-size=8M"),
+            settings.stream())
+        .toList();
   }
 
   @Override
-  public void stop() throws InterruptedException {
-    if (process != null) {
-      process.destroy();
-      process.waitFor();
-      process = null;
-    }
+  void probe() throws SQLException {
+    connect().close();
   }
 }

@@ -1,21 +1,16 @@
 package dev.tufa.testing.servers;
 
-import dev.tufa.testing.Prerequisites;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /** The Mosquitto MQTT broker, which saves its sessions when it is stopped. */
-public final class Mosquitto implements TestServer {
-  private final int port = Loopback.freePort();
-  private final Path program = Prerequisites.program("mosquitto");
-  private final Path folder;
-  private @Nullable Process process;
+public final class Mosquitto extends ServerProgram {
 
   /** {@code settings} are further lines of its configuration. */
   public Mosquitto(Path folder, String... settings) throws IOException, InterruptedException {
-    this.folder = Files.createDirectories(folder);
+    super("mosquitto", folder);
     Files.writeString(
         folder.resolve("mosquitto.conf"),
         """
@@ -41,21 +36,12 @@ public final class Mosquitto implements TestServer {
   }
 
   @Override
-  public void start() throws IOException, InterruptedException {
-    process =
-        new ProcessBuilder(program.toString(), "-c", folder.resolve("mosquitto.conf").toString())
-            .redirectErrorStream(true)
-            .redirectOutput(folder.resolve("log").toFile())
-            .start();
-    Loopback.eventually(() -> Loopback.connect(port).close());
+  List<String> arguments() {
+    return List.of("-c", folder.resolve("mosquitto.conf").toString());
   }
 
   @Override
-  public void stop() throws InterruptedException {
-    if (process != null) {
-      process.destroy();
-      process.waitFor();
-      process = null;
-    }
+  void probe() throws IOException {
+    Loopback.connect(port).close();
   }
 }

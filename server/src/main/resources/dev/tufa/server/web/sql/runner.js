@@ -4,7 +4,7 @@ import { counted } from '../format.js';
 import { refresh } from '../live.js';
 import { recall, remember, Store } from '../store.js';
 
-export const MOST_ROWS = 1000;
+const MOST_ROWS = 1000;
 const LIVE_ROWS = 200;
 const HISTORY_ITEMS = 50;
 const HISTORY_CHARS = 20_000;
