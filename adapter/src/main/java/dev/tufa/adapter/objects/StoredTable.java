@@ -188,7 +188,8 @@ public final class StoredTable implements Writable, RowsRelation.Versions {
       }
       LogPosition point = forgettable != null ? forgettable : state.endOfChanges();
       forgettable = point;
-      if (joinedLogs().stream().filter(log -> !log.isHeldFrom(point.clock())).count() == 0) {
+      if (joinedLogs().stream().filter(log -> !log.holds().isHeldFrom(point.clock())).count()
+          == 0) {
         state.forgetBefore(point);
         forgettable = null;
       }

@@ -68,10 +68,10 @@ public final class SinkRunner implements Connector {
    * is taken instead of {@code offset} if the sink {@code keepsBacklog}.
    */
   public void startIfNew(long offset, boolean keepsBacklog) {
-    Optional<ReadPosition> saved = log.position(entry.id());
+    Optional<ReadPosition> saved = log.holds().position(entry.id());
     if (saved.filter(position -> position.note().startsWith(notePrefix)).isEmpty()) {
       long first = keepsBacklog ? saved.map(ReadPosition::offset).orElse(offset) : offset;
-      log.savePosition(entry.id(), Math.max(first, log.startOffset()), notePrefix);
+      log.holds().savePosition(entry.id(), Math.max(first, log.startOffset()), notePrefix);
     }
   }
 
@@ -180,7 +180,8 @@ public final class SinkRunner implements Connector {
   }
 
   private ReadPosition position() {
-    return log.position(entry.id())
+    return log.holds()
+        .position(entry.id())
         .map(saved -> new ReadPosition(saved.offset(), saved.note().substring(notePrefix.length())))
         .orElseGet(() -> new ReadPosition(log.endOffset(), ""));
   }
@@ -217,7 +218,7 @@ public final class SinkRunner implements Connector {
       ReadPosition after = new ReadPosition(Math.max(offset, log.startOffset()), note);
       if (!after.equals(before)) {
         worker.unlessAbandoned(
-            () -> log.savePosition(entry.id(), after.offset(), notePrefix + note));
+            () -> log.holds().savePosition(entry.id(), after.offset(), notePrefix + note));
         rowCount.addAndGet(Math.max(0, after.offset() - before.offset()));
       }
       if (after.offset() > before.offset()) {

@@ -90,7 +90,7 @@ final class Deliveries {
       long rowsSinceStart,
       Map<String, @Nullable String> wanted,
       long since) {
-    long position = log.position(sink.entry().id()).map(ReadPosition::offset).orElse(0L);
+    long position = log.holds().position(sink.entry().id()).map(ReadPosition::offset).orElse(0L);
     boolean sawEveryRow = sink.entry().definition().properties().containsKey(JOURNAL);
     Findings findings = new Findings(log.schema(), 0, List.of());
     List<Problem> problems = visit.catalog.store().problems(sink.entry());

@@ -181,7 +181,7 @@ final class Runner {
 
   private void upkeep(Run current) {
     wantsUpkeep = false;
-    if (job.source().isHeldBackBy(job.wiring.owner()) && snapshots.isRested()) {
+    if (job.source().holds().isHeldBackBy(job.wiring.owner()) && snapshots.isRested()) {
       // Only a full snapshot makes the older ones, and the rows kept for them, unnecessary.
       snapshot(current, true);
     } else if (snapshots.isDueByTime(current)) {

@@ -195,7 +195,7 @@ final class SnapshotWriter {
   void holdUnlessHeld(LogPosition from) {
     LogPosition position = from.max(wiring.source().start());
     settle();
-    if (wiring.source().position(wiring.owner()).isEmpty()) {
+    if (wiring.source().holds().position(wiring.owner()).isEmpty()) {
       pending = storage.submit(transaction -> hold(transaction, position));
     }
   }
@@ -203,7 +203,7 @@ final class SnapshotWriter {
   /** Removes all snapshots, and the hold on the source. The output so far is saved with that. */
   void forget() {
     settle();
-    if (wiring.source().position(wiring.owner()).isPresent()) {
+    if (wiring.source().holds().position(wiring.owner()).isPresent()) {
       latest = null;
       latestNumber = 0;
       pending =
@@ -212,13 +212,13 @@ final class SnapshotWriter {
                 logs.saveTails(transaction);
                 transaction.remove(RECORD + wiring.owner());
                 transaction.removeBlobs(series, Blob.Key.FIRST, Blob.Key.LAST);
-                wiring.source().release(transaction, wiring.owner());
+                wiring.source().holds().release(transaction, wiring.owner());
               });
     }
   }
 
   private void hold(Transaction transaction, LogPosition position) {
-    wiring.source().hold(transaction, wiring.owner(), position, "");
+    wiring.source().holds().hold(transaction, wiring.owner(), position, "");
   }
 
   /**

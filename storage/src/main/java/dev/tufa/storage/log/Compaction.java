@@ -61,7 +61,7 @@ record Compaction(
               && at.offset() - filed.offset() < MAX_SEGMENT_ROWS;
           segment = segment.following) {
         pause.run();
-        segment = segment != null ? segment : log.segmentAfter(at);
+        segment = segment != null ? segment : log.segments.after(at);
         segmentBytes += at.isBefore(filed) ? 0 : segment.memoryBytes();
         at = copy(segment.as(columns), at, to, left, copier);
       }

@@ -87,7 +87,10 @@ public final class Confluence {
           }
         });
     for (int i = 0; i < inputs.size(); i++) {
-      inputs.get(i).hold(transaction, id + 1 + i, inputs.get(i).start(), "" + Step.NO_CLOCK);
+      inputs
+          .get(i)
+          .holds()
+          .hold(transaction, id + 1 + i, inputs.get(i).start(), "" + Step.NO_CLOCK);
     }
     Confluence made = new Confluence(log, inputs);
     made.openUntil = logs.now() + OPEN_MILLIS;
@@ -118,7 +121,8 @@ public final class Confluence {
 
   public void drop(Transaction transaction) {
     transaction.remove(RECORD + log.id());
-    IntStream.range(0, inputs.size()).forEach(i -> inputs.get(i).release(transaction, ownerOf(i)));
+    IntStream.range(0, inputs.size())
+        .forEach(i -> inputs.get(i).holds().release(transaction, ownerOf(i)));
     log.logs.drop(transaction, log);
   }
 
@@ -302,7 +306,7 @@ public final class Confluence {
   private void hold(Transaction transaction) {
     log.logs.saveTails(transaction); // A rule's rows are stored no later than their copies.
     for (int i = 0; i < copied.length; i++) {
-      inputs.get(i).hold(transaction, ownerOf(i), copied[i], "" + toldThrough);
+      inputs.get(i).holds().hold(transaction, ownerOf(i), copied[i], "" + toldThrough);
     }
   }
 

@@ -88,7 +88,7 @@ public final class HistoryReader {
     while (position.offset() < endOffset) {
       lastUsedNanos = System.nanoTime();
       if (timeBounded && decoded == null) {
-        Extent extent = log.extentAfter(position);
+        Extent extent = log.segments.extentAfter(position);
         if (extent.minTime() > maxTime && extent.maxTime() >= extent.minTime() && log.isOrdered()) {
           break;
         }
@@ -97,7 +97,7 @@ public final class HistoryReader {
           continue;
         }
       }
-      Segment segment = decoded != null ? decoded : log.segmentAfter(position);
+      Segment segment = decoded != null ? decoded : log.segments.after(position);
       decoded = segment.following;
       long from = position.offset();
       position = segment.extent.end();

@@ -70,7 +70,7 @@ public final class LogReader {
     }
     Segment current;
     try {
-      current = segment != null ? segment : log.segmentAfter(position);
+      current = segment != null ? segment : log.segments.after(position);
     } catch (TufaException e) {
       LogPosition start = log.start();
       if (e.code() != ErrorCode.OFFSET_GONE || position.offset() < start.offset()) {

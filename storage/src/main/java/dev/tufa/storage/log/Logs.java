@@ -279,7 +279,7 @@ public final class Logs {
         .forEach(prefix -> transaction.remove(prefix + log.id()));
     log.layouts().remove(transaction);
     log.deletions.removeAll(transaction);
-    List.copyOf(log.holds.byOwner.keySet()).forEach(owner -> log.holds.remove(transaction, owner));
+    List.copyOf(log.holds.byOwner.keySet()).forEach(owner -> log.holds.release(transaction, owner));
     log.files.removeThrough(transaction, LogPosition.LAST);
     transaction.removeBlobs(log.id(), Blob.Key.FIRST, Blob.Key.LAST);
     transaction.afterCommit(
@@ -296,7 +296,7 @@ public final class Logs {
   public void release(Transaction transaction, long owner, @Nullable StreamLog except) {
     all().stream()
         .filter(log -> log != except)
-        .forEach(log -> log.holds.remove(transaction, owner));
+        .forEach(log -> log.holds.release(transaction, owner));
   }
 
   void markUnsaved(StreamLog log) {

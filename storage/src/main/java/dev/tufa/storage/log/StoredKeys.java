@@ -109,7 +109,7 @@ final class StoredKeys implements AutoCloseable {
     stretches.subList(0, gone).clear();
     surveyed = surveyed.max(start);
     while (surveyed.offset() < log.endOffset()) {
-      Extent extent = log.extentAfter(surveyed);
+      Extent extent = log.segments.extentAfter(surveyed);
       if (stretches.isEmpty() || surveyed.offset() - last().fromOffset >= Batch.PREFERRED_ROWS) {
         stretches.add(new Stretch(surveyed.offset()));
       }

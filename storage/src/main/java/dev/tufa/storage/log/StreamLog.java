@@ -8,9 +8,7 @@ import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +26,8 @@ public final class StreamLog {
 
   final Logs logs;
   final Tail tail;
-  final Holds holds = new Holds();
+  final Holds holds = new Holds(this);
+  final Segments segments = new Segments(this);
   final Deletions deletions = new Deletions(this);
   final Outages outages;
   final LogWriter writer;
@@ -138,10 +137,6 @@ public final class StreamLog {
   }
 
   /** The columns that tell series apart in column files; empty to choose them from the rows. */
-  public List<Integer> seriesKey() {
-    return layout().positionsOf(seriesKeyIds);
-  }
-
   List<Integer> seriesKeyIds() {
     return seriesKeyIds;
   }
@@ -219,10 +214,6 @@ public final class StreamLog {
    * Adds rows at a clock later than that of every plain append so far, in any log. A reader that
    * meets an entry with that clock or a later one, in any log, can already read these rows.
    */
-  public Appended appendAtFreshClock(Iterable<Batch> batches) {
-    return appendAtFreshClock(layout(), batches);
-  }
-
   public Appended appendAtFreshClock(Layout layout, Iterable<Batch> batches) {
     return writer.append(layout, batches, Map.of(), logs.clock::freshStamp);
   }
@@ -351,67 +342,9 @@ public final class StreamLog {
     trimmer.retention = retention;
   }
 
-  /**
-   * Durably notes how far a catalog entry, such as a sink, has read. Retention keeps the rows from
-   * there on until the entry is dropped. An entry has one position.
-   */
-  public void savePosition(long owner, long offset, String note) {
-    logs.storage.commit(
-        transaction -> {
-          requireOpen();
-          requireKept(offset);
-          logs.saveTails(transaction);
-          logs.release(transaction, owner, this);
-          if (!holds.byOwner.containsKey(owner)) {
-            beginReading(transaction, owner);
-          }
-          hold(transaction, owner, new LogPosition(offset, Long.MAX_VALUE), note);
-        });
-  }
-
-  public Optional<ReadPosition> position(long owner) {
-    return Optional.ofNullable(holds.byOwner.get(owner))
-        .map(hold -> new ReadPosition(hold.position().offset(), hold.note()));
-  }
-
-  /** Keeps what follows a position for a catalog entry's sake. */
-  public void hold(Transaction transaction, long owner, LogPosition position, String note) {
-    if (isHeldBackBy(owner)) {
-      transaction.freesSpace();
-    }
-    holds.put(transaction, owner, new Holds.Hold(id, position, note));
-  }
-
-  /** Takes back {@link #hold}. */
-  public void release(Transaction transaction, long owner) {
-    holds.remove(transaction, owner);
-  }
-
-  /**
-   * Whether retention, a deletion or {@link #isHeldFrom} is waiting for this entry's position to
-   * move.
-   */
-  public boolean isHeldBackBy(long owner) {
-    Holds.Hold hold = holds.byOwner.get(owner);
-    return hold != null
-        && (trimmer.waitsFor(hold.position())
-            || deletions.waitsFor(owner, hold.position())
-            || hold.position().clock() < holds.wantedClock);
-  }
-
-  /**
-   * Whether no job would replay an entry from before a reading of the clock. If not, they are
-   * urged.
-   */
-  public boolean isHeldFrom(long clock) {
-    if (holds.byOwner.values().stream().allMatch(hold -> hold.position().clock() >= clock)) {
-      return true;
-    }
-    if (holds.wantedClock < clock) {
-      tick();
-      holds.wantedClock = clock;
-    }
-    return false;
+  /** The readers for whose sake rows are kept. */
+  public Holds holds() {
+    return holds;
   }
 
   /** Asks for an entry whose clock is at least this: a tick, unless rows come first. */
@@ -518,47 +451,7 @@ public final class StreamLog {
     }
   }
 
-  Segment segmentAfter(LogPosition position) {
-    Segment cached = tail.after(position);
-    return cached != null
-        ? cached
-        : stored(position, true, files::segmentAfter, blob -> Segment.decode(layouts, blob));
-  }
-
-  Extent extentAfter(LogPosition position) {
-    Segment cached = tail.after(position);
-    return cached != null ? cached.extent : stored(position, false, files::extentAfter, Extent::of);
-  }
-
-  private <T> T stored(
-      LogPosition position,
-      boolean withBody,
-      Function<LogPosition, @Nullable T> fromFiles,
-      Function<Blob, T> fromBlob) {
-    T filed = fromFiles.apply(position);
-    if (filed != null) {
-      return filed;
-    }
-    Blob blob = logs.storage.next(id, position.key(), withBody);
-    if (blob != null && Extent.of(blob).contains(position)) {
-      return fromBlob.apply(blob);
-    }
-    filed = fromFiles.apply(position); // It may have been compacted meanwhile.
-    if (filed != null) {
-      return filed;
-    }
-    requireOpen();
-    if (position.isBefore(start())) {
-      throw gone(position.offset());
-    }
-    throw new TufaException(
-        ErrorCode.DAMAGED_DATA,
-        "The data folder is damaged: the rows of '%s' from offset %s are missing. Restore it from"
-                .formatted(name, position.offset())
-            + " a backup.");
-  }
-
-  private void requireKept(long offset) {
+  void requireKept(long offset) {
     if (offset < startOffset()) {
       throw gone(offset);
     }

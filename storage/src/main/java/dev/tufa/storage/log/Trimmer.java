@@ -112,7 +112,7 @@ final class Trimmer {
     LogPosition held = LogPosition.FIRST;
     long bytes = 0;
     for (int i = 0; i < SEGMENTS_PER_COMMIT && target.isBefore(log.end()); i++) {
-      Extent oldest = log.extentAfter(target);
+      Extent oldest = log.segments.extentAfter(target);
       if (target.isBefore(log.files.end())) {
         break; // Compaction has just changed the sizes.
       }

@@ -220,7 +220,7 @@ final class StoredCatalog {
             logs.endFreshClock(); // The job tells later changes of a table from earlier ones.
             wiring = new Wiring(entry.id(), source, log, source.start());
             source.beginReading(transaction, entry.id());
-            source.hold(transaction, entry.id(), wiring.origin(), "");
+            source.holds().hold(transaction, entry.id(), wiring.origin(), "");
             log.setCause(transaction, silentThrough);
           }
           StoredEntry made = new StoredEntry(entry, log, wiring);

@@ -148,7 +148,7 @@ class RecoveryTest {
         plant.rows("out");
       }
       plant.job("out").stats();
-      long held = plant.log("in").position(plant.entry("out").id()).orElseThrow().offset();
+      long held = plant.log("in").holds().position(plant.entry("out").id()).orElseThrow().offset();
       assertThat(held).isPositive();
       // A stopped job takes no more snapshots for retention's sake.
       plant.job("out").suspend();

@@ -161,7 +161,7 @@ class StreamLogTest {
     StreamLog table =
         plant.store.log(plant.store.put(null, Plant.named("t"), LogSpec.stream(Tally.SCHEMA, -1)));
     long before = plant.add(1, "a", 1).clock();
-    long change = table.appendAtFreshClock(List.of(Plant.batch(0, 1, 1))).clock();
+    long change = table.appendAtFreshClock(table.layout(), List.of(Plant.batch(0, 1, 1))).clock();
     assertThat(change).isGreaterThan(before);
     restartIfDurable();
     assertThat(plant.add(2, "a", 1).clock()).isEqualTo(change);
@@ -181,7 +181,7 @@ class StreamLogTest {
     for (int i = 0; i < 4; i++) {
       plant.addMany(1000, 3);
     }
-    log.savePosition(sink.id(), 2000, "note");
+    log.holds().savePosition(sink.id(), 2000, "note");
     restartIfDurable();
     LogReader slow = log.read(0);
     log.setRetention(new Retention(60_000, Long.MAX_VALUE));
@@ -189,7 +189,7 @@ class StreamLogTest {
     assertThat(log.startOffset()).isZero();
     plant.millis.addAndGet(61_000);
     plant.store.maintain();
-    assertThat(log.position(sink.id())).contains(new ReadPosition(2000, "note"));
+    assertThat(log.holds().position(sink.id())).contains(new ReadPosition(2000, "note"));
     assertThatThrownBy(slow::poll).hasMessageContaining("The oldest offset is 2000");
     assertThatThrownBy(() -> log.read(1999)).hasMessageContaining("The oldest offset is 2000");
     plant.store.drop(sink);
