@@ -6,8 +6,6 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.testing.Sql;
 import dev.tufa.testing.servers.KafkaBroker;
-import dev.tufa.testing.servers.Loopback;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -18,11 +16,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.JobID;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
-import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -33,76 +26,26 @@ import org.junit.jupiter.api.io.TempDir;
 /** Jobs on a Flink cluster in this process, between topics of a real broker. */
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
 class FlinkJobIT {
-  private static final int WORKERS = 3;
-  private static final String ADDRESS = "127.0.0.1:" + Loopback.freePort();
   private static KafkaBroker kafka;
-  private static MiniCluster flink;
-  private static int workersStarted = WORKERS;
+  private static LocalCluster flink;
 
   @TempDir Path folder;
 
   @BeforeAll
   static void start(@TempDir Path shared) throws Exception {
     kafka = new KafkaBroker(shared.resolve("kafka"));
-    Map<String, String> settings =
-        LoopbackFlink.settings(shared, URI.create("http://" + ADDRESS).getPort());
-    flink =
-        new MiniCluster(
-            new MiniClusterConfiguration.Builder()
-                .setConfiguration(Configuration.fromMap(settings))
-                .setNumTaskManagers(WORKERS)
-                .setNumSlotsPerTaskManager(1)
-                .build());
-    flink.start();
+    flink = new LocalCluster(shared);
   }
 
   @AfterEach
   void cancelWhatRuns() throws Exception {
-    for (var job : flink.listJobs().get()) {
-      if (!job.getJobState().isGloballyTerminalState()) {
-        flink.cancelJob(job.getJobId()).get();
-        flink.requestJobResult(job.getJobId()).get();
-      }
-    }
+    flink.cancelAll();
   }
 
   @AfterAll
   static void stop() throws Exception {
     flink.close();
     kafka.close();
-  }
-
-  private static Command command(String script, int parallelism, String... more) {
-    Stream<String> usual =
-        Stream.of(
-            "--flink",
-            ADDRESS,
-            "-f",
-            script,
-            "-p",
-            "" + parallelism,
-            "--checkpoint-every",
-            "200ms");
-    return Command.submit(Stream.concat(usual, Stream.of(more)).toArray(String[]::new));
-  }
-
-  private static String submit(String script, int parallelism, String... more) {
-    return command(script, parallelism, more).lastWord();
-  }
-
-  private static String stop(String job) {
-    return Command.submit("--flink", ADDRESS, "--stop", job).lastWord();
-  }
-
-  private static long checkpoints(String job) throws Exception {
-    AccessExecutionGraph graph = flink.getExecutionGraph(JobID.fromHexString(job)).get();
-    return graph.getCheckpointStatsSnapshot().getCounts().getNumberOfCompletedCheckpoints();
-  }
-
-  private static void awaitCheckpoints(String job, int more) throws Exception {
-    long before = checkpoints(job);
-    LoopbackFlink.eventually(
-        () -> assertThat(checkpoints(job)).isGreaterThanOrEqualTo(before + more));
   }
 
   @Test
@@ -154,18 +97,18 @@ class FlinkJobIT {
     try (Plant plant = new Plant(kafka, folder, 4, rules, keys)) {
       String script = plant.script("");
       plant.run(200);
-      Command first = command(script, 2);
+      Command first = flink.command(script, 2);
       assertThat(first.out())
           .contains(
               "2 x detector uneven by tag", "2 x detector uneven by node", "1 x sink again_out");
-      awaitCheckpoints(first.lastWord(), 2);
+      flink.awaitCheckpoints(first.lastWord(), 2);
       plant.run(105);
-      String savepoint = stop(first.lastWord());
+      String savepoint = flink.stop(first.lastWord());
       plant.run(100);
-      String second = submit(script, 3, "--from", savepoint);
+      String second = flink.submit(script, 3, "--from", savepoint);
       plant.run(100);
       plant.assertSameRows();
-      stop(second);
+      flink.stop(second);
       plant.assertSameRows();
     }
   }
@@ -193,14 +136,14 @@ class FlinkJobIT {
     try (Plant plant = new Plant(kafka, folder, 2, rules, keys)) {
       String script = plant.script("");
       plant.run(80);
-      Command first = command(script, 2);
+      Command first = flink.command(script, 2);
       assertThat(first.out()).contains("1 x alert fallen undivided", "2 x alert fallen by tag");
-      awaitCheckpoints(first.lastWord(), 2);
-      String savepoint = stop(first.lastWord());
+      flink.awaitCheckpoints(first.lastWord(), 2);
+      String savepoint = flink.stop(first.lastWord());
       plant.run(60);
       plant.sendMisdated(plant.now(), 30); // Every key of both streams ends at one time.
       plant.run(0);
-      submit(script, 3, "--from", savepoint);
+      flink.submit(script, 3, "--from", savepoint);
       plant.assertSameRows();
     }
   }
@@ -233,13 +176,13 @@ class FlinkJobIT {
       plant.sendMisdated(plant.now().plusSeconds(7200), 2);
       plant.sendMisdated(Instant.parse("2100-01-01T00:00:00Z"), 3);
       plant.run(0);
-      String first = submit(script, 2);
+      String first = flink.submit(script, 2);
       plant.assertSameRows();
-      String savepoint = stop(first);
+      String savepoint = flink.stop(first);
       plant.run(100);
-      String second = submit(script, 3, "--from", savepoint);
+      String second = flink.submit(script, 3, "--from", savepoint);
       plant.assertSameRows();
-      stop(second);
+      flink.stop(second);
       assertThat(plant.onFlink("odd"))
           .anyMatch(row -> row.contains("2024-01-01T00:03:40") && row.contains("avg(v)"));
     }
@@ -264,10 +207,10 @@ class FlinkJobIT {
             "own" + second % Plant.NODES,
             1.0);
       }
-      Command first = command(script.toString(), 2);
+      Command first = flink.command(script.toString(), 2);
       assertThat(first.out()).contains("2 x source feed");
       plant.assertSameRows();
-      String savepoint = stop(first.lastWord());
+      String savepoint = flink.stop(first.lastWord());
 
       for (int second = 0; second < 20_000; second++) {
         plant.send(
@@ -275,7 +218,7 @@ class FlinkJobIT {
       }
       plant.run(0);
       Files.writeString(script, merging);
-      Command second = command(script.toString(), 3, "--from", savepoint);
+      Command second = flink.command(script.toString(), 3, "--from", savepoint);
       assertThat(second.out()).contains("1 x source feed", "3 x detector busy by tag");
       plant.assertSameRows();
     }
@@ -292,8 +235,8 @@ class FlinkJobIT {
     Path raised = folder.resolve("silent.jsonl");
     try (Plant plant = new Plant(kafka, folder, 1, rules, Map.of("seen", "time"))) {
       String sink = "CREATE SINK kept FROM silent WITH (type = 'file', path = '%s');";
-      String job = submit(plant.script(sink.formatted(raised)), 1);
-      awaitCheckpoints(job, 1);
+      String job = flink.submit(plant.script(sink.formatted(raised)), 1);
+      flink.awaitCheckpoints(job, 1);
       Instant sent = Instant.now();
       plant.send(sent, "n0", "stopped", 1.0);
       LoopbackFlink.eventually(() -> assertThat(plant.onFlink("seen")).hasSize(1));
@@ -333,13 +276,13 @@ class FlinkJobIT {
         new Plant(kafka, folder, 1, rules, Map.of("ahead", "node", "relief", "node"))) {
       String script = plant.script("");
       plant.run(253);
-      String first = submit(script, 2);
+      String first = flink.submit(script, 2);
       plant.assertSameRows();
-      String savepoint = stop(first);
+      String savepoint = flink.stop(first);
       plant.run(80);
-      String second = submit(script, 3, "--from", savepoint);
+      String second = flink.submit(script, 3, "--from", savepoint);
       plant.assertSameRows();
-      stop(second);
+      flink.stop(second);
       plant.assertSameRows();
     }
   }
@@ -355,18 +298,18 @@ class FlinkJobIT {
           CREATE SINK to_file FROM odd WITH (type = 'file', path = '%s');
           CREATE SINK to_table FROM hot WITH (type = 'jdbc', url = '%s');
           """;
-      String job = submit(plant.script(sinks.formatted(file, database)), WORKERS);
-      for (int failure = 0; failure < WORKERS; failure++) {
+      String job =
+          flink.submit(plant.script(sinks.formatted(file, database)), LocalCluster.WORKERS);
+      for (int failure = 0; failure < LocalCluster.WORKERS; failure++) {
         long written = Files.exists(file) ? Files.size(file) : 0;
         plant.run(100);
         // Rows that have just been written are newer than the last checkpoint's position.
         LoopbackFlink.eventually(() -> assertThat(Files.size(file)).isGreaterThan(written));
-        flink.terminateTaskManager(workersStarted++ - WORKERS).get();
-        flink.startTaskManager();
+        flink.replaceWorker();
       }
       plant.run(50);
       plant.assertSameRows();
-      stop(job);
+      flink.stop(job);
       Plant.assertSameByKey(Files.readAllLines(file), plant.onOneMachine("odd"), "tag");
       try (Sql table = Sql.open(database)) {
         String rows =
@@ -395,9 +338,9 @@ class FlinkJobIT {
       Instant began = Instant.now().truncatedTo(ChronoUnit.SECONDS);
       sendSteadyKeys(plant, began);
       plant.send(began, "n0", "stopped", 99.0);
-      String first = submit(script, 2);
+      String first = flink.submit(script, 2);
       LoopbackFlink.eventually(() -> assertThat(plant.onFlink("seen")).hasSize(Plant.NODES + 1));
-      String savepoint = stop(first);
+      String savepoint = flink.stop(first);
       Instant overdue = Instant.now().plusSeconds(3);
       // On a slow machine some keys have been silent for long enough already.
       List<String> raisedBefore = steadyKeysSilentSince(began, plant);
@@ -407,13 +350,13 @@ class FlinkJobIT {
       plant.send(began.plusSeconds(300), "n0", "newcomer", 50.0);
       LoopbackFlink.eventually(() -> assertThat(Instant.now()).isAfter(overdue));
 
-      String second = submit(script, 3, "--from", savepoint);
+      String second = flink.submit(script, 3, "--from", savepoint);
       LoopbackFlink.eventually(
           () -> {
             assertThat(plant.onFlink("silent")).anyMatch(row -> row.contains("newcomer"));
             assertThat(plant.onFlink("high")).singleElement().asString().contains("stopped");
           });
-      stop(second);
+      flink.stop(second);
       assertThat(plant.onFlink("silent"))
           .anyMatch(row -> row.contains("stopped") && row.contains(textOf(began)));
       assertThat(steadyKeysSilentSince(began, plant)).isEqualTo(raisedBefore);
@@ -452,7 +395,8 @@ class FlinkJobIT {
       plant.send(noon.minusSeconds(60), "n0", "a", 10.0);
       plant.send(noon, "n0", "a", 70.0);
       String job =
-          submit(plant.script(""), 2, "--rejected", "type = 'file', path = '" + rejected + "'");
+          flink.submit(
+              plant.script(""), 2, "--rejected", "type = 'file', path = '" + rejected + "'");
       server.run(
           "CREATE STREAM odd (time TIMESTAMP, tag VARCHAR, anomaly_type INTEGER, anomaly_string VARCHAR, details VARCHAR)",
           "CREATE SOURCE from_flink INTO odd WITH (" + plant.options("odd") + ")");
@@ -460,7 +404,7 @@ class FlinkJobIT {
           () ->
               assertThat(server.lines("SELECT time, tag, anomaly_type, details FROM odd"))
                   .containsExactly("2024-01-01 12:00:00.000, a, 0, {\"v\":70.0}"));
-      String savepoint = stop(job);
+      String savepoint = flink.stop(job);
       assertThat(server.lines("SELECT name, kind, content FROM read_csv('" + rejected + "')"))
           .containsExactlyInAnyOrder(
               "feed, rejected, not JSON",
@@ -469,9 +413,10 @@ class FlinkJobIT {
 
       Path script = Path.of(plant.script(""));
       Files.writeString(script, Files.readString(script).replace("1 SECOND", "2 SECONDS"));
-      assertThat(command(script.toString(), 2, "--from", savepoint).err())
+      assertThat(flink.command(script.toString(), 2, "--from", savepoint).err())
           .contains("--drop-unused-state");
-      awaitCheckpoints(submit(script.toString(), 2, "--from", savepoint, "--drop-unused-state"), 1);
+      flink.awaitCheckpoints(
+          flink.submit(script.toString(), 2, "--from", savepoint, "--drop-unused-state"), 1);
     }
   }
 
@@ -488,11 +433,11 @@ class FlinkJobIT {
               """
                   .formatted(file));
       plant.send(Instant.EPOCH, "n0", "a", 100.0);
-      String first = submit(script, 2, "--properties", properties);
+      String first = flink.submit(script, 2, "--properties", properties);
       LoopbackFlink.eventually(() -> assertThat(Files.readString(file)).contains("212.0"));
-      String savepoint = stop(first);
+      String savepoint = flink.stop(first);
       plant.send(Instant.EPOCH, "n0", "a", 0.0);
-      submit(script, 1, "--properties", properties, "--from", savepoint);
+      flink.submit(script, 1, "--properties", properties, "--from", savepoint);
       LoopbackFlink.eventually(() -> assertThat(Files.readAllLines(file)).hasSize(3));
       assertThat(Files.readAllLines(file).get(2)).contains("244.0");
     }
