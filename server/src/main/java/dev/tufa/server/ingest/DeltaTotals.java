@@ -12,6 +12,7 @@ import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.formats.metrics.Outcome;
 import dev.tufa.formats.metrics.Receipt;
 import dev.tufa.formats.metrics.Samples;
+import dev.tufa.storage.log.StreamLog;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.error.TufaException;
@@ -34,7 +35,10 @@ final class DeltaTotals {
   private static final int SERIES_A_QUERY = 5000;
   private static final Total NONE = new Total(Long.MIN_VALUE, 0);
 
-  private record Series(long logId, String name, String labels) {}
+  /** A deletion may take a newest sample away, so no total is kept across one. */
+  private record Origin(long logId, long deletionCount) {}
+
+  private record Series(Origin origin, String name, String labels) {}
 
   private record Total(long millis, double value) {}
 
@@ -54,7 +58,9 @@ final class DeltaTotals {
   synchronized void add(
       StoredStream stream, Samples samples, Receipt receipt, Consumer<Batch> writer) {
     Batch rows = samples.rows();
-    Map<Series, Total> totals = current(stream, samples);
+    StreamLog log = stream.relation().log();
+    Origin origin = new Origin(log.id(), log.deletionCount());
+    Map<Series, Total> totals = current(stream, origin, samples);
     long[] times = rows.longs(Samples.TIME).values;
     BatchBuilder summed = new BatchBuilder(Samples.SCHEMA);
     for (int row :
@@ -62,7 +68,7 @@ final class DeltaTotals {
             .boxed()
             .sorted(Comparator.comparingLong(each -> times[each]))
             .toList()) {
-      Series series = seriesOf(stream, rows, row);
+      Series series = seriesOf(origin, rows, row);
       double value = rows.doubles(Samples.VALUE).values[row];
       if (samples.deltas().get(row)) {
         Total before = requireNonNull(totals.get(series));
@@ -81,17 +87,15 @@ final class DeltaTotals {
     known.putAll(totals);
   }
 
-  private static Series seriesOf(StoredStream stream, Batch rows, int row) {
+  private static Series seriesOf(Origin origin, Batch rows, int row) {
     return new Series(
-        stream.relation().log().id(),
-        rows.texts(Samples.NAME).text(row),
-        rows.texts(Samples.LABELS).text(row));
+        origin, rows.texts(Samples.NAME).text(row), rows.texts(Samples.LABELS).text(row));
   }
 
-  private Map<Series, Total> current(StoredStream stream, Samples samples) {
+  private Map<Series, Total> current(StoredStream stream, Origin origin, Samples samples) {
     List<Series> wanted =
         samples.deltas().stream()
-            .mapToObj(row -> seriesOf(stream, samples.rows(), row))
+            .mapToObj(row -> seriesOf(origin, samples.rows(), row))
             .distinct()
             .toList();
     Map<Series, Total> totals = new HashMap<>(known.getAllPresent(wanted));
@@ -99,7 +103,7 @@ final class DeltaTotals {
     unknown.forEach(series -> totals.put(series, NONE));
     for (List<Series> some : Iterables.partition(unknown, SERIES_A_QUERY)) {
       try {
-        load(stream, some, totals);
+        load(stream, origin, some, totals);
       } catch (TufaException e) {
         throw Streams.passing(e);
       }
@@ -107,7 +111,8 @@ final class DeltaTotals {
     return totals;
   }
 
-  private void load(StoredStream stream, List<Series> some, Map<Series, Total> totals) {
+  private void load(
+      StoredStream stream, Origin origin, List<Series> some, Map<Series, Total> totals) {
     String sql =
         """
         SELECT name, labels, max("time"), arg_max("value", "time") FROM %s
@@ -121,8 +126,7 @@ final class DeltaTotals {
           && row[1] instanceof String labels
           && row[2] instanceof Long millis
           && row[3] instanceof Double value) {
-        totals.replace(
-            new Series(stream.relation().log().id(), name, labels), NONE, new Total(millis, value));
+        totals.replace(new Series(origin, name, labels), NONE, new Total(millis, value));
       }
     }
   }

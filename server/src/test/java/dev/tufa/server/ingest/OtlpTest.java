@@ -222,6 +222,20 @@ class OtlpTest {
   }
 
   @Test
+  void deletingAMisdatedDeltaLetsItsSeriesGoOn() throws Exception {
+    String delta =
+        """
+        {"resourceMetrics": [{"scopeMetrics": [{"metrics": [{"name": "n", "sum": {
+          "aggregationTemporality": 1, "isMonotonic": true,
+          "dataPoints": [{"timeUnixNano": "%d000000000", "asInt": "%d"}]}}]}]}]}""";
+    postJson("mended", delta.formatted(1_700_000_000L, 1));
+    postJson("mended", delta.formatted(4_000_000_000L, 10));
+    server.sql("DELETE FROM mended WHERE time > '2090-01-01'");
+    postJson("mended", delta.formatted(1_700_000_060L, 100));
+    assertThat(server.sql("SELECT value FROM mended")).containsExactly("1.0", "101.0");
+  }
+
+  @Test
   void invalidPointsAreRejectedAloneAndSaidSo() throws Exception {
     String request =
         """

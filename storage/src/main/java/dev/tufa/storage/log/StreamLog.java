@@ -9,6 +9,7 @@ import dev.tufa.streaming.error.TufaException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,7 @@ public final class StreamLog {
   private final long id;
   private final Layouts layouts;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  private final AtomicLong deletionCount = new AtomicLong();
   private final Ticker ticker = new Ticker(this);
   private volatile String name = "";
   private volatile List<Integer> seriesKeyIds = List.of();
@@ -271,7 +273,13 @@ public final class StreamLog {
             requireOpen(); // Otherwise the disk is full, and deleting must still work.
           }
           logs.storage.commit(transaction -> deletions.add(transaction, offsets));
+          deletionCount.incrementAndGet();
         });
+  }
+
+  /** Grows after each deletion since the log was opened, to outdate what is kept of its rows. */
+  public long deletionCount() {
+    return deletionCount.get();
   }
 
   /** The rows that are kept and not deleted. */
