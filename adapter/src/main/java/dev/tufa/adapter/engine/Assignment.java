@@ -15,7 +15,6 @@ import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlCharStringLiteral;
@@ -97,10 +96,7 @@ final class Assignment {
     Vector[] vectors = new Vector[all.size()];
     for (int i = 0; i < vectors.length; i++) {
       int given = columns.indexOf(i);
-      vectors[i] = given >= 0 ? rows.column(given) : Vector.of(all.type(i), rows.size());
-      if (given < 0) {
-        Arrays.fill(vectors[i].writableNulls(), true);
-      }
+      vectors[i] = given >= 0 ? rows.column(given) : Vector.ofNulls(all.type(i), rows.size());
     }
     return rows.withColumns(vectors);
   }

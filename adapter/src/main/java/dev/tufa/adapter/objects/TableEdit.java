@@ -222,19 +222,17 @@ public final class TableEdit {
       long[] ids = removed.intStream().mapToLong(stored::id).toArray();
       Vector[] columns = new Vector[ofChanges.size()];
       Arrays.setAll(
-          columns, i -> i < schema.size() ? nulls(ofChanges, i, ids.length) : new LongVector(ids));
+          columns,
+          i ->
+              i < schema.size()
+                  ? Vector.ofNulls(ofChanges.type(i), ids.length)
+                  : new LongVector(ids));
       changes.add(new Batch(columns, ids.length));
     }
     Batch rows = Writable.checkNulls(schema, added.present());
     Vector[] columns = rows.columns().clone();
-    columns[schema.size()] = nulls(ofChanges, schema.size(), rows.size());
+    columns[schema.size()] = Vector.ofNulls(ofChanges.type(schema.size()), rows.size());
     changes.add(rows.withColumns(columns).sealedCopy());
     return changes;
-  }
-
-  private static Vector nulls(Schema schema, int column, int size) {
-    Vector vector = Vector.of(schema.type(column), size);
-    Arrays.fill(vector.writableNulls(), true);
-    return vector;
   }
 }

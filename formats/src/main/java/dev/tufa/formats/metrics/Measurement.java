@@ -57,8 +57,7 @@ public final class Measurement {
     Cells(Column column) {
       room.take(COLUMN_BYTES + (long) CELL_BYTES * capacity);
       this.column = column;
-      values = Vector.of(column.type(), capacity);
-      Arrays.fill(values.writableNulls(), true);
+      values = Vector.ofNulls(column.type(), capacity);
       isPlain =
           Arrays.stream(LineProtocol.Type.values())
               .anyMatch(type -> typeFor(type).equals(column.type()));

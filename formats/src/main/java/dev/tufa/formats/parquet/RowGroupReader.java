@@ -110,9 +110,7 @@ final class RowGroupReader implements BatchReader {
     DataType type = schema.type(column);
     ColumnSource source = sources[column];
     if (source == null) {
-      Vector blank = Vector.of(type, count);
-      Arrays.fill(blank.writableNulls(), true);
-      return blank;
+      return Vector.ofNulls(type, count);
     }
     Vector values = source.next(count);
     if (types[column].equals(type)) {

@@ -16,7 +16,6 @@ import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.error.TufaException;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -182,8 +181,7 @@ final class Streams {
     }
     for (int i = 0; i < vectors.length; i++) {
       if (vectors[i] == null) {
-        vectors[i] = Vector.of(target.type(i), rows.size());
-        Arrays.fill(vectors[i].writableNulls(), true);
+        vectors[i] = Vector.ofNulls(target.type(i), rows.size());
       }
     }
     return new Batch(vectors, rows.size());

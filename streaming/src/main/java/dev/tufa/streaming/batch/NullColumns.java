@@ -1,6 +1,5 @@
 package dev.tufa.streaming.batch;
 
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 
@@ -11,8 +10,7 @@ public final class NullColumns {
   public Vector of(DataType type, int rows) {
     Vector vector = made.get(type.storage());
     if (vector == null || vector.capacity() < rows) {
-      vector = Vector.of(type, rows + rows / 2);
-      Arrays.fill(vector.writableNulls(), true);
+      vector = Vector.ofNulls(type, rows + rows / 2);
       made.put(type.storage(), vector);
     }
     return vector;

@@ -29,6 +29,12 @@ public abstract sealed class Vector permits LongVector, DoubleVector, TextVector
     };
   }
 
+  public static Vector ofNulls(DataType type, int capacity) {
+    Vector vector = of(type, capacity);
+    Arrays.fill(vector.writableNulls(), true);
+    return vector;
+  }
+
   /** Like {@link #of}, but text is held as strings, so that no whole dictionary is kept alive. */
   public static Vector forState(DataType type, int capacity) {
     return type.storage() == DataType.Storage.TEXT
