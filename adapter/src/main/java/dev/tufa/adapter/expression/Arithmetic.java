@@ -17,8 +17,7 @@ final class Arithmetic {
 
   /** The type to compute a call in, or null if it is not for primitives. */
   static @Nullable DataType operandType(RexCall call, DataType result) {
-    List<DataType> operands =
-        call.getOperands().stream().map(node -> SqlTypes.of(node.getType())).toList();
+    List<DataType> operands = SqlTypes.ofOperands(call);
     if ((result.kind() == DataType.Kind.DOUBLE
             || (result.kind() == DataType.Kind.REAL && rounds(call)))
         && operands.stream().allMatch(DataType::isNumeric)) {

@@ -46,8 +46,7 @@ public final class FormatText extends Scalar {
 
   @Override
   public BoxedCall bind(RexCall call) {
-    List<DataType> types =
-        call.getOperands().stream().map(node -> SqlTypes.of(node.getType())).toList();
+    List<DataType> types = SqlTypes.ofOperands(call);
     return new BoxedCall(
         call.getOperands(),
         (values, bindings) ->

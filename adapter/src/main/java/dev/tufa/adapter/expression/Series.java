@@ -81,8 +81,7 @@ public final class Series extends Scalar {
     if (values.stream().anyMatch(Objects::isNull)) {
       return LongStream.empty();
     }
-    List<DataType> types =
-        call.getOperands().stream().map(node -> SqlTypes.of(node.getType())).toList();
+    List<DataType> types = SqlTypes.ofOperands(call);
     long start = (Long) values.get(0) * KeyClock.millisPerUnit(types.get(0));
     long stop = (Long) values.get(1) * KeyClock.millisPerUnit(types.get(1));
     long step = values.size() < 3 ? 1 : (Long) values.get(2);

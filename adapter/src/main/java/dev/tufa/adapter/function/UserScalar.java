@@ -27,8 +27,7 @@ final class UserScalar extends SqlFunction implements BoxedCall.Provider {
 
   @Override
   public BoxedCall bind(RexCall call) {
-    List<DataType> types =
-        call.getOperands().stream().map(node -> SqlTypes.of(node.getType())).toList();
+    List<DataType> types = SqlTypes.ofOperands(call);
     DataType result = method.resultType();
     return new BoxedCall(
         call.getOperands(),

@@ -75,6 +75,10 @@ public record Notice(
 
   /** As in {@code sys.open_alerts}: "host=db1, disk=sda". */
   public String key() {
+    return label(keys);
+  }
+
+  public static String label(Map<String, @Nullable String> keys) {
     return keys.entrySet().stream()
         .map(key -> key.getKey() + "=" + Objects.requireNonNullElse(key.getValue(), "NULL"))
         .collect(joining(", "));

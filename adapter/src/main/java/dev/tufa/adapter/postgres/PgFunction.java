@@ -84,8 +84,7 @@ final class PgFunction extends SqlFunction implements BoxedCall.Provider {
 
   @Override
   public BoxedCall bind(RexCall call) {
-    List<DataType> types =
-        call.getOperands().stream().map(each -> SqlTypes.of(each.getType())).toList();
+    List<DataType> types = SqlTypes.ofOperands(call);
     DataType result = SqlTypes.of(call.getType());
     return new BoxedCall(
         call.getOperands(),

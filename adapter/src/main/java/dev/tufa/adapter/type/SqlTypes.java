@@ -20,6 +20,7 @@ import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.StructKind;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.sql.SqlIntervalQualifier;
@@ -102,6 +103,10 @@ public final class SqlTypes {
       case ROW -> DataType.rowOf(schemaOf(type).columns());
       default -> DataType.of(Kind.ANY);
     };
+  }
+
+  public static List<DataType> ofOperands(RexCall call) {
+    return call.getOperands().stream().map(operand -> of(operand.getType())).toList();
   }
 
   public static Schema schemaOf(RelDataType row) {

@@ -3,6 +3,7 @@ package dev.tufa.server.console;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.catalog.Listing;
+import dev.tufa.adapter.notice.Notice;
 import dev.tufa.storage.job.Problem;
 import dev.tufa.storage.log.ReadPosition;
 import dev.tufa.storage.log.StreamLog;
@@ -58,7 +59,7 @@ final class Deliveries {
       Map<String, @Nullable String> wanted =
           log == alert.derived().logForSinks()
               ? key
-              : Map.of("name", alert.name(), "key", Keys.label(key));
+              : Map.of("name", alert.name(), "key", Notice.label(key));
       deliveries.add(
           new Delivery(
               sink.name(),

@@ -2,6 +2,7 @@ package dev.tufa.server.console;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.adapter.relation.StreamRelation;
@@ -40,7 +41,7 @@ final class Fleet {
   private static final Comparator<Member> WORST =
       Comparator.<Member, Boolean>comparing(member -> member.open == 0)
           .thenComparingDouble(member -> member.score == null ? 1 : -member.score)
-          .thenComparing(member -> Keys.label(member.key));
+          .thenComparing(member -> Notice.label(member.key));
 
   record Request(
       String stream,
@@ -194,7 +195,7 @@ final class Fleet {
                 Collectors.groupingBy(incident -> incident.raise().key(), Collectors.counting()));
     readings.forEach(
         (key, own) -> {
-          if (search.test(Keys.label(key))) {
+          if (search.test(Notice.label(key))) {
             Long newest = own.times.isEmpty() ? null : own.times.longStream().max().orElseThrow();
             page.add(
                 new Member(key, own.times.size(), newest, open.getOrDefault(key, 0L), own.worst));

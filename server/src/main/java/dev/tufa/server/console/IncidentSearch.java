@@ -1,6 +1,7 @@
 package dev.tufa.server.console;
 
 import dev.tufa.adapter.notice.Incidents;
+import dev.tufa.adapter.notice.Notice;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.server.console.Findings.Finding;
 import java.util.Comparator;
@@ -28,7 +29,7 @@ final class IncidentSearch {
       Comparator.comparingLong(AlertIncident::since)
           .reversed()
           .thenComparing(incident -> incident.alert().name())
-          .thenComparing(incident -> Keys.label(incident.raise().key()));
+          .thenComparing(incident -> Notice.label(incident.raise().key()));
   private static final Comparator<AlertIncident> WORST =
       Comparator.<AlertIncident, Boolean>comparing(incident -> incident.clear() != null)
           .thenComparingInt(incident -> rank(incident.severity()))
@@ -138,7 +139,7 @@ final class IncidentSearch {
     return String.join(
         " ",
         incident.alert().name(),
-        Keys.label(incident.raise().key()),
+        Notice.label(incident.raise().key()),
         incident.severity(),
         incident.message());
   }

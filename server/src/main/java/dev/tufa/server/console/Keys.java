@@ -1,6 +1,5 @@
 package dev.tufa.server.console;
 
-import static java.util.stream.Collectors.joining;
 
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.Relation;
@@ -11,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +19,6 @@ final class Keys {
 
   static @Nullable String text(DataType type, @Nullable Object stored) {
     return stored == null ? null : Values.format(type, stored);
-  }
-
-  /** As in {@code sys.open_alerts}. */
-  static String label(Map<String, @Nullable String> key) {
-    return key.entrySet().stream()
-        .map(part -> part.getKey() + "=" + Objects.requireNonNullElse(part.getValue(), "NULL"))
-        .collect(joining(", "));
   }
 
   /** Compares each column as it is, so that column files can skip the other keys. */

@@ -19,9 +19,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -34,13 +36,15 @@ class DocsTest {
   private static final Pattern EXAMPLE =
       Pattern.compile(
           "^```sql\n(.*?)^```\n(?:```csv\n(.*?)^```\n)?", Pattern.DOTALL | Pattern.MULTILINE);
-  private static final Pattern LOCAL_LINK = Pattern.compile("]\\(([\\w./-]+)(#[\\w-]+)?\\)");
+  private static final Pattern LOCAL_LINK = Pattern.compile("]\\(([\\w./-]*)(?:#([\\w-]+))?\\)");
 
   @TempDir Path folder;
 
   static List<Path> pages() throws IOException {
     try (Stream<Path> docs = Files.list(Prerequisites.projectRoot().resolve("docs"))) {
-      return Stream.concat(Stream.of(Prerequisites.projectRoot().resolve("README.md")), docs)
+      return Stream.concat(
+              Stream.of("README.md", "CHANGELOG.md").map(Prerequisites.projectRoot()::resolve),
+              docs)
           .filter(page -> page.toString().endsWith(".md"))
           .sorted()
           .toList();
@@ -85,12 +89,29 @@ class DocsTest {
 
   @ParameterizedTest
   @MethodSource("pages")
-  void everyLinkLeadsToAFile(Path page) throws IOException {
-    assertThat(
-            LOCAL_LINK
-                .matcher(Files.readString(page))
-                .results()
-                .map(link -> page.resolveSibling(link.group(1))))
-        .allMatch(Files::exists);
+  void everyLinkLeadsToAFileAndItsHeading(Path page) throws IOException {
+    for (MatchResult link : LOCAL_LINK.matcher(Files.readString(page)).results().toList()) {
+      Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+      assertThat(target).exists();
+      if (link.group(2) != null) {
+        assertThat(anchors(target)).as(link.group()).contains(link.group(2));
+      }
+    }
+  }
+
+  private static Stream<String> anchors(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.startsWith("#"))
+        .map(
+            line ->
+                line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-').toLowerCase(Locale.ROOT));
+  }
+
+  @Test
+  void theReadmeLinksEveryPage() throws IOException {
+    String readme = Files.readString(Prerequisites.projectRoot().resolve("README.md"));
+    assertThat(pages())
+        .filteredOn(page -> page.getParent().endsWith("docs"))
+        .allMatch(page -> readme.contains("(docs/" + page.getFileName()));
   }
 }

@@ -5,8 +5,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
-import java.util.function.LongPredicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A stretch of a stream's log that never changes, stored in {@link Stripe}s. {@link Footer} has the
@@ -120,44 +118,10 @@ public final class ColumnFile implements AutoCloseable {
     return stripes;
   }
 
-  /** The stripe with what follows the rows below an offset and the ticks up to a clock, if any. */
-  public @Nullable Stripe stripeAfter(long offset, long clock) {
-    return stripes.stream()
-        .filter(s -> offset < s.endOffset() || (offset == s.endOffset() && clock < s.lastClock()))
-        .findFirst()
-        .orElse(null);
-  }
-
   /** Checks every byte. */
   public void verify() {
     for (long at = 0; at < pages.length(); at += VERIFIED_AT_ONCE) {
       pages.read(at, (int) Math.min(VERIFIED_AT_ONCE, pages.length() - at));
-    }
-  }
-
-  /**
-   * Adds the entries to another file, without the rows whose offsets are not kept. The others keep
-   * their offsets, and no tick or note is lost.
-   */
-  public void copyTo(ColumnFileWriter writer, LongPredicate isKept) {
-    for (Stripe stripe : stripes) {
-      stripe.entries().forEach(entry -> copy(entry, writer, isKept));
-    }
-  }
-
-  private static void copy(FileEntry entry, ColumnFileWriter writer, LongPredicate isKept) {
-    long first = entry.firstOffset();
-    int size = entry.rows().size();
-    byte[] note = entry.note();
-    for (int row = 0, from = 0; row <= size; row++) {
-      if (row == size || !isKept.test(first + row)) {
-        if (row > from || row == size) {
-          writer.add(
-              new FileEntry(first + from, entry.clock(), entry.rows().copy(from, row), note));
-          note = null;
-        }
-        from = row + 1;
-      }
     }
   }
 

@@ -155,16 +155,22 @@ class ColumnFileTest {
   }
 
   @Test
-  void isRewrittenWithoutSomeRows() {
+  void keepsOffsetsWhereRowsAreMissing() {
     List<FileEntry> entries = entries(new Random(1), 30, 200);
     LongPredicate isKept = offset -> offset % 7 != 0 && offset / 300 % 3 != 1;
-    Path copy = folder.resolve("copy");
-    try (ColumnFile file = ColumnFile.open(write(LAYOUT, entries, 500), LAYOUT);
-        ColumnFileWriter writer = new ColumnFileWriter(copy, LAYOUT, 400)) {
-      file.copyTo(writer, isKept);
-      writer.finish();
+    List<FileEntry> kept = new ArrayList<>();
+    for (FileEntry entry : entries) {
+      kept.add(
+          new FileEntry(entry.firstOffset(), entry.clock(), entry.rows().head(0), entry.note()));
+      for (int row = 0; row < entry.rows().size(); row++) {
+        long offset = entry.firstOffset() + row;
+        if (isKept.test(offset)) {
+          kept.add(new FileEntry(offset, entry.clock(), entry.rows().copy(row, row + 1), null));
+        }
+      }
     }
-    assertEquals(facts(entries, isKept), facts(read(copy, LAYOUT), offset -> true));
+    assertEquals(
+        facts(entries, isKept), facts(read(write(LAYOUT, kept, 400), LAYOUT), offset -> true));
   }
 
   @Test

@@ -57,27 +57,6 @@ public final class HopAggregate implements Operator, Rewinder.Aware {
       int timeColumn,
       Grid grid,
       int stepsPerWindow,
-      List<Call> calls,
-      Mode mode,
-      long idleTimeoutMillis) {
-    this(
-        input,
-        keys,
-        timeColumn,
-        grid,
-        stepsPerWindow,
-        EmptyWindows.NONE,
-        calls,
-        mode,
-        idleTimeoutMillis);
-  }
-
-  public HopAggregate(
-      Schema input,
-      List<Integer> keys,
-      int timeColumn,
-      Grid grid,
-      int stepsPerWindow,
       EmptyWindows empties,
       List<Call> calls,
       Mode mode,

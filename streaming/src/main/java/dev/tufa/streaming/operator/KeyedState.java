@@ -373,14 +373,9 @@ public final class KeyedState<S extends KeyState> {
     return Arrays.asList(keys.valuesOf(key));
   }
 
-  /** Puts back one key of a snapshot. */
-  public void restore(byte[] key, byte[] state) {
-    restore(key, state, SavedBytes.FORMAT);
-  }
-
   /**
-   * The same, from a snapshot that may be of an earlier format, and in place of what an older one
-   * had. A null state takes the key away.
+   * Puts back one key of a snapshot of this format, in place of what an older one had. A null state
+   * takes the key away.
    */
   public void restore(byte[] key, byte @Nullable [] state, int format) {
     int slot = keys.decode(key);

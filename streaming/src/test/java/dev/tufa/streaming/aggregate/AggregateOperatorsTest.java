@@ -33,7 +33,7 @@ class AggregateOperatorsTest {
 
   private static HopAggregate counts(Schema schema, Grid grid, int steps, Mode mode) {
     return new HopAggregate(
-        schema, List.of(), 0, grid, steps, List.of(call("count")), mode, 30_000);
+        schema, List.of(), 0, grid, steps, EmptyWindows.NONE, List.of(call("count")), mode, 30_000);
   }
 
   private static long millis(String instant) {

@@ -40,7 +40,15 @@ class AggregatePropertyTest {
   private record Case(List<Integer> keys, int steps, List<Call> calls, Script script) {
     HopAggregate hop(Mode mode) {
       return new HopAggregate(
-          SCHEMA, keys, TIME, Grid.ofMillis(STEP, ORIGIN), steps, calls, mode, IDLE);
+          SCHEMA,
+          keys,
+          TIME,
+          Grid.ofMillis(STEP, ORIGIN),
+          steps,
+          EmptyWindows.NONE,
+          calls,
+          mode,
+          IDLE);
     }
 
     List<Object[]> rows() {

@@ -103,7 +103,9 @@ public final class Script {
     old.state()
         .drainChanges(
             (key, state) -> snapshot.compute(HexFormat.of().formatHex(key), (k, v) -> state));
-    snapshot.forEach((key, state) -> fresh.state().restore(HexFormat.of().parseHex(key), state));
+    snapshot.forEach(
+        (key, state) ->
+            fresh.state().restore(HexFormat.of().parseHex(key), state, SavedBytes.FORMAT));
     return fresh;
   }
 

@@ -15,6 +15,7 @@ import static dev.tufa.streaming.pattern.Fixture.tick;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tufa.streaming.batch.Batch;
+import dev.tufa.streaming.operator.SavedBytes;
 import dev.tufa.streaming.pattern.Fixture.Found;
 import dev.tufa.streaming.pattern.Fixture.Row;
 import dev.tufa.streaming.pattern.PatternDefinition.Selection;
@@ -170,7 +171,7 @@ class SameAnswerTest {
           for (Entry entry : test.log) {
             for (int row = -1; row < entry.rows.size(); row++) {
               PatternMatcher matcher = matcher(test.settings, test.patterns);
-              saved.forEach((key, state) -> matcher.state().restore(key, state));
+              saved.forEach((key, state) -> matcher.state().restore(key, state, SavedBytes.FORMAT));
               output.add(
                   row < 0
                       ? tick(matcher, entry.clock)
