@@ -2,10 +2,10 @@ package dev.tufa.connectors.catalog;
 
 import dev.tufa.adapter.catalog.Pauses;
 import dev.tufa.adapter.objects.StoredStream;
-import dev.tufa.adapter.parse.SqlReader;
-import dev.tufa.adapter.session.Result;
 import dev.tufa.storage.log.Interruption;
 import dev.tufa.streaming.batch.BatchBuilder;
+import dev.tufa.streaming.error.ErrorCode;
+import dev.tufa.streaming.error.TufaException;
 import java.time.Instant;
 import java.util.Locale;
 
@@ -39,14 +39,13 @@ record Idle(Clause clause, String status, String cause, Instant time, Interrupti
   }
 
   @Override
-  public Result.Updated alter(SqlReader reader) {
+  public void resume() {
     if (!status.equals(PAUSED)) {
-      return Listed.super.alter(reader);
+      throw new TufaException(
+          ErrorCode.INVALID_QUERY,
+          "The %s has failed, so CREATE OR REPLACE it. %s".formatted(clause, cause));
     }
-    reader.expect("RESUME");
-    reader.end();
     clause.creation().catalog().resume(clause.creation().name());
-    return Result.Updated.NOTHING;
   }
 
   @Override

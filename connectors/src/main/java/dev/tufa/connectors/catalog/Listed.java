@@ -4,7 +4,9 @@ import static dev.tufa.adapter.catalog.SystemTables.number;
 import static dev.tufa.adapter.catalog.SystemTables.text;
 
 import dev.tufa.adapter.catalog.CatalogObject;
+import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.parse.SqlText;
+import dev.tufa.adapter.session.Result;
 import dev.tufa.connectors.worker.Secrets;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.Column;
@@ -32,6 +34,22 @@ sealed interface Listed extends CatalogObject permits Running, RunningSink, Idle
   Clause clause();
 
   void describe(BatchBuilder rows);
+
+  /** Nothing is left to do for one that runs, so a script may resume them all again. */
+  default void resume() {}
+
+  @Override
+  default Result.Updated alter(SqlReader reader) {
+    if (!reader.accept("RESUME")) {
+      String kind = clause().kind();
+      throw reader.expected(
+          "%s (to change a %s, use CREATE OR REPLACE)"
+              .formatted(kind.equals("sink") ? "TEST or RESUME" : "RESUME", kind));
+    }
+    reader.end();
+    resume();
+    return Result.Updated.NOTHING;
+  }
 
   /** The definition, with any secret that was written out left out. */
   @Override

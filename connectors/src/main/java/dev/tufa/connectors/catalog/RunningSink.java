@@ -1,7 +1,5 @@
 package dev.tufa.connectors.catalog;
 
-import dev.tufa.adapter.parse.SqlReader;
-import dev.tufa.adapter.session.Result;
 import dev.tufa.connectors.incident.AllAlerts;
 import dev.tufa.connectors.incident.Journal;
 import dev.tufa.connectors.sink.Sample;
@@ -47,11 +45,6 @@ record RunningSink(Running running, Sink sink, SinkSetup setup, @Nullable Worker
         LOG.warn("The {} is behind its alerts: {}", clause(), e.getMessage());
       }
     }
-  }
-
-  @Override
-  public Result.Updated alter(SqlReader reader) {
-    throw reader.expected("TEST (to change a sink, use CREATE OR REPLACE)");
   }
 
   @Override
