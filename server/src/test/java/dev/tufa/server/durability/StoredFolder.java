@@ -3,6 +3,8 @@ package dev.tufa.server.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.parse.Scripts;
 import dev.tufa.adapter.session.Access;
@@ -30,6 +32,7 @@ import java.util.zip.GZIPOutputStream;
 record StoredFolder(String name, InstantSource clock) {
   static final String SINK_FILE = "saved.jsonl";
   private static final String DATABASE = "tufa.db";
+  private static final String COLUMNS = "columns";
 
   private Path resource(String file) {
     return Prerequisites.projectRoot()
@@ -54,6 +57,7 @@ record StoredFolder(String name, InstantSource clock) {
     try (InputStream in = new GZIPInputStream(Files.newInputStream(resource(DATABASE + ".gz")))) {
       Files.copy(in, data.resolve(DATABASE));
     }
+    copyFiles(resource(COLUMNS), data.resolve(COLUMNS));
     moveSink(data, Files.copy(resource(SINK_FILE), root.resolve(SINK_FILE)));
     return data;
   }
@@ -66,7 +70,20 @@ record StoredFolder(String name, InstantSource clock) {
         new GZIPOutputStream(Files.newOutputStream(resource(DATABASE + ".gz")))) {
       Files.copy(root.resolve("compact").resolve(DATABASE), out);
     }
+    copyFiles(root.resolve("compact").resolve(COLUMNS), resource(COLUMNS));
     Files.copy(root.resolve(SINK_FILE), resource(SINK_FILE), StandardCopyOption.REPLACE_EXISTING);
+  }
+
+  private static void copyFiles(Path from, Path to) throws IOException {
+    if (Files.exists(to)) {
+      MoreFiles.deleteRecursively(to, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+    if (Files.exists(from)) {
+      Files.createDirectory(to);
+      for (Path file : MoreFiles.listFiles(from)) {
+        Files.copy(file, to.resolve(file.getFileName()));
+      }
+    }
   }
 
   /** A sink remembers its file's full path, which no other machine has. */

@@ -4,10 +4,13 @@ import static dev.tufa.server.durability.StoredFolder.SINK_FILE;
 import static dev.tufa.server.durability.StoredFolder.awaitConnectors;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
+import dev.tufa.adapter.catalog.Listing;
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.engine.EngineConfig;
 import dev.tufa.adapter.jdbc.EmbeddedDriver;
 import dev.tufa.adapter.parse.SqlText;
+import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.storage.job.Job;
 import dev.tufa.storage.store.Store;
 import dev.tufa.testing.Sql;
@@ -36,27 +39,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StoredFormatTest {
   private static final Instant NOW = Instant.parse("2025-01-01T00:00:00Z");
   private static final int HALF = 300;
-  private static final List<String> RULES =
-      List.of(
-          "joined",
-          "by_row",
-          "scored",
-          "by_window",
-          "stacked",
-          "patient",
-          "held",
-          "mostly",
-          "dead",
-          "dips",
-          "peaks",
-          "route",
-          "ahead",
-          "relief");
 
   @TempDir Path root;
 
   @ParameterizedTest
-  @ValueSource(strings = "1")
+  @ValueSource(strings = {"1", "2"})
   void everyObjectGoesOnFromItsSnapshotAsAnUnbrokenRunDoes(String version) throws Exception {
     Path data = folder(version).unpack(root);
     Path other = Files.createDirectory(root.resolve("unbroken"));
@@ -66,7 +53,7 @@ class StoredFormatTest {
         Sql unbroken = new Sql(EmbeddedDriver.connect(fresh))) {
       addRows(unbroken, 0);
       Map<String, Integer> before = new HashMap<>();
-      for (String rule : RULES) {
+      for (String rule : rules(unbroken)) {
         before.put(rule, tufa.lines("SELECT * FROM " + rule).size());
       }
       Store store = restored.catalog().store();
@@ -81,7 +68,7 @@ class StoredFormatTest {
       }
       addRows(unbroken, HALF);
       addRows(tufa, HALF);
-      for (String rule : RULES) {
+      for (String rule : rules(unbroken)) {
         String query = "SELECT _offset, * FROM " + rule;
         assertThat(tufa.lines(query))
             .as(rule)
@@ -89,7 +76,9 @@ class StoredFormatTest {
             .isEqualTo(unbroken.lines(query));
       }
       for (String table :
-          List.of("s", "limits", "learnt", "(SELECT name, key, since FROM sys.open_alerts)")) {
+          Iterables.concat(
+              named(unbroken, "STREAM|TABLE|TRANSITIONS"),
+              List.of("(SELECT name, key, since FROM sys.open_alerts)"))) {
         assertThat(tufa.lines("SELECT * FROM " + table))
             .as(table)
             .isEqualTo(unbroken.lines("SELECT * FROM " + table));
@@ -98,6 +87,8 @@ class StoredFormatTest {
         String query = "SELECT name, row_offset, content FROM " + table;
         assertThat(tufa.lines(query)).as(table).isNotEmpty().isEqualTo(unbroken.lines(query));
       }
+      tufa.run(
+          "ALTER SOURCE field RESUME", "ALTER SINK saved RESUME"); // A folder is kept as a backup.
       awaitConnectors(tufa);
       awaitConnectors(unbroken);
       assertThat(root.resolve(SINK_FILE)).hasSameTextualContentAs(other.resolve(SINK_FILE));
@@ -131,7 +122,7 @@ class StoredFormatTest {
         Sql untouched = new Sql(EmbeddedDriver.connect(left))) {
       addRows(tufa, HALF);
       addRows(untouched, HALF);
-      for (String rule : RULES) {
+      for (String rule : rules(untouched)) {
         String query = "SELECT _offset, * FROM " + rule;
         assertThat(tufa.lines(query)).as(rule).isEqualTo(untouched.lines(query));
       }
@@ -148,8 +139,27 @@ class StoredFormatTest {
         Sql tufa = new Sql(EmbeddedDriver.connect(engine))) {
       addRows(tufa, 0);
       awaitConnectors(tufa);
+      for (Listing each : engine.catalog().scope().listings()) {
+        if (each.object().relation() instanceof StreamRelation stream) {
+          stream.log().compact();
+        }
+      }
     }
     folder(version).pack(data, root);
+  }
+
+  private static List<String> rules(Sql tufa) throws SQLException {
+    List<String> rules =
+        named(tufa, "DETECTOR|ALERT|PATTERN|FORECAST|CONTROLLER|MATERIALIZED VIEW");
+    assertThat(rules).contains("joined", "held", "dips", "ahead", "relief");
+    return rules;
+  }
+
+  private static List<String> named(Sql tufa, String kinds) throws SQLException {
+    return tufa.lines("SHOW TABLES").stream()
+        .filter(line -> line.matches(".*, (" + kinds + ")"))
+        .map(line -> line.substring(0, line.indexOf(',')))
+        .toList();
   }
 
   private static StoredFolder folder(String version) {
@@ -167,7 +177,10 @@ class StoredFormatTest {
         .createObjects(
             engine,
             files,
-            sql -> sql.replace("pr DOUBLE);", "pr DOUBLE) WITH (lateness = 0 SECONDS);"));
+            sql ->
+                !version.equals("1")
+                    ? sql
+                    : sql.replace("pr DOUBLE);", "pr DOUBLE) WITH (lateness = 0 SECONDS);"));
     return engine;
   }
 
@@ -195,7 +208,7 @@ class StoredFormatTest {
     tufa.insert("s", rows);
     tufa.insert("waiting", rows.stream().map(row -> row.subList(0, 3)).toList());
     tufa.run("INSERT INTO waiting VALUES ('2030-01-01 00:00:00', 'a', 50)");
-    for (String rule : RULES) {
+    for (String rule : rules(tufa)) {
       tufa.lines("SELECT count(*) FROM " + rule);
     }
     tufa.run("UPDATE limits SET high = high - 1");
