@@ -2,10 +2,16 @@ package dev.tufa.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tufa.adapter.relation.RowsRelation;
+import dev.tufa.cluster.script.Script;
+import dev.tufa.cluster.script.ScriptCatalog;
+import dev.tufa.cluster.script.ScriptReader;
 import dev.tufa.testing.servers.Loopback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,6 +70,8 @@ class RefusalsTest {
           COPY r TO 'out.csv' | Use CREATE SINK
           INSERT INTO readings VALUES (TIMESTAMP '2024-01-01 00:00:00', 'n', 't', 1) | Send these to its topic
           COPY readings FROM 'old.csv' | Send these to its topic
+          CREATE STREAM past AS SELECT * FROM readings | Send these to its topic
+          CREATE OR REPLACE STREAM once (time TIMESTAMP) WITH (deduplicate_by = 'time') | Remove deduplicate_by
           ALTER DETECTOR r RESUME | Put the options in CREATE
           CREATE SOURCE wire INTO readings WITH (type = 'tcp', port = 1) | pass its rows to Kafka
           CREATE SINK kept FROM r WITH (type = 'file', path = 'out.csv') | folder that all workers share
@@ -80,6 +88,22 @@ class RefusalsTest {
           """)
   void theRemedyIsNamed(String statement, String remedy) throws IOException {
     assertRefused(HEAD + RULE + SINK + statement, remedy);
+  }
+
+  @Test
+  void aTableMadeByAQueryReachesTheWorkersOnceAndWithoutItsFile() throws IOException {
+    Path limits = Files.writeString(folder.resolve("limits.csv"), "tag,most\na,1\nb,2\n");
+    String table = "CREATE TABLE IF NOT EXISTS limits AS SELECT * FROM read_csv('" + limits + "');";
+    Script script;
+    try (ScriptReader reader = new ScriptReader(List.of(), Map.of(), null)) {
+      reader.read(table + table + HEAD + RULE + SINK);
+      script = reader.layOut(1).script();
+    }
+    Files.delete(limits);
+    try (ScriptCatalog worker = ScriptCatalog.of(script)) {
+      assertThat(((RowsRelation) worker.scope().relation("limits")).rows().get().next().size())
+          .isEqualTo(2);
+    }
   }
 
   @Test

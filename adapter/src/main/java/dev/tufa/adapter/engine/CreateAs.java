@@ -18,10 +18,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** {@code CREATE STREAM | TABLE [IF NOT EXISTS] name [WITH (...)] AS query}. */
-record CreateAs(
+public record CreateAs(
     String keyword, String name, boolean orReplace, boolean ifNotExists, SqlReader reader) {
   /** Empty for any other CREATE statement. */
-  static Optional<CreateAs> read(String sql) {
+  public static Optional<CreateAs> read(String sql) {
     SqlReader reader = new SqlReader(sql);
     reader.expect("CREATE");
     boolean orReplace = reader.accept("OR", "REPLACE");

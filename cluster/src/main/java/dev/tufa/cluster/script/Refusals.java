@@ -34,8 +34,7 @@ final class Refusals {
         throw refusal("A Flink job stores no rows to COPY out. Use CREATE SINK.");
       }
       if (scope.find(target).filter(found -> found.object() instanceof StoredStream).isPresent()) {
-        throw refusal(
-            "On Flink the stream %s takes rows only from Kafka. Send these to its topic.", target);
+        throw rowsFor(target);
       }
     } else if (Stream.of("CREATE", "DROP", "UPSERT", "UPDATE", "DELETE", "TRUNCATE")
         .noneMatch(reader::isAt)) {
@@ -45,6 +44,11 @@ final class Refusals {
       throw refusal(
           "On Flink a stream's rows have no common _offset. Use it only in ORDER BY, or send a number in a column of your own.");
     }
+  }
+
+  static TufaException rowsFor(String stream) {
+    return refusal(
+        "On Flink the stream %s takes rows only from Kafka. Send these to its topic.", stream);
   }
 
   /** Once the whole script has run. */
@@ -57,6 +61,11 @@ final class Refusals {
       if (object instanceof Declared.Input input && !(input.source() instanceof KafkaSource)) {
         throw refusal(
             "The %s cannot be read again after a worker fails. Let a Tufa server pass its rows to Kafka, and read that topic here.",
+            listing.describe());
+      } else if (object instanceof StoredStream stream
+          && !stream.relation().log().uniqueKey().isEmpty()) {
+        throw refusal(
+            "A Flink job stores no rows of the %s, so it cannot tell which repeat. Remove deduplicate_by, and let a Tufa server that has it pass the rows to Kafka.",
             listing.describe());
       } else if (object instanceof Derived rule) {
         checkRule(listing, rule, scope);

@@ -108,7 +108,7 @@ public final class ScriptCatalog implements AutoCloseable {
     }
   }
 
-  CatalogScope scope() {
+  public CatalogScope scope() {
     return engine.catalog().scope();
   }
 

@@ -3,6 +3,7 @@ package dev.tufa.cluster.script;
 import static java.util.Objects.requireNonNull;
 
 import dev.tufa.adapter.catalog.Listing;
+import dev.tufa.adapter.engine.CreateAs;
 import dev.tufa.adapter.function.UserFunctions;
 import dev.tufa.adapter.objects.StoredTable;
 import dev.tufa.adapter.parse.Scripts;
@@ -54,13 +55,28 @@ public final class ScriptReader implements AutoCloseable {
   private void run(String sql) {
     Refusals.checkStatement(sql, catalog.scope());
     SqlReader reader = new SqlReader(sql);
-    if (reader.isAt("CREATE") || reader.isAt("DROP")) {
+    CreateAs filled = reader.isAt("CREATE") ? CreateAs.read(sql).orElse(null) : null;
+    if (filled != null) {
+      fill(filled, sql);
+    } else if (reader.isAt("CREATE") || reader.isAt("DROP")) {
       noteTables(); // A forecast or a pattern copies a table as it is now.
       Script.Step step = new Script.Sql(sql);
       catalog.apply(step);
       steps.add(step);
     } else {
       catalog.run(sql, Access.OWNER);
+    }
+  }
+
+  /** The workers make the table empty, and get its rows as they do any other's. */
+  private void fill(CreateAs statement, String sql) {
+    if (statement.keyword().equals("STREAM")) {
+      throw Refusals.rowsFor(statement.name());
+    }
+    boolean isNew = catalog.scope().find(statement.name()).isEmpty();
+    catalog.run(sql, Access.OWNER);
+    if (isNew) {
+      steps.add(new Script.Sql(catalog.listing(statement.name()).entry().definition().ddl()));
     }
   }
 
