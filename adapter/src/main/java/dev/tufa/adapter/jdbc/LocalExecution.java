@@ -115,7 +115,7 @@ public final class LocalExecution implements Execution {
   /** The parameters' types differ only if a stream was replaced since they were gathered. */
   private List<Batch> valuesAs(Schema wanted) {
     Schema given = command.parameters();
-    if (wanted.size() == 0 || given.equals(wanted)) {
+    if (wanted.size() == 0 || given.types().equals(wanted.types())) {
       return command.values();
     }
     BatchBuilder converted = new BatchBuilder(wanted);

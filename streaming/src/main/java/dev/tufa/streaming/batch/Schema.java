@@ -26,6 +26,10 @@ public record Schema(List<Column> columns) {
     return columns.get(index).type();
   }
 
+  public List<DataType> types() {
+    return columns.stream().map(Column::type).toList();
+  }
+
   public List<String> names() {
     return columns.stream().map(Column::name).toList();
   }
