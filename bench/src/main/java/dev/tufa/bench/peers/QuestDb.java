@@ -29,6 +29,11 @@ import java.util.EnumSet;
 public final class QuestDb implements Contender {
   private static final int MICROS_PER_MILLI = 1000;
 
+  static {
+    // By default it logs each query.
+    System.setProperty("out", "/questdb-log.conf");
+  }
+
   private final Path folder = Files.createTempDirectory("questdb");
   private final CairoEngine engine;
   private final WorkerPool workers;

@@ -9,6 +9,7 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
+import dev.tufa.streaming.operator.SavedBytes;
 import dev.tufa.streaming.time.Timing;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -107,7 +108,10 @@ class StreamMergeTest {
   private static Pipeline restored(Kind kind, Pipeline old) {
     Pipeline fresh = kind.pipeline();
     for (int i = 0; i < old.states().size(); i++) {
-      old.states().get(i).drain(true, fresh.states().get(i)::restore);
+      var target = fresh.states().get(i);
+      old.states()
+          .get(i)
+          .drain(true, (key, state) -> target.restore(key, state, SavedBytes.FORMAT));
     }
     return fresh;
   }
