@@ -17,6 +17,7 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.RowProblems;
+import dev.tufa.streaming.operator.SavedBytes;
 import dev.tufa.streaming.operator.Step;
 import dev.tufa.streaming.time.Grid;
 import java.util.ArrayList;
@@ -116,7 +117,9 @@ class OperatorLawsTest {
       Batch result = operator.process(builder.build(), ROWS);
       IntStream.range(0, result.size()).mapToObj(result::row).forEach(output::add);
       Operator restored = factory.get();
-      operator.state().drainChanges(restored.state()::restore);
+      operator
+          .state()
+          .drainChanges((key, state) -> restored.state().restore(key, state, SavedBytes.FORMAT));
       operator = restored;
     }
     return output;
