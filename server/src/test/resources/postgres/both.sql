@@ -16,6 +16,7 @@ SELECT x::float8 FROM (VALUES ('1e15'), ('123456789012345'), ('0.0001'), ('0.000
 SELECT x::float4 FROM (VALUES ('1e6'), ('123456'), ('1234567'), ('0.1'), ('1e-5'), ('NaN'), ('123456.7')) t (x);
 SELECT interval '1 day 2 hours 0.5 seconds' AS a, interval '-90 min' AS b, interval '14 months' AS c, '\x00ff'::bytea AS d,
   E'a\tb\u00e9\\\101' AS e, $q$a\b$q$ AS f, '10:00:00.50'::time AS g, '{a,"b c",""}'::text[] AS h, 'yes'::bool AS i;
+SELECT round(temp::numeric, 2) AS a, round(CAST(n AS numeric), 1) AS b, trunc((temp / 7)::numeric, 3) AS c FROM readings ORDER BY time;
 
 -- Grafana: its editor
 SELECT current_setting('server_version_num')::int / 10000 AS version;

@@ -334,7 +334,10 @@ final class EngineStatement implements Action {
     return switch (verb) {
       case "INSERT", "UPSERT" -> "INSERT 0 " + count;
       case "UPDATE", "DELETE", "COPY" -> verb + " " + count;
-      case "CREATE", "DROP", "ALTER" -> verb + " " + words.peek().value().toUpperCase(Locale.ROOT);
+      case "CREATE", "DROP", "ALTER" ->
+          verb
+              + (words.accept("materialized") ? " MATERIALIZED " : " ")
+              + words.peek().value().toUpperCase(Locale.ROOT);
       default -> verb;
     };
   }

@@ -343,6 +343,16 @@ class PgjdbcTest {
   }
 
   @Test
+  void aQuestionMarkInARowPatternIsAQuantifier() throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT n FROM (SELECT i FROM generate_series(1, 3) AS i) MATCH_RECOGNIZE (ORDER BY i MEASURES count(*) AS n PATTERN (a (b+?)?) DEFINE b AS i > 0)")) {
+      assertThat(Sql.lines(rows, 2)).containsExactly("2", "1");
+    }
+  }
+
+  @Test
   void aWarningIsANotice() throws SQLException {
     run(
         "CREATE STREAM strict (time TIMESTAMP, v DOUBLE) WITH (lateness = 0 SECONDS)",

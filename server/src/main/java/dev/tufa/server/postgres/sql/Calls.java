@@ -28,6 +28,7 @@ final class Calls {
           arguments.size() == 2
               ? Node.fill(name, "(($2) AT TIME ZONE ($1))", arguments.get(0), arguments.get(1))
               : null;
+      case "round", "trunc" -> arguments.size() == 2 ? withScale(name, arguments) : null;
       case "json_build_object", "jsonb_build_object" -> object(name, arguments);
       default -> null;
     };
@@ -41,6 +42,21 @@ final class Calls {
       case "dow" -> Node.fill(origin, "(EXTRACT(DOW FROM $1) - 1)", time);
       default -> null;
     };
+  }
+
+  /** {@code round(x::numeric, 2)} has two digits after the point, and no more zeros. */
+  private static @Nullable Node withScale(Node name, List<List<Node>> arguments) {
+    List<Node> number = arguments.get(0);
+    List<Node> digits = arguments.get(1);
+    return number.size() == 1
+            && number.get(0).kind() == Node.Kind.RUN
+            && new Translation(number)
+                .sql()
+                .matches("(?is)\\s*CAST\\(.* AS +(DECIMAL|NUMERIC)[\\d(), ]*")
+            && digits.size() == 1
+            && digits.get(0).text().matches("\\d")
+        ? Node.fill(name, "CAST(" + name.value() + "($1, $2) AS DECIMAL(38, $2))", number, digits)
+        : null;
   }
 
   private static @Nullable Node object(Node origin, List<List<Node>> arguments) {

@@ -45,7 +45,7 @@ public final class Lexer {
     Lexer lexer = new Lexer(text);
     List<List<Node>> statements = new ArrayList<>();
     while (lexer.at < text.length()) {
-      List<Node> nodes = lexer.readUpTo(";", 0);
+      List<Node> nodes = lexer.readUpTo(";", 0, false);
       if (nodes.size() > 1) {
         statements.add(nodes.subList(0, nodes.size() - 1));
       }
@@ -54,7 +54,7 @@ public final class Lexer {
   }
 
   /** The last piece is the closing sign, or for a statement perhaps the end of the text. */
-  private List<Node> readUpTo(String closer, int depth) {
+  private List<Node> readUpTo(String closer, int depth, boolean isRowPattern) {
     List<Node> nodes = new ArrayList<>();
     while (true) {
       Node node = next();
@@ -69,7 +69,7 @@ public final class Lexer {
       } else if (node.is(")", "]", ";", "")) {
         throw node.error(
             PgError.SYNTAX, depth == 0 ? "No bracket is open here." : "Expected " + closer + ".");
-      } else if (node.is("?")) {
+      } else if (node.is("?") && !isRowPattern) {
         throw node.error(PgError.SYNTAX, "Write parameters as $1, $2 and so on.");
       } else if (!node.is("(", "[")) {
         nodes.add(node);
@@ -78,7 +78,9 @@ public final class Lexer {
             PgError.LIMIT_EXCEEDED,
             "The statement nests brackets more than %d deep. Simplify it.".formatted(depth));
       } else {
-        List<Node> items = readUpTo(node.is("(") ? ")" : "]", depth + 1);
+        boolean opensPattern = depth > 0 && Node.at(nodes, nodes.size() - 1).is("pattern");
+        List<Node> items =
+            readUpTo(node.is("(") ? ")" : "]", depth + 1, isRowPattern || opensPattern);
         nodes.add(new Node(Kind.BRACKETS, node.text(), node.gap(), node.index(), items));
       }
     }

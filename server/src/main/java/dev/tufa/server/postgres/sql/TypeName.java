@@ -56,6 +56,7 @@ record TypeName(
   /** Whether Tufa reads it as it is written. */
   boolean isOwn() {
     return length == 1 + modifier.size()
+        && (modifier.isEmpty() || !name.equals("timestamptz"))
         && name.matches(
             "bool(ean)?|(small|big)?int|integer|real|decimal|numeric|(var)?char|text|date|time(stamp(tz)?)?");
   }
