@@ -83,8 +83,9 @@ public final class PostgresBenchmark implements Benchmark {
       Race race = new Race(ours, theirs, report);
       race.run("COPY FROM STDIN", sql -> load(sql, sql.equals(ours) ? "STREAM" : "TABLE", csv));
       theirs.run("CREATE INDEX ON events (k, time)", "VACUUM ANALYZE events");
-      race.run("read as text", sql -> read(sql.connection(), 0));
-      race.run("read in binary", sql -> read(sql.connection(), -1));
+      race.run("read as text", sql -> read(sql.connection(), 0, true));
+      race.run("read in binary", sql -> read(sql.connection(), -1, true));
+      race.run("read as text, hardly decoded", sql -> read(sql.connection(), 0, false));
       race.run("COPY TO STDOUT", PostgresBenchmark::unload);
       askByKey(ours.connection());
       double median = askByKey(ours.connection());
@@ -129,8 +130,13 @@ public final class PostgresBenchmark implements Benchmark {
     return System.nanoTime() - began;
   }
 
-  /** With a threshold of -1 the driver asks for binary values, and with 0 it never does. */
-  private static long read(Connection connection, int threshold) throws SQLException {
+  /**
+   * With a threshold of -1 the driver asks for binary values, and with 0 it never does. To make
+   * Java's objects of them costs the driver more than either server spends, so one measure has only
+   * every thousandth row decoded.
+   */
+  private static long read(Connection connection, int threshold, boolean decodesAll)
+      throws SQLException {
     connection.setAutoCommit(false);
     long began = System.nanoTime();
     long count = 0;
@@ -138,6 +144,9 @@ public final class PostgresBenchmark implements Benchmark {
       query.unwrap(org.postgresql.PGStatement.class).setPrepareThreshold(threshold);
       query.setFetchSize(FETCH_ROWS);
       for (ResultSet rows = query.executeQuery(); rows.next(); count++) {
+        if (!decodesAll && count % 1000 != 0) {
+          continue;
+        }
         int row =
             (int)
                 ((rows.getObject(1, OffsetDateTime.class).toInstant().toEpochMilli() - START_MILLIS)
