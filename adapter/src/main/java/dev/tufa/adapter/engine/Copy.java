@@ -59,9 +59,7 @@ final class Copy {
     reader.expect("FROM");
     String pattern = reader.string();
     Path path = session.access.files().resolve(pattern);
-    DataFile file =
-        DataFile.of(pattern, session.access.files()::resolve, null, reader.options().asMap());
-    reader.end();
+    DataFile file = DataFile.of(pattern, session.access.files()::resolve, null, options(reader));
     try (Loads.Load load = loads.begin(name, path);
         FileBatches batches =
             file.load(
@@ -77,11 +75,19 @@ final class Copy {
     }
   }
 
+  private static Map<String, String> options(SqlReader reader) {
+    if (reader.isAt("(")) {
+      throw reader.expected("options written WITH (name = value, ...)");
+    }
+    Map<String, String> options = reader.options().asMap();
+    reader.end();
+    return options;
+  }
+
   private static Result export(SqlNode node, SqlReader reader, EngineSession session) {
     reader.expect("TO");
     Path path = session.access.files().resolve(reader.string());
-    Map<String, String> options = reader.options().asMap();
-    reader.end();
+    Map<String, String> options = options(reader);
     Query query = Query.plan(node, session.catalog.scope(), session.access.files());
     if (query.live()) {
       throw SourceLocation.of(node)

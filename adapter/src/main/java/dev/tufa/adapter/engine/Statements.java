@@ -86,7 +86,11 @@ final class Statements {
       return command(() -> catalog.drop(after("DROP", sql), access));
     } else if (reader.accept("ALTER")) {
       catalog.readKind(reader);
-      reader.objectName();
+      boolean mayBeAbsent = reader.accept("IF", "EXISTS");
+      String name = reader.objectName();
+      if (mayBeAbsent && scope.find(name).isEmpty()) {
+        return command(() -> {});
+      }
       return reader.isAt("TEST")
           ? Query.ofTexts(List.of("status", "answer"), () -> test(after("ALTER", sql), access))
           : new Statement.Command(session -> alter(after("ALTER", sql), access));
@@ -175,6 +179,7 @@ final class Statements {
   private CatalogObject altered(SqlReader reader, Access access) {
     ObjectKind kind = catalog.readKind(reader);
     access.require(kind.role(), "ALTER " + kind.keyword());
+    reader.accept("IF", "EXISTS");
     SourceLocation position = reader.position();
     return catalog.get(kind, reader.objectName(), position).object();
   }

@@ -95,6 +95,14 @@ record ColumnList(Schema columns, List<Integer> key) {
         (notNull || isKey) && reader.isAt("NULL"),
         () -> reader.expected("a comma or a closing bracket"));
     reader.accept("NULL");
+    reader.refuseIf(
+        reader.isAt("DEFAULT"),
+        () ->
+            reader
+                .position()
+                .error(
+                    ErrorCode.UNSUPPORTED,
+                    "A column has no DEFAULT: one that is left out is NULL. Use coalesce in a view."));
     if (isKey) {
       keys.add(List.of(name));
     }

@@ -141,6 +141,10 @@ final class DeclaredColumns {
     if (ifExists && indexOf(column) < 0) {
       return;
     }
+    if (primaryKey.stream().anyMatch(column::equalsIgnoreCase)) {
+      throw position.error(
+          ErrorCode.OBJECT_IN_USE, column + " is part of the primary key, which cannot change.");
+    }
     items.remove(find(column, position));
     if (items.isEmpty()) {
       throw position.error(

@@ -1,8 +1,14 @@
 package dev.tufa.adapter.parse;
 
+import static dev.tufa.parser.TufaParserConstants.MATCH;
+import static dev.tufa.parser.TufaParserConstants.OMIT;
+import static dev.tufa.parser.TufaParserConstants.PER;
+import static dev.tufa.parser.TufaParserConstants.SHOW;
+
 import dev.tufa.parser.SimpleCharStream;
 import dev.tufa.parser.Token;
 import dev.tufa.parser.TufaParserTokenManager;
+import dev.tufa.streaming.error.ErrorCode;
 import java.io.Reader;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -94,6 +100,13 @@ public final class ClauseSpellings extends TufaParserTokenManager {
       ready.add(made(GROUP, "GROUP", token));
       ready.add(made(LPAREN, "(", token));
       ready.add(token);
+    } else if (token.kind == MATCH
+        && previous == PER
+        && Set.of(WITH, OMIT, SHOW).contains(next())) {
+      throw SourceLocation.of(take())
+          .error(
+              ErrorCode.UNSUPPORTED,
+              "ALL ROWS PER MATCH takes no option. It shows empty matches, whose CLASSIFIER() is NULL, and no unmatched rows.");
     } else {
       ready.add(token);
       trackBrackets(token);

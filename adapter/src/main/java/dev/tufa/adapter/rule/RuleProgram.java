@@ -62,18 +62,23 @@ public record RuleProgram(String sql, Program program, StreamRelation stream, lo
 
   /** Plans the query of a materialized view. */
   public static RuleProgram of(Creation creation, Fragment query, Analysis analysis) {
-    return of(
-        creation,
-        query.text(),
-        analysis,
-        () ->
-            creation
-                .scope()
-                .find(creation.name())
-                .filter(old -> old.dependencies().equals(analysis.dependencies()))
-                .map(
-                    old ->
-                        old.object() instanceof Derived view ? view.query().tableClock() : null));
+    RuleProgram view =
+        of(
+            creation,
+            query.text(),
+            analysis,
+            () ->
+                creation
+                    .scope()
+                    .find(creation.name())
+                    .filter(old -> old.dependencies().equals(analysis.dependencies()))
+                    .map(
+                        old ->
+                            old.object() instanceof Derived kept
+                                ? kept.query().tableClock()
+                                : null));
+    view.tellStates(creation, /* hasStage= */ false);
+    return view;
   }
 
   private static RuleProgram of(

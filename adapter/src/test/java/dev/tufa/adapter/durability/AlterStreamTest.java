@@ -150,6 +150,25 @@ class AlterStreamTest {
   }
 
   @Test
+  void aRollupKeepsItsOpenWindowWhenItsStreamGetsALateness() {
+    try (Site site = site(true)) {
+      site.run(
+          STREAM,
+          "CREATE MATERIALIZED VIEW tens AS SELECT time_bucket('10 s', time) AS time, k, sum(v) AS total FROM s GROUP BY ALL",
+          "CREATE DETECTOR rise ON tens PARTITION BY k METRICS (total > prev(total))",
+          row("s v", 1, 1),
+          "ALTER STREAM IF EXISTS s SET (lateness = 5 SECONDS)",
+          "ALTER STREAM IF EXISTS absent SET (lateness = 5 SECONDS)",
+          row("s v", 12, 10),
+          row("s v", 9, 2));
+      site.crash();
+      site.run(row("s v", 18, 20), "ALTER STREAM s RESET (lateness)", row("s v", 40, 0));
+      assertThat(site.rows("SELECT CAST(total AS INTEGER) FROM tens")).containsExactly("3", "30");
+      assertThat(site.rows("SELECT count(*) FROM rise")).containsExactly("1");
+    }
+  }
+
+  @Test
   void rowsThatWaitAreJudgedOnceUnderAnotherLateness() {
     try (Site site = site(true)) {
       site.run(

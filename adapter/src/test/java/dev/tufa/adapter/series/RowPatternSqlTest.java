@@ -77,6 +77,7 @@ class RowPatternSqlTest {
         s # MEASURES v AS x PATTERN (A) DEFINE A AS v > (SELECT 1) # no subquery
         s # MEASURES anomaly_score(v) AS x PATTERN (A) DEFINE A AS v > 0 # Compute it in a subquery
         s # ORDER BY v MEASURES v AS x PATTERN (A) WITHIN INTERVAL '1' HOUR DEFINE A AS v > 0 # WITHIN needs
+        s # ALL ROWS PER MATCH WITH UNMATCHED ROWS PATTERN (A) DEFINE A AS v > 0 # takes no option
         s # PATTERN (A) DEFINE A AS v > 0 # Add MEASURES
         live # MEASURES v AS x PATTERN (A $) DEFINE A AS v > 0 # never ends
         live # ORDER BY v MEASURES v AS x PATTERN (A) DEFINE A AS v > 0 # one ascending time
