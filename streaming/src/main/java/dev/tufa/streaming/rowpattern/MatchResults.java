@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.Column;
+import dev.tufa.streaming.batch.RowSelector;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.ErrorCode;
@@ -17,6 +18,7 @@ import dev.tufa.streaming.operator.RowProblems;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,12 @@ final class MatchResults {
   private final IntArrayList slots = new IntArrayList();
   private final IntArrayList causes = new IntArrayList();
   private RowProblems problems = RowProblems.STRICT;
+
+  // Where keys are taken one by one: the input row of each result, and their order by those.
+  private final IntArrayList inputRows = new IntArrayList();
+  private final RowSelector selector = new RowSelector();
+  private int[] starts = {};
+  private int[] order = {};
 
   // The matches whose terms are still to be computed. An empty one has its row, at place START.
   private final Vector[] rows;
@@ -77,6 +85,7 @@ final class MatchResults {
     problems = listener;
     slots.clear();
     causes.clear();
+    inputRows.clear();
     computed = 0;
     for (Vector column : columns) {
       column.reset(0);
@@ -90,17 +99,18 @@ final class MatchResults {
       rows[i].copy(key.columns[i], key.indexOf(key.bestStart), rowCount, length);
     }
     places = IntArrays.grow(places, rowCount + length);
+    boolean showsAllRows = clauses.showsAllRows();
     int shown = 0;
     Path path = match;
     for (int at = rowCount + length - 1; at >= rowCount; at--) {
       places[at] = requireNonNull(path).place;
-      shown += automaton.isExcluded(path.place) ? 0 : 1;
+      shown += showsAllRows && !automaton.isExcluded(path.place) ? 1 : 0;
       path = path.before;
     }
     rowCount += length;
     ends.add(rowCount);
     numbers.add(key.matchCount);
-    for (int left = clauses.showsAllRows() ? shown : 1; left > 0; left--) {
+    for (int left = showsAllRows ? shown : 1; left > 0; left--) {
       slots.add(slot);
       causes.add(cause);
     }
@@ -118,6 +128,29 @@ final class MatchResults {
     }
   }
 
+  /** Says which input row gave the results since the last call. */
+  void noteRow(int row) {
+    while (inputRows.size() < causes.size()) {
+      inputRows.add(row);
+    }
+  }
+
+  /** Has the results so far come in the order of their input rows, which a count sorts. */
+  void orderByRow(int inputSize) {
+    starts = IntArrays.grow(starts, inputSize + 1, 0);
+    order = IntArrays.grow(order, inputRows.size(), 0);
+    Arrays.fill(starts, 0, inputSize + 1, 0);
+    for (int i = 0; i < inputRows.size(); i++) {
+      starts[inputRows.getInt(i) + 1]++;
+    }
+    for (int row = 0; row < inputSize; row++) {
+      starts[row + 1] += starts[row];
+    }
+    for (int i = 0; i < inputRows.size(); i++) {
+      order[starts[inputRows.getInt(i)]++] = i;
+    }
+  }
+
   Batch finish() {
     compute();
     for (int key = 0; key < keyCount && !slots.isEmpty(); key++) {
@@ -127,7 +160,15 @@ final class MatchResults {
         columns[key].setFrom(i, stored, slots.getInt(i));
       }
     }
-    return new Batch(columns, causes.size(), causes.elements());
+    Batch found = new Batch(columns, causes.size(), causes.elements());
+    if (inputRows.isEmpty()) {
+      return found;
+    }
+    order = IntArrays.grow(order, found.size());
+    for (int i = inputRows.size(); i < found.size(); i++) {
+      order[i] = i;
+    }
+    return selector.select(found, order, found.size());
   }
 
   private void compute() {
@@ -152,8 +193,12 @@ final class MatchResults {
     return places[row] != Automaton.START && term.counts(automaton.variableOf(places[row]));
   }
 
-  private boolean isShown(int row, int end) {
-    return clauses.showsAllRows() ? !automaton.isExcluded(places[row]) : row == end - 1;
+  private int firstShown(int start, int end) {
+    return clauses.showsAllRows() ? start : end - 1;
+  }
+
+  private boolean isShown(int row) {
+    return !clauses.showsAllRows() || !automaton.isExcluded(places[row]);
   }
 
   private void pick(MatchTerm term, Vector values) {
@@ -161,8 +206,8 @@ final class MatchResults {
     for (int match = 0, start = 0; match < ends.size(); start = ends.getInt(match++)) {
       int end = ends.getInt(match);
       int count = 0;
-      for (int row = start, seen = start; row < end; row++) {
-        if (!isShown(row, end)) {
+      for (int row = firstShown(start, end), seen = start; row < end; row++) {
+        if (!isShown(row)) {
           continue;
         }
         for (int last = term.isFinal() ? end - 1 : row; seen <= last; seen++) {
@@ -199,8 +244,8 @@ final class MatchResults {
     for (int match = 0, start = 0; match < ends.size(); start = ends.getInt(match++)) {
       int end = ends.getInt(match);
       summary.clear();
-      for (int row = start, seen = start; row < end; row++) {
-        if (!isShown(row, end)) {
+      for (int row = firstShown(start, end), seen = start; row < end; row++) {
+        if (!isShown(row)) {
           continue;
         }
         for (int last = term.isFinal() ? end - 1 : row; seen <= last; seen++) {

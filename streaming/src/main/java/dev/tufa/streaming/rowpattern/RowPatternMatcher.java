@@ -5,6 +5,7 @@ import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.Schema;
 import dev.tufa.streaming.operator.FrameLimit;
+import dev.tufa.streaming.operator.KeyRuns;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Mode;
 import dev.tufa.streaming.operator.Operator;
@@ -49,6 +50,7 @@ public final class RowPatternMatcher implements Operator, Rewinder.Aware {
   private final MatchResults results;
   private final Search search;
   private final IntArrayList touched = new IntArrayList();
+  private final KeyRuns runs = new KeyRuns();
   private @Nullable ClockMarks marks;
   private long toleranceMillis;
   private int maxFrameRows;
@@ -106,15 +108,10 @@ public final class RowPatternMatcher implements Operator, Rewinder.Aware {
       state.slotsOf(rows, slots);
       findFits(rows);
     }
-    int row = 0;
-    for (; marks != null && marks.hasNext(); marks.advance()) {
-      for (; row < rows.size() && rows.cause(row) <= marks.cause(); row++) {
-        take(rows, row, step);
-      }
-      takeMark(marks);
-    }
-    for (; row < rows.size(); row++) {
-      take(rows, row, step);
+    if (marks != null && marks.hasNext()) {
+      takeAmongMarks(rows, marks, step);
+    } else if (rows.size() > 0) {
+      takeKeyByKey(rows, step);
     }
     noteChanges();
     if (step.kind() == Step.Kind.TICK && isLive) {
@@ -125,6 +122,34 @@ public final class RowPatternMatcher implements Operator, Rewinder.Aware {
       all.forEach((int slot) -> search.advance(state.get(slot), slot, Long.MAX_VALUE, lastCause));
     }
     return results.finish();
+  }
+
+  private void takeAmongMarks(Batch rows, ClockMarks among, Step step) {
+    int row = 0;
+    for (; among.hasNext(); among.advance()) {
+      for (; row < rows.size() && rows.cause(row) <= among.cause(); row++) {
+        take(touch(slots[row]), rows, row, step);
+      }
+      takeMark(among);
+    }
+    for (; row < rows.size(); row++) {
+      take(touch(slots[row]), rows, row, step);
+    }
+  }
+
+  /** A key's rows and paths then stay in the processor's cache. */
+  private void takeKeyByKey(Batch rows, Step step) {
+    runs.sortBySlot(slots, state.slotLimit(), rows.size());
+    int[] order = runs.order();
+    for (int run = 0; run < runs.count(); run++) {
+      KeyRows key = touch(runs.slot(run));
+      for (int at = runs.start(run), end = runs.end(run); at < end; at++) {
+        take(key, rows, order[at], step);
+        results.noteRow(order[at]);
+      }
+    }
+    results.orderByRow(rows.size());
+    lastCause = rows.cause(rows.size() - 1);
   }
 
   private void findFits(Batch rows) {
@@ -144,9 +169,8 @@ public final class RowPatternMatcher implements Operator, Rewinder.Aware {
     }
   }
 
-  private void take(Batch rows, int row, Step step) {
+  private void take(KeyRows key, Batch rows, int row, Step step) {
     int slot = slots[row];
-    KeyRows key = touch(slot);
     lastCause = rows.cause(row);
     if (columns.order >= 0) {
       LongVector order = rows.longs(columns.order);
