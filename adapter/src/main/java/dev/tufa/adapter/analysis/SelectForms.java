@@ -9,7 +9,9 @@ import dev.tufa.streaming.error.ErrorCode;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
@@ -18,6 +20,7 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.SqlWith;
@@ -56,6 +59,19 @@ final class SelectForms {
         && function.getOperator().getName().matches("(?i)count|min|max|(bit|bool)_(and|or|xor)")) {
       // No order changes these, and Calcite takes none.
       return function;
+    } else if (call.getKind() == SqlKind.WITHIN_GROUP
+        && call.operand(0) instanceof SqlBasicCall function
+        && function.getOperator().getName().matches("(?i)arg_(min|max)")) {
+      // An order settles their ties, and Calcite allows one only under their other names.
+      String name = function.getOperator().getName().substring("arg_".length()) + "_by";
+      function.setOperator(
+          new SqlUnresolvedFunction(
+              new SqlIdentifier(name, function.getParserPosition()),
+              null,
+              null,
+              null,
+              null,
+              SqlFunctionCategory.USER_DEFINED_FUNCTION));
     }
     return call;
   }
