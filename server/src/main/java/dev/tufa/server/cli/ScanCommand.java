@@ -22,9 +22,11 @@ import picocli.CommandLine.Option;
 @CommandLine.Command(
     name = "scan",
     description =
-        "Finds the anomalies in a CSV or JSON file, and prints the SQL that watches for them live.")
+        "Finds the anomalies in a CSV, JSON or Parquet file, and prints the SQL that watches for them live.")
 final class ScanCommand extends Subcommand {
-  @CommandLine.Parameters(paramLabel = "FILE", description = "The file, which may be gzipped.")
+  @CommandLine.Parameters(
+      paramLabel = "FILE",
+      description = "The file, which may be gzipped, or a pattern in quotes, such as 'logs/*.csv'.")
   private Path file = Path.of("");
 
   @Option(names = "--html", paramLabel = "OUT", description = "Also writes a page of charts.")
