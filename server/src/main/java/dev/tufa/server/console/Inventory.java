@@ -70,7 +70,9 @@ final class Inventory {
         rule == null ? null : rule.source(),
         rule == null ? List.of() : rule.derived().keys(),
         CONNECTORS.contains(listing.kind()) ? null : listing.entry().definition().ddl(),
-        relation == null || rule != null ? List.of() : columns(relation));
+        relation == null || (rule != null && !listing.kind().equals("MATERIALIZED VIEW"))
+            ? List.of()
+            : columns(relation));
   }
 
   private static Entry describe(Relation table) {

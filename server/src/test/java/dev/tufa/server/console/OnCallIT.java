@@ -125,6 +125,10 @@ class OnCallIT extends ConsoleCase {
     browser.see("main", "Rules\n1 in trouble", "pattern zz_twice", "206 good");
     browser.type("input[type=search]", "s99");
     browser.see("tbody tr", "s99");
+    server.sql(
+        "CREATE MATERIALIZED VIEW hourly WITH (max_keys = 2) AS SELECT time_bucket('1 hour', time) AS time, device, avg(temp) AS mean FROM sensor GROUP BY ALL");
+    browser.type("input[type=search]", "hourly");
+    browser.see("main", "Streams, tables and views\n1 in trouble", "device, mean");
   }
 
   @Test

@@ -56,6 +56,8 @@ export class Plot {
   #markLabel;
   #plot;
   #resizes;
+  #theme = matchMedia('(prefers-color-scheme: dark)');
+  #repaint = () => this.#plot.redraw(false, true);
 
   /**
    * @param {HTMLElement} box
@@ -106,6 +108,7 @@ export class Plot {
     box.append(this.#readout);
     this.#resizes = new ResizeObserver(() => this.#plot.setSize({ width: box.clientWidth, height }));
     this.#resizes.observe(box);
+    this.#theme.addEventListener('change', this.#repaint);
   }
 
   /** @param {Scene} scene */
@@ -129,6 +132,7 @@ export class Plot {
 
   close() {
     this.#resizes.disconnect();
+    this.#theme.removeEventListener('change', this.#repaint);
     this.#plot.destroy();
     this.#readout.remove();
   }

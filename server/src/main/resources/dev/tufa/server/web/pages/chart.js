@@ -44,7 +44,7 @@ function Fleet({ query, status, outline, keys, value }) {
         'span',
         { class: 'note' },
         rows ? counted(rows, 'row') : 'No recent values',
-        newest !== null && `, the last ${ageText(newest, status.now)}`,
+        newest !== null && `, the newest ${ageText(newest, status.now)}`,
       ),
     );
   }

@@ -156,7 +156,7 @@ export function HealthPage({ query, status }) {
       group('Rules', RULE_KINDS, '#rules'),
       group('Sources', ['source'], link('health', { q: 'source' })),
       group('Sinks', ['sink'], link('health', { q: 'sink' })),
-      group('Streams, tables and views', ['stream', 'table', 'view'], '#health'),
+      group('Streams, tables and views', ['stream', 'table', 'view', 'materialized view'], '#health'),
       tile(
         'Disk',
         disk ?? (status.isDurable ? 'Has room' : 'Not in use'),
