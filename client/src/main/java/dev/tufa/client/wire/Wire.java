@@ -244,12 +244,8 @@ public final class Wire {
         readList(
             in,
             from -> new CatalogListing.Function(readText(from), from.readInt(), from.readInt()));
-    try {
-      for (CatalogListing.Table table : tables) {
-        table.key().addAll(readList(in, Wire::readText));
-      }
-    } catch (EOFException e) {
-      // The keys come last, and a server that knows of none sends none.
+    for (CatalogListing.Table table : tables) {
+      table.key().addAll(readList(in, Wire::readText));
     }
     return new CatalogListing(tables, functions);
   }
