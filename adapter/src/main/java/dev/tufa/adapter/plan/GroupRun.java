@@ -99,7 +99,7 @@ final class GroupRun {
     } else if (part instanceof Plan.Project project) {
       return project.items().stream().allMatch(Purity::isPure) && follow(project.input());
     } else if (part instanceof Plan.Join join) {
-      holdsLeft.computeIfAbsent(join, same -> JoinRun.prefersLeft(program, join, execution));
+      holdsLeft.computeIfAbsent(join, JoinRun::prefersLeft);
       return (join.condition() == null || Purity.isPure(join.condition())) && follow(probing(join));
     }
     return part instanceof Plan.Union union && union.inputs().stream().allMatch(this::follow);

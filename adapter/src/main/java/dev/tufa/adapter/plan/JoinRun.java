@@ -24,10 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class JoinRun {
   private static final int INDEX_BYTES_PER_ROW = 12;
   private static final int INDEX_BYTES_PER_KEY = 32;
-  private static final int BAND_BYTES_PER_ROW = 24;
-
-  /** Testing so many rows of a key costs less than sorting the other side. */
-  private static final int FEW_ROWS = 40;
+  private static final int BAND_BYTES_PER_ROW = 36;
 
   private final Program program;
   private final Plan.Join plan;
@@ -49,26 +46,13 @@ final class JoinRun {
     JoinRun run = new JoinRun(program, plan, execution);
     Share left = run.whole(plan.left(), run.leftColumns);
     Share right = run.whole(plan.right(), run.rightColumns);
-    boolean holdsLeft = prefersLeft(program, plan, execution);
-    if (holdsLeft != run.holdsLeft(run.isLeftSmaller())) {
-      return run.join(
-          left, right, holdsLeft, rows -> run.joinOrSplit(left, right, !holdsLeft, false));
-    }
+    boolean holdsLeft = prefersLeft(plan);
     return run.joinOrSplit(left, right, holdsLeft, !plan.keys().isEmpty());
   }
 
-  private boolean isLeftSmaller() {
-    return 2 * Sizes.rows(plan.left()) < Sizes.rows(plan.right());
-  }
-
   /** Whether the left side is the one to hold, if memory allows. */
-  static boolean prefersLeft(Program program, Plan.Join plan, Execution execution) {
-    JoinRun run = new JoinRun(program, plan, execution);
-    boolean leftIsSmaller = run.isLeftSmaller();
-    return run.gainsBySorting(
-            !leftIsSmaller, Math.min(Sizes.rows(plan.left()), Sizes.rows(plan.right())))
-        ? !leftIsSmaller
-        : run.holdsLeft(leftIsSmaller);
+  static boolean prefersLeft(Plan.Join plan) {
+    return 2 * Sizes.rows(plan.left()) < Sizes.rows(plan.right()) && canHoldLeft(plan);
   }
 
   /** A join that holds one side, for a caller that has the other; or null if that does not fit. */
@@ -84,30 +68,8 @@ final class JoinRun {
     return run.hold(join, side, memory) == 0 ? join : null;
   }
 
-  /** Whether a side should be held though it is the larger, because only it can be searched. */
-  private boolean gainsBySorting(boolean ofLeft, double otherRows) {
-    return plan.keys().isEmpty()
-        && otherRows > FEW_ROWS
-        && holdsLeft(ofLeft) == ofLeft
-        && holdsLeft(!ofLeft) != ofLeft
-        && shape.bandOf(ofLeft) != null
-        && shape.bandOf(!ofLeft) == null
-        && !isSeenToBeFew(ofLeft ? plan.right() : plan.left());
-  }
-
-  /** A side that is made of tables alone costs little to count, and a guess can be far off. */
-  private boolean isSeenToBeFew(Plan side) {
-    if (Lineage.scans(side).findAny().isPresent() || !Repeatable.is(side)) {
-      return false;
-    }
-    try (Feed rows = new HistoryRun(program, side, execution)) {
-      Batch first = rows.next();
-      return first == null || (first.size() <= FEW_ROWS && rows.next() == null);
-    }
-  }
-
-  private boolean holdsLeft(boolean leftIsSmaller) {
-    return leftIsSmaller && plan.kind() != JoinKind.MARK && !plan.isAsOf();
+  private static boolean canHoldLeft(Plan.Join plan) {
+    return plan.kind() != JoinKind.MARK && !plan.isAsOf();
   }
 
   private Share whole(Plan side, ColumnSubset needed) {
@@ -152,7 +114,7 @@ final class JoinRun {
         Feeds.inTurn(
             count,
             i -> {
-              boolean smaller = holdsLeft(lefts.get(i).rows() < rights.get(i).rows());
+              boolean smaller = lefts.get(i).rows() < rights.get(i).rows() && canHoldLeft(plan);
               return joinOrSplit(
                   lefts.get(i),
                   rights.get(i),

@@ -74,6 +74,10 @@ class TimeJoinsOnHistoryTest {
         "FULL JOIN b ON a.k = b.k AND a.t - b.t <= INTERVAL '9' SECOND AND a.t >= b.t",
         "RIGHT JOIN b ON a.x BETWEEN b.x AND b.n - 300",
         "JOIN b ON b.x > a.x - 1 AND b.x < a.x + 1",
+        "LEFT JOIN b ON a.n BETWEEN b.n AND b.n + b.n * b.n % 23 - 3",
+        "FULL JOIN b ON a.k = b.k AND a.x > b.x AND a.x < b.x + b.n % 7 * (b.n % 11)",
+        "JOIN b ON a.n >= 200 - b.n % 50 AND a.n < nullif(200 + b.n % 50, 203) AND a.k <> b.k",
+        "JOIN b USING (n) WHERE NOT EXISTS (SELECT 1 FROM b c WHERE a.n BETWEEN c.n AND c.n + 2 AND c.k = 'k0')",
         "JOIN b ON a.n = b.n WHERE EXISTS (SELECT 1 FROM b c WHERE c.n BETWEEN a.n AND a.n + 1 AND c.k = 'k0')"
       })
   void agreesWithDuckDb(String join) throws SQLException {
@@ -124,6 +128,16 @@ class TimeJoinsOnHistoryTest {
   }
 
   /** Every pair would be 25 billion. */
+  @Test
+  void oneLongRangeDoesNotSlowTheSearchOfTheOthers() throws SQLException {
+    String many = "(SELECT a.n * 400 + b.n AS i FROM a, b)";
+    assertThat(
+            tufa.text(
+                "SELECT count(*) FROM %1$s l JOIN %1$s r ON l.i BETWEEN r.i AND CASE r.i WHEN 0 THEN 999999 ELSE r.i END"
+                    .formatted(many)))
+        .isEqualTo("319999");
+  }
+
   @Test
   void aRangeJoinTestsOnlyThePairsInItsRange() throws SQLException {
     String many = "(SELECT a.n * 400 + b.n AS i FROM a, b)";

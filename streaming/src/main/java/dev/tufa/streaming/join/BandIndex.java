@@ -84,12 +84,13 @@ final class BandIndex {
     }
   }
 
-  private static boolean liesNowhere(Vector column, int row) {
+  static boolean liesNowhere(Vector column, int row) {
     return column.isNull(row)
         || (column instanceof DoubleVector doubles && Double.isNaN(doubles.values[row]));
   }
 
-  private long[] longsOf(Vector column, int size) {
+  /** The values in a form that sorts as they do. It is lent until the next search. */
+  long[] longsOf(Vector column, int size) {
     if (column instanceof LongVector longs) {
       return longs.values;
     }
@@ -104,12 +105,21 @@ final class BandIndex {
   /** By row, the next with its key in this order. */
   int[] chain() {
     int[] following = new int[keyOf.length];
+    forEachInOrder((row, before, after) -> following[row] = after);
+    return following;
+  }
+
+  /** Takes a row, and those of its key on each side of it, or NONE. */
+  interface Visitor {
+    void visit(int row, int before, int after);
+  }
+
+  void forEachInOrder(Visitor visitor) {
     for (int key = 0; key + 1 < starts.length; key++) {
       for (int at = starts[key]; at < starts[key + 1]; at++) {
-        following[rows[at]] = rowAt(at + 1, key);
+        visitor.visit(rows[at], rowAt(at - 1, key), rowAt(at + 1, key));
       }
     }
-    return following;
   }
 
   private int rowAt(int position, int key) {

@@ -1,6 +1,7 @@
 package dev.tufa.streaming.join;
 
 import static dev.tufa.streaming.join.LongIndex.NONE;
+import static java.util.Objects.requireNonNull;
 
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.ColumnSubset;
@@ -8,6 +9,7 @@ import dev.tufa.streaming.batch.LongVector;
 import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.operator.RowProblems;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +32,13 @@ public final class HashJoin {
   private final ColumnSubset heldColumns;
   private final List<Integer> heldKeys;
   private final List<Integer> probingKeys;
+
+  /** What the held rows are sorted by. */
   private final @Nullable JoinBand band;
+
+  /** Present if the held rows are the ranges of the other side's band. */
+  private final @Nullable JoinBand heldRanges;
+
   private final boolean keepsHeld;
   private final boolean keepsProbing;
   private final Pairs candidates;
@@ -39,6 +47,7 @@ public final class HashJoin {
 
   private Batch table;
   private HeldIndex index;
+  private @Nullable RangeIndex ranges;
 
   /** By row of the table, whether any row has been joined to it. */
   private boolean[] matched = {};
@@ -65,7 +74,8 @@ public final class HashJoin {
     heldColumns = shape.needed(holdsLeft);
     heldKeys = shape.keysOf(holdsLeft).stream().map(heldColumns::placeOf).toList();
     probingKeys = shape.keysOf(!holdsLeft);
-    band = shape.bandOf(holdsLeft);
+    heldRanges = shape.bandOf(holdsLeft) == null ? shape.bandOf(!holdsLeft) : null;
+    band = heldRanges == null ? shape.bandOf(holdsLeft) : heldRanges.lastStart();
     keepsHeld = holdsLeft ? shape.kind().keepsLeft() : shape.kind().keepsRight();
     keepsProbing = holdsLeft ? shape.kind().keepsRight() : shape.kind().keepsLeft();
     candidates = new Pairs(shape, holdsLeft, shape.isTested());
@@ -80,7 +90,13 @@ public final class HashJoin {
 
   /** Replaces the side that is held by these rows of its {@link #heldColumns}, and keeps them. */
   public void hold(Batch held) {
-    hold(held, indexOf(held));
+    JoinIndex own = indexOf(held);
+    hold(held, own);
+    if (heldRanges != null) {
+      JoinBand.Edge end = requireNonNull(heldRanges.high());
+      Vector ends = held.column(heldColumns.placeOf(end.column()));
+      ranges = new RangeIndex(requireNonNull(own.sorted), ends, end.shift(), held.size());
+    }
   }
 
   /** The same for rows that have an index already. */
@@ -102,7 +118,7 @@ public final class HashJoin {
     }
   }
 
-  private HeldIndex indexOf(Batch held) {
+  private JoinIndex indexOf(Batch held) {
     return new JoinIndex(
         columnsOf(held, heldKeys),
         shape.keys(),
@@ -117,7 +133,7 @@ public final class HashJoin {
 
   /** What is held beside the rows themselves. */
   public long indexBytes() {
-    return index.memoryBytes() + matched.length;
+    return index.memoryBytes() + matched.length + (ranges == null ? 0 : ranges.memoryBytes());
   }
 
   /** Starts on rows of the other side, which must stay valid until {@link #next} gives null. */
@@ -131,6 +147,9 @@ public final class HashJoin {
     } else if (sorted != null) {
       stops = IntArrays.grow(stops, batch.size(), 0);
       sorted.findBetween(batch, next, stops);
+    }
+    if (ranges != null) {
+      ranges.findFirst(batch.column(requireNonNull(heldRanges).column()), batch.size(), next);
     }
     firstUntried = 0;
     firstUnanswered = 0;
@@ -214,10 +233,14 @@ public final class HashJoin {
 
   private void addCandidates(int row, int most) {
     int candidate = next[row];
-    int stop = band == null || candidate == NONE ? NONE : stops[row];
+    int stop = band == null || ranges != null || candidate == NONE ? NONE : stops[row];
+    int first = candidates.size;
     for (int left = most; left > 0 && candidate != stop; left--) {
       candidates.add(row, candidate);
-      candidate = index.following(candidate);
+      candidate = ranges == null ? index.following(candidate) : ranges.following(candidate, row);
+    }
+    if (ranges != null && candidates.size > first + 1) {
+      Arrays.sort(candidates.held, first, candidates.size);
     }
     next[row] = candidate == stop ? NONE : candidate;
   }

@@ -17,6 +17,12 @@ public record JoinBand(
   /** The furthest value inside: a column of the other side, moved by so many steps of its type. */
   public record Edge(int column, long shift) {}
 
+  /** The band that finds the row of the other side whose range is the last to start in time. */
+  JoinBand lastStart() {
+    Edge start = Objects.requireNonNull(low);
+    return new JoinBand(!ofLeft, start.column, null, new Edge(column, -start.shift), true);
+  }
+
   /** The columns of one side that it reads. */
   public IntStream columnsOf(boolean left) {
     return left == ofLeft
