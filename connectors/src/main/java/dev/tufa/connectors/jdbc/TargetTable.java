@@ -70,7 +70,10 @@ final class TargetTable {
         statement.executeUpdate(
             "CREATE TABLE " + table + " (" + columns + ")" + dialect.tableOptions());
       } catch (SQLException e) {
-        throw new SQLException("Cannot read or create the table " + table, e);
+        // Another sink, of this server or another, may have just made it.
+        if (!exists(table)) {
+          throw new SQLException("Cannot read or create the table " + table, e);
+        }
       }
     }
   }

@@ -11,10 +11,13 @@ import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class JdbcSinkIT {
   @TempDir static Path cluster;
@@ -87,6 +90,36 @@ class JdbcSinkIT {
                     .containsExactly(10, 11));
       }
       assertThat(tufa.lines("SELECT last_error FROM sys.connectors")).containsOnly("null");
+    }
+  }
+
+  /** The other's table is unseen until its commit, so both find that they must make it. */
+  @ParameterizedTest
+  @CsvSource({
+    "first, 'tufa_sink_offsets (sink VARCHAR(200) PRIMARY KEY, next_offset DECIMAL(19))'",
+    "second, 'readings (time TIMESTAMP)'"
+  })
+  void aTableThatAnotherSinkMakesAtTheSameTimeIsNoFailure(String schema, String table)
+      throws Exception {
+    try (Sql tufa = Sql.inMemory();
+        Sql other = new Sql(postgres.connect())) {
+      other.run("CREATE SCHEMA " + schema, "BEGIN", "CREATE TABLE " + schema + "." + table);
+      tufa.run(Readings.STREAM, Readings.copy(folder, 0, 3));
+      FutureTask<Boolean> commit =
+          new FutureTask<>(
+              () -> {
+                eventually(
+                    () ->
+                        assertThat(stored("SELECT 1 FROM pg_locks WHERE NOT granted")).hasSize(1));
+                other.run("COMMIT");
+                return true;
+              });
+      new Thread(commit).start();
+      tufa.run(sink("readings", ", columns = 'time', table = '" + schema + ".readings'"));
+      commit.get();
+      eventually(() -> assertThat(stored("SELECT * FROM " + schema + ".readings")).hasSize(3));
+      assertThat(tufa.text("SELECT status, last_error FROM sys.connectors"))
+          .isEqualTo("running, null");
     }
   }
 
