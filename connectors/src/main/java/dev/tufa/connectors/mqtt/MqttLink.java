@@ -180,9 +180,9 @@ final class MqttLink implements AutoCloseable {
     return brokeMqtt5;
   }
 
-  /** Whether the broker may be gone, though the link is not lost yet. */
-  boolean isDoubtful() {
-    return wire.isUnanswered();
+  /** Says so if the broker may be gone, though the link is not lost yet. */
+  @Nullable String doubt() {
+    return wire.isUnanswered() ? "The broker at " + url + " does not answer." : null;
   }
 
   boolean isLost() {

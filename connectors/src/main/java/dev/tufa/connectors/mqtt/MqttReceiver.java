@@ -127,7 +127,12 @@ final class MqttReceiver implements Source.Receiver {
 
   @Override
   public boolean isCaughtUp() {
-    return !link.isDoubtful();
+    return shortfall() == null;
+  }
+
+  @Override
+  public @Nullable String shortfall() {
+    return link.doubt();
   }
 
   @Override

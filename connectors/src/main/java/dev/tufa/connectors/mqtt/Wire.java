@@ -3,12 +3,13 @@ package dev.tufa.connectors.mqtt;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.nio.NioEventLoop;
+import io.netty.channel.SingleThreadEventLoop;
 import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.internal.ThreadExecutorMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Two things for a source's connection that the library has no setting for. Acknowledgements share
@@ -17,10 +18,11 @@ import java.util.concurrent.TimeUnit;
  */
 final class Wire extends IdleStateHandler {
   private static final int QUIET_SECONDS = 1;
+  private static final int SECONDS_TO_ANSWER = 2;
   private static final int WRITES_PER_FLUSH = 1024;
   private static final byte[] PING_REQUEST = {(byte) 0xC0, 0};
 
-  private volatile boolean unanswered;
+  private final AtomicInteger secondsSincePing = new AtomicInteger();
 
   Wire() {
     super(QUIET_SECONDS, 0, 0, TimeUnit.SECONDS);
@@ -28,7 +30,7 @@ final class Wire extends IdleStateHandler {
 
   /** Runs on a link's own thread, whose only channel is the link's. */
   void attach() {
-    if (ThreadExecutorMap.currentExecutor() instanceof NioEventLoop loop) {
+    if (ThreadExecutorMap.currentExecutor() instanceof SingleThreadEventLoop loop) {
       loop.registeredChannelsIterator()
           .forEachRemaining(
               channel ->
@@ -40,7 +42,7 @@ final class Wire extends IdleStateHandler {
 
   /** Whether the broker has left a ping without an answer. */
   boolean isUnanswered() {
-    return unanswered;
+    return secondsSincePing.get() >= SECONDS_TO_ANSWER;
   }
 
   @Override
@@ -49,13 +51,13 @@ final class Wire extends IdleStateHandler {
       Channel channel = context.channel();
       var unused = channel.writeAndFlush(Unpooled.wrappedBuffer(PING_REQUEST));
     } else {
-      unanswered = true;
+      secondsSincePing.addAndGet(QUIET_SECONDS);
     }
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
-    unanswered = false;
+    secondsSincePing.set(0);
     super.channelRead(context, bytes);
   }
 }

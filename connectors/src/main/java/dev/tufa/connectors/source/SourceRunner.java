@@ -92,16 +92,17 @@ public final class SourceRunner implements Connector {
       while (!worker.isStopped()) {
         receiver.receive();
         lag = receiver.lag();
+        String shortfall = receiver.shortfall();
         if (receiver.isCaughtUp()) {
           caughtUpAt = System.nanoTime();
           if (interruption != null) {
             opened.intake().finishCommit();
             setCutOff(false);
           }
-        } else if (System.nanoTime() - caughtUpAt > BACKLOG_NANOS) {
+        } else if (shortfall != null || System.nanoTime() - caughtUpAt > BACKLOG_NANOS) {
           setCutOff(true);
         }
-        worker.succeededExcept(receiver.shortfall());
+        worker.succeededExcept(shortfall);
       }
     } finally {
       lag = null;

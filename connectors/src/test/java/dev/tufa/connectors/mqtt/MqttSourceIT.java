@@ -4,8 +4,9 @@ import static dev.tufa.testing.servers.Loopback.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
-import dev.tufa.formats.text.Settings;
+import dev.tufa.adapter.engine.Engine;
+import dev.tufa.adapter.engine.EngineConfig;
+import dev.tufa.adapter.jdbc.EmbeddedDriver;
 import dev.tufa.testing.Prerequisites;
 import dev.tufa.testing.Sql;
 import dev.tufa.testing.servers.Loopback;
@@ -17,8 +18,11 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -224,18 +228,36 @@ class MqttSourceIT {
   }
 
   @Test
-  void aBrokerThatVanishesWithoutAWordIsDoubtedUntilItAnswers() throws Exception {
+  void aBrokerThatVanishesWithoutAWordIsNoDevicesSilence() throws Exception {
+    AtomicReference<Instant> now = new AtomicReference<>(Instant.parse("2024-01-01T00:00:00Z"));
     try (Mosquitto broker = new Mosquitto(folder);
         Mqtt3Gate gate = new Mqtt3Gate(broker.port());
-        MqttLink link =
-            new MqttBroker("test", new Settings(Map.of("port", "" + gate.port())), Path::of)
-                .connect(arrival -> {})) {
-      MqttLink.await(link.subscribe(MqttTopicFilter.of("a")), "Subscribing");
-      gate.allow(0);
-      eventually(() -> assertThat(link.isDoubtful()).isTrue());
-      assertThat(gate.isShut()).as("a ping was sent").isTrue();
+        Engine engine = Engine.open(EngineConfig.inMemory().withClock(now::get));
+        Sql tufa = new Sql(EmbeddedDriver.connect(engine))) {
+      Callable<List<String>> deadAfterTwoMinutes =
+          () -> {
+            for (int step = 0; step < 4; step++) {
+              now.updateAndGet(time -> time.plusSeconds(30));
+              engine.catalog().store().maintain();
+            }
+            return tufa.lines("SELECT tank, state FROM dead");
+          };
+      tufa.run(
+          Readings.STREAM,
+          source(gate.port(), "+", ""),
+          "CREATE ALERT dead ON readings PARTITION BY tank WHEN SILENT FOR 1 MINUTE");
       send(broker, "a", false);
-      eventually(() -> assertThat(link.isDoubtful()).isFalse());
+      awaitTanks(tufa, "a");
+
+      gate.allow(0);
+      String health = "SELECT status, last_error FROM sys.connectors";
+      eventually(() -> assertThat(tufa.text(health)).matches("retrying, .* does not answer."));
+      assertThat(deadAfterTwoMinutes.call()).isEmpty();
+
+      gate.allow(Long.MAX_VALUE);
+      send(broker, "b", false);
+      eventually(() -> assertThat(tufa.text(health)).startsWith("running"));
+      assertThat(deadAfterTwoMinutes.call()).contains("a, RAISED");
     }
   }
 
