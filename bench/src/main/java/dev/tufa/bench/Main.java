@@ -9,8 +9,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * Runs the parts that the arguments name, or all of them, each in a JVM of its own, and prints one
- * table of ratios. A part that fails or hangs keeps the lines it had, and the others still run.
+ * Runs the parts that the arguments name, or the usual ones, each in a JVM of its own, and prints
+ * one table of ratios. A part that fails or hangs keeps the lines it had, and the others still run.
  */
 public final class Main {
   private Main() {}
@@ -18,8 +18,10 @@ public final class Main {
   /** Each argument is a part's name, perhaps with choices: {@code live=W2,W3,tufa}. */
   public static void main(String[] arguments) throws IOException, InterruptedException {
     List<String> names = Parts.all().stream().map(Benchmark::name).toList();
+    List<String> defaults =
+        Parts.all().stream().filter(Benchmark::runsByDefault).map(Benchmark::name).toList();
     List<List<String>> parts =
-        (arguments.length == 0 ? names : List.of(arguments))
+        (arguments.length == 0 ? defaults : List.of(arguments))
             .stream().map(argument -> List.of(argument.split("[=,]", -1))).toList();
     for (List<String> words : parts) {
       if (!names.contains(words.get(0))) {

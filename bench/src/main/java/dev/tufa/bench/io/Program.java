@@ -18,9 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A server that speaks HTTP on loopback, in a process and a folder of its own. */
 public final class Program implements AutoCloseable {
+  private static final Duration START_PATIENCE = Duration.ofMinutes(3);
+
   private final int port = Loopback.freePort();
   private final Scratch scratch = Scratch.create();
-  private final Process process;
+  private final ProcessBuilder launcher;
+  private final String readyPath;
+  private Process process;
 
   /** In the command, PORT and FOLDER stand for the program's own. */
   private Program(List<String> command, Map<String, String> files, String readyPath)
@@ -30,16 +34,28 @@ public final class Program implements AutoCloseable {
       Files.createDirectories(path.getParent());
       Files.writeString(path, filled(file.getValue()));
     }
-    process =
+    this.readyPath = readyPath;
+    launcher =
         new ProcessBuilder(command.stream().map(this::filled).toList())
             .redirectErrorStream(true)
-            .redirectOutput(folder().resolve("output").toFile())
-            .start();
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(folder().resolve("output").toFile()));
+    process = launcher.start();
+    awaitReady();
+  }
+
+  /** Kills it with SIGKILL, and starts it again on the same port and folder. */
+  public void killAndRestart() throws IOException, InterruptedException {
+    process.destroyForcibly().waitFor();
+    process = launcher.start();
+    awaitReady();
+  }
+
+  private void awaitReady() throws IOException, InterruptedException {
     try {
-      Loopback.eventually(() -> call(readyPath, null, Map.of()));
+      Loopback.eventually(START_PATIENCE, () -> call(readyPath, null, Map.of()));
     } catch (AssertionError e) {
       process.destroyForcibly();
-      throw new IOException(Files.readString(folder().resolve("output")), e);
+      throw new IOException(output(), e);
     }
   }
 
@@ -99,6 +115,10 @@ public final class Program implements AutoCloseable {
   }
 
   public static Program prometheus() throws IOException, InterruptedException {
+    return prometheus("{}");
+  }
+
+  public static Program prometheus(String configuration) throws IOException, InterruptedException {
     return new Program(
         List.of(
             "prometheus",
@@ -107,17 +127,37 @@ public final class Program implements AutoCloseable {
             "--web.listen-address=127.0.0.1:PORT",
             "--web.enable-remote-write-receiver",
             "--web.enable-admin-api"),
-        Map.of("config.yml", "{}"),
+        Map.of("config.yml", configuration),
         "/-/ready");
   }
 
+  /** It reads the machine's figures from files alone. */
   public static Program nodeExporter() throws IOException, InterruptedException {
     return new Program(
-        List.of("prometheus-node-exporter", "--web.listen-address=127.0.0.1:PORT"), Map.of(), "/");
+        List.of(
+            "prometheus-node-exporter",
+            "--web.listen-address=127.0.0.1:PORT",
+            "--no-collector.systemd",
+            "--no-collector.netdev.netlink"),
+        Map.of(),
+        "/");
   }
 
   public String url() {
     return "http://127.0.0.1:" + port;
+  }
+
+  public int port() {
+    return port;
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  /** All that it has printed. */
+  public String output() throws IOException {
+    return Files.readString(folder().resolve("output"));
   }
 
   public Path folder() {
