@@ -91,6 +91,12 @@ public final class Program implements AutoCloseable {
         "/health");
   }
 
+  /** Through the launcher, whose archive of classes shortens a start. */
+  public static Program launchedTufa() throws IOException, InterruptedException {
+    return new Program(
+        List.of("./tufa", "serve", "--data", "FOLDER/data", "--port", "PORT"), Map.of(), "/health");
+  }
+
   public static Program questDb(String heap) throws IOException, InterruptedException {
     return new Program(
         java(

@@ -27,7 +27,7 @@ public final class RestartBenchmark implements Benchmark {
   @Override
   public void run(Choices choices, Report report) throws Exception {
     List<Rule> rules = Rule.all();
-    try (Plant plant = new Plant(Program.tufa())) {
+    try (Plant plant = new Plant(Program.launchedTufa())) {
       plant.run(List.of(Plant.metrics()));
       String readings = readings();
       for (Rule rule : rules) {
@@ -37,16 +37,19 @@ public final class RestartBenchmark implements Benchmark {
       }
       List<String> before = plant.countRulesRows();
       double best = Double.POSITIVE_INFINITY;
+      double leastCpu = Double.POSITIVE_INFINITY;
       for (int round = 0; round < ROUNDS; round++) {
         long began = System.nanoTime();
         plant.server.killAndRestart();
         best = Math.min(best, (double) (System.nanoTime() - began) / 1e9);
+        leastCpu = Math.min(leastCpu, (double) plant.server.cpuTime().toMillis() / 1e3);
       }
       if (!plant.countRulesRows().equals(before)
           || !plant.rows("SELECT * FROM sys.troubles").isEmpty()) {
         throw new IllegalStateException("The rules are not as they were");
       }
       report.bounded("Restart after a kill, 200 streams and 200 rules, s", best, TARGET_SECONDS);
+      report.alone("The same, CPU s", leastCpu);
     }
   }
 
