@@ -8,7 +8,7 @@ import dev.tufa.adapter.session.Access;
 import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
-import dev.tufa.bench.io.Scratch;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.tufa.DataFolder;
 import dev.tufa.server.endpoint.ServerConfig;
 import dev.tufa.server.endpoint.TufaServer;

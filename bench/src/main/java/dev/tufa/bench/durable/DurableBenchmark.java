@@ -1,7 +1,5 @@
 package dev.tufa.bench.durable;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import dev.tufa.adapter.engine.Appender;
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.engine.EngineConfig;
@@ -12,6 +10,7 @@ import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.tufa.TufaRules;
 import dev.tufa.bench.workload.Answer;
 import dev.tufa.bench.workload.Events;
@@ -20,7 +19,6 @@ import dev.tufa.bench.workload.Queries;
 import dev.tufa.bench.workload.Workload;
 import dev.tufa.storage.disk.Backups;
 import dev.tufa.streaming.batch.Batch;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -80,11 +78,8 @@ public final class DurableBenchmark implements Benchmark {
   }
 
   private static long inNewFolder(InFolder work) throws Exception {
-    Path folder = Files.createTempDirectory("tufa-durable");
-    try {
-      return work.run(folder);
-    } finally {
-      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    try (Scratch scratch = Scratch.create()) {
+      return work.run(scratch.folder());
     }
   }
 

@@ -2,7 +2,7 @@ package dev.tufa.bench.flink;
 
 import com.sun.management.OperatingSystemMXBean;
 import dev.tufa.bench.harness.Fork;
-import dev.tufa.bench.io.Scratch;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.peers.LocalFlink;
 import dev.tufa.bench.tufa.TufaRules;
 import dev.tufa.bench.workload.Events;

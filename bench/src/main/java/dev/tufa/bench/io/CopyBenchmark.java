@@ -4,6 +4,7 @@ import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.peers.DuckDb;
 import dev.tufa.bench.workload.Events;
 import dev.tufa.testing.Sql;

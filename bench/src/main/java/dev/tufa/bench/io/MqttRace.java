@@ -8,6 +8,7 @@ import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.testing.servers.Mosquitto;
 import io.reactivex.Flowable;
 import io.reactivex.disposables.Disposable;

@@ -1,5 +1,6 @@
 package dev.tufa.bench.io;
 
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.testing.servers.Loopback;
 import java.io.IOException;
 import java.io.InputStream;

@@ -5,6 +5,7 @@ import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.testing.Sql;
 import dev.tufa.testing.servers.KafkaBroker;
 import dev.tufa.testing.servers.Loopback;

@@ -8,6 +8,7 @@ import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.workload.Answer;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.testing.servers.KafkaBroker;

@@ -5,7 +5,7 @@ import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
-import dev.tufa.bench.io.Scratch;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.peers.DuckDb;
 import dev.tufa.bench.peers.QuestDb;
 import dev.tufa.bench.tufa.DataFolder;

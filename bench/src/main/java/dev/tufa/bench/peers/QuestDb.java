@@ -1,7 +1,6 @@
 package dev.tufa.bench.peers;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.workload.Answer;
 import dev.tufa.bench.workload.Contender;
 import dev.tufa.bench.workload.Events;
@@ -21,7 +20,6 @@ import io.questdb.griffin.SqlExecutionContextImpl;
 import io.questdb.mp.WorkerPool;
 import io.questdb.mp.WorkerPoolUtils;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
 
@@ -34,7 +32,8 @@ public final class QuestDb implements Contender {
     System.setProperty("out", "/questdb-log.conf");
   }
 
-  private final Path folder = Files.createTempDirectory("questdb");
+  private final Scratch scratch = Scratch.create();
+  private final Path folder = scratch.folder();
   private final CairoEngine engine;
   private final WorkerPool workers;
   private final SqlExecutionContext context;
@@ -152,6 +151,6 @@ public final class QuestDb implements Contender {
   public void close() throws IOException {
     workers.halt();
     engine.close();
-    MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    scratch.close();
   }
 }

@@ -3,7 +3,7 @@ package dev.tufa.bench.queries;
 import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
-import dev.tufa.bench.io.Scratch;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.peers.DuckDb;
 import dev.tufa.bench.peers.QuestDb;
 import dev.tufa.bench.tufa.DataFolder;

@@ -5,7 +5,7 @@ import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Fork;
 import dev.tufa.bench.harness.Report;
-import dev.tufa.bench.io.Scratch;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.tufa.DataFolder;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
-import dev.tufa.bench.io.Scratch;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.testing.Sql;
 import dev.tufa.testing.servers.Postgres;
 import java.io.ByteArrayInputStream;

@@ -2,16 +2,14 @@ package dev.tufa.bench.remote;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Fork;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.workload.Events;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -90,11 +88,9 @@ public final class RemoteBenchmark implements Benchmark {
   /** As {@code tufa serve} runs by default, with each write acknowledged after fsync. */
   private static Map<String, Double> measureOnDisk() throws Exception {
     Map<String, Double> figures = new HashMap<>();
-    Path data = Files.createTempDirectory("tufa-bench");
-    try (TufaEndpoint endpoint = new TufaEndpoint(data)) {
+    try (Scratch data = Scratch.create();
+        TufaEndpoint endpoint = new TufaEndpoint(data.folder())) {
       measureAll(new Traffic(endpoint), TUFA_ROWS, figures::put);
-    } finally {
-      MoreFiles.deleteRecursively(data, RecursiveDeleteOption.ALLOW_INSECURE);
     }
     return figures;
   }

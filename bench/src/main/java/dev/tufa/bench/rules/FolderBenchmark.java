@@ -4,7 +4,7 @@ import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
 import dev.tufa.bench.harness.Rounds;
-import dev.tufa.bench.io.Scratch;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.tufa.DataFolder;
 import dev.tufa.bench.tufa.TufaHistory;
 import dev.tufa.bench.tufa.TufaRules;

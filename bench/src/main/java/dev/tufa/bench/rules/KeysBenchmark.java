@@ -8,7 +8,7 @@ import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Fork;
 import dev.tufa.bench.harness.Report;
-import dev.tufa.bench.io.Scratch;
+import dev.tufa.bench.harness.Scratch;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

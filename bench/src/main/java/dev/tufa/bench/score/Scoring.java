@@ -1,15 +1,13 @@
 package dev.tufa.bench.score;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import dev.tufa.adapter.engine.Engine;
 import dev.tufa.adapter.engine.EngineConfig;
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.session.Access;
 import dev.tufa.adapter.session.Session;
+import dev.tufa.bench.harness.Scratch;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -19,7 +17,8 @@ import java.util.stream.Stream;
 final class Scoring implements AutoCloseable {
   static final Path SHARED = Path.of("..", "shared");
 
-  final Path folder = Files.createTempDirectory("tufa-detection");
+  private final Scratch scratch = Scratch.create();
+  final Path folder = scratch.folder();
 
   Scoring() throws IOException {}
 
@@ -71,6 +70,6 @@ final class Scoring implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    scratch.close();
   }
 }

@@ -4,8 +4,8 @@ import com.google.common.primitives.Ints;
 import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
+import dev.tufa.bench.harness.Scratch;
 import dev.tufa.bench.io.Program;
-import dev.tufa.bench.io.Scratch;
 import dev.tufa.testing.servers.Mosquitto;
 import java.time.Duration;
 

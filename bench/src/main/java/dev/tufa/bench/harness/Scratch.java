@@ -1,4 +1,4 @@
-package dev.tufa.bench.io;
+package dev.tufa.bench.harness;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
