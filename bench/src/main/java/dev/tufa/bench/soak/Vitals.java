@@ -29,7 +29,7 @@ final class Vitals {
     Map<String, Double> figures = new TreeMap<>();
     figures.put("heap, MB", sum(metrics, "jvm_memory_used_bytes{area=\"heap\"") / 1e6);
     figures.put("threads", sum(metrics, "jvm_threads_live_threads "));
-    figures.put("disk, MB", (double) bytes(plant.data()) / 1e6);
+    figures.put("disk, MB", (double) bytes(plant) / 1e6);
     figures.put("a dashboard's refresh, ms", refreshMillis);
     figures.put("from a reading to its page, ms", pageMillis);
     figures.replaceAll((name, value) -> Math.rint(value * 10) / 10);
@@ -82,10 +82,10 @@ final class Vitals {
   }
 
   /** What sinks have written is the user's, and no retention covers it. */
-  private static long bytes(Path data) {
+  private static long bytes(Plant plant) {
     long bytes = 0;
-    for (Path file : MoreFiles.fileTraverser().breadthFirst(data)) {
-      bytes += file.startsWith(data.resolve("files")) ? 0 : file.toFile().length();
+    for (Path file : MoreFiles.fileTraverser().breadthFirst(plant.server.folder())) {
+      bytes += file.startsWith(plant.data().resolve("files")) ? 0 : file.toFile().length();
     }
     return bytes;
   }

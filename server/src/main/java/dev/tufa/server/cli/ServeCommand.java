@@ -65,6 +65,7 @@ final class ServeCommand extends Subcommand {
           ErrorCode.INVALID_PARAMETER, "--query-timeout takes a number of seconds above 0.");
     }
     ServerConfig config = new ServerConfig(data.folder, host, port.number(this));
+    NativeLibraries.load();
     Engine engine =
         Engine.open(engineOptions.config().withData(data.folder).withExternalUrl(externalUrl));
     if (queryTimeoutSeconds != null) {

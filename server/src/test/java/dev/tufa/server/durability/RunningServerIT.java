@@ -11,6 +11,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +27,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.xerial.snappy.Snappy;
 
 /** What befalls the data folder of a real server while it runs. */
 class RunningServerIT {
@@ -68,6 +72,19 @@ class RunningServerIT {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     int status = Main.run(InputStream.nullInputStream(), output, output, arguments);
     return status + " " + output.toString(StandardCharsets.UTF_8);
+  }
+
+  @Test
+  void aKillWouldLeaveNothingInTheTemporaryFolder() throws Exception {
+    // A request of remote write, with no series, has Snappy loaded.
+    HttpRequest write =
+        HttpRequest.newBuilder(server.address().resolve("/api/v1/write"))
+            .header("Content-Encoding", "snappy")
+            .POST(HttpRequest.BodyPublishers.ofByteArray(Snappy.compress(new byte[0])))
+            .build();
+    assertThat(HttpClient.newHttpClient().send(write, BodyHandlers.discarding()).statusCode())
+        .isEqualTo(204);
+    assertThat(root.resolve("tmp")).isEmptyDirectory();
   }
 
   @Test

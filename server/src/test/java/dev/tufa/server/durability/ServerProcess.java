@@ -3,6 +3,7 @@ package dev.tufa.server.durability;
 import dev.tufa.server.cli.Main;
 import dev.tufa.testing.Sql;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,6 +62,11 @@ final class ServerProcess implements AutoCloseable {
     Properties properties = new Properties();
     properties.setProperty("reconnectSeconds", "0");
     return new Sql(DriverManager.getConnection(url, properties));
+  }
+
+  /** After {@link #connect}. */
+  synchronized URI address() {
+    return URI.create(url.substring(url.indexOf("http")));
   }
 
   long pid() {
