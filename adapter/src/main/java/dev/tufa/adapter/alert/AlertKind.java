@@ -86,6 +86,9 @@ public final class AlertKind implements ObjectKind {
       throw e;
     }
 
+    if (creation.occasion() == Creation.Occasion.TRYING) {
+      creation.states().addAll(IncidentControl.statesFor(rule.program(), source.keys().size()));
+    }
     Notifications notifications = Notifications.of(rule, output, raise, silence, severity, options);
     return new Blueprint(
         rule.program().logOf(output, 0),

@@ -12,8 +12,10 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.error.ErrorCode;
 import dev.tufa.streaming.time.Span;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +64,7 @@ record AlertSql(RuleSource source, String severity) {
             ? query.evaluateOnlyClause(raise.metric())
             : query.evaluateClause(raise.metric());
     if (clear == null) {
-      return onOneTrack(query, raising, raise.arguments(raising.condition()), raising.details());
+      return onOneTrack(query, raising, raise.arguments(raising.parts()), raising.details());
     }
     Evaluation clearing = query.evaluateClause(clear.metric());
     if ((raising.track() == Track.WINDOW) != (clearing.track() == Track.WINDOW)) {
@@ -71,7 +73,7 @@ record AlertSql(RuleSource source, String severity) {
     return onOneTrack(
         query,
         clearing.track() == Track.MIXED ? clearing : raising,
-        raise.arguments(raising.condition()) + ", " + clear.arguments(clearing.condition()),
+        raise.arguments(raising.parts()) + ", " + clear.arguments(clearing.parts()),
         Evaluation.details(merge(raising.values(), clearing.values())));
   }
 
@@ -111,15 +113,22 @@ record AlertSql(RuleSource source, String severity) {
     merge(raising.values(), clearing.values())
         .keySet()
         .forEach(label -> values.put(label, "_value" + (values.size() + 1)));
-    String raises = arm(raising, raising.condition(), "NULL", values);
-    String clears = arm(clearing, "NULL", clearing.condition(), values);
+    List<String> raiseNames = namesOf(raising, "_raise");
+    List<String> clearNames = namesOf(clearing, "_clear");
+    String raises =
+        arm(raising, items(raising.parts(), raiseNames), items(List.of(), clearNames), values);
+    String clears =
+        arm(clearing, items(List.of(), raiseNames), items(clearing.parts(), clearNames), values);
     String arms =
         raising.track() == Track.WINDOW
             ? raises + "\n    UNION ALL\n" + clears
             : clears + "\n    UNION ALL\n" + raises;
     String call =
         stateCall(
-            query, time(), raise.arguments("_raise") + ", " + clear.arguments("_clear"), time());
+            query,
+            time(),
+            raise.arguments(raiseNames) + ", " + clear.arguments(clearNames),
+            time());
     String from = "(\n  SELECT *, %s AS _state\n  FROM (\n%s))".formatted(call, arms);
     String details =
         "CASE _state WHEN 'RAISED' THEN %s ELSE %s END"
@@ -127,12 +136,25 @@ record AlertSql(RuleSource source, String severity) {
     return query.with(transitions(query, time(), "_state", time(), details, from));
   }
 
+  private static List<String> namesOf(Evaluation condition, String first) {
+    return IntStream.rangeClosed(1, condition.parts().size())
+        .mapToObj(part -> part == 1 ? first : first + part)
+        .toList();
+  }
+
+  /** With no {@code parts}, each is NULL. */
+  private static String items(List<String> parts, List<String> names) {
+    return IntStream.range(0, names.size())
+        .mapToObj(i -> (parts.isEmpty() ? "NULL" : parts.get(i)) + " AS " + names.get(i))
+        .collect(joining(", "));
+  }
+
   private String arm(Evaluation on, String raise, String clear, Map<String, String> values) {
     String columns =
         values.entrySet().stream()
             .map(v -> ", " + on.values().getOrDefault(v.getKey(), "NULL") + " AS " + v.getValue())
             .collect(joining());
-    return "    SELECT %s AS %s, %s%s AS _raise, %s AS _clear%s FROM %s"
+    return "    SELECT %s AS %s, %s%s, %s%s FROM %s"
         .formatted(on.time(), time(), keys(), raise, clear, columns, on.from().get());
   }
 

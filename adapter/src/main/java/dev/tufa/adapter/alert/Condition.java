@@ -64,8 +64,8 @@ record Condition(Fragment metric, List<Span> durations) {
   }
 
   /** This clause's arguments of alert_state. */
-  String arguments(String condition) {
-    return condition
+  String arguments(List<String> parts) {
+    return String.join(", 'OR', ", parts)
         + durations.stream().map(span -> ", " + SqlText.interval(span)).collect(joining());
   }
 }

@@ -7,12 +7,15 @@ import dev.tufa.storage.job.JobPlan;
 import dev.tufa.storage.log.HistoryReader;
 import dev.tufa.storage.log.LogEntry;
 import dev.tufa.storage.log.StreamLog;
+import dev.tufa.streaming.alert.JoinedValues;
 import dev.tufa.streaming.alert.OpenIncidents;
 import dev.tufa.streaming.operator.KeyedState;
 import dev.tufa.streaming.operator.Pipeline;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -31,21 +34,38 @@ final class IncidentControl implements Consumer<String> {
   final OpenIncidents incidents;
   private final RuleProgram rule;
   private final KeyConditions conditions;
-  private final List<Integer> keys;
   private final List<KeyPath.Held> keyedStates;
+  private final KeyProbe probe;
+  private final Map<KeyProbe.Link, JoinedValues> joined = new HashMap<>();
   private boolean isDropped;
 
   private IncidentControl(RuleProgram rule, KeyConditions conditions, Pipeline pipeline) {
     this.rule = rule;
     this.conditions = conditions;
-    keys = IntStream.rangeClosed(1, conditions.keys().size()).boxed().toList();
+    List<Integer> keys = keyColumns(conditions.keys().size());
+    probe = new KeyProbe(rule.program(), keys);
     keyedStates = new KeyPath(rule.program(), keys).statesIn(pipeline);
     incidents = new OpenIncidents(conditions.alert().schema());
+  }
+
+  private static List<Integer> keyColumns(int count) {
+    return IntStream.rangeClosed(1, count).boxed().toList();
+  }
+
+  /** The states that {@link #addTo} adds for this rule, and may not for another. */
+  static List<String> statesFor(RuleProgram rule, int keyCount) {
+    var links = new KeyProbe(rule.program(), keyColumns(keyCount)).links();
+    return IntStream.range(0, links.size()).mapToObj(i -> i + links.get(i).stateName()).toList();
   }
 
   /** The plan of the alert's SQL, with the open incidents kept after it. */
   static JobPlan addTo(JobPlan plan, RuleProgram rule, KeyConditions conditions) {
     var control = new IncidentControl(rule, conditions, plan.pipeline());
+    for (KeyProbe.Link link : control.probe.links()) {
+      var values = new JoinedValues(link.input().schema(), link.keys(), link.joined());
+      plan.watch(control.probe.nodeOf(link), values, link.stateName());
+      control.joined.put(link, values);
+    }
     return plan.then(control.incidents, "open incidents").withCommands(control);
   }
 
@@ -74,6 +94,7 @@ final class IncidentControl implements Consumer<String> {
 
   private void forget(Predicate<List<@Nullable Object>> picked, String why) {
     keyedStates.forEach(state -> state.forget(picked));
+    joined.values().forEach(values -> values.state().removeIf(picked));
     incidents.close(picked, reason(why));
   }
 
@@ -87,7 +108,7 @@ final class IncidentControl implements Consumer<String> {
                 active.stream().flatMap(KeyPath.Held::keys))
             .toList();
     Predicate<List<@Nullable Object>> gone =
-        new KeyProbe(rule.program(), keys).droppedOut(known, Math.max(clock, rule.tableClock()));
+        probe.droppedOut(known, joined, Math.max(clock, rule.tableClock()));
     active.forEach(state -> state.forget(gone));
     return gone;
   }

@@ -14,6 +14,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -88,7 +89,15 @@ record JoinTerms(List<Key> keys, List<RexNode> rest) {
   }
 
   private static RexNode withoutLosslessCast(RexNode node) {
-    return RexUtil.isLosslessCast(node) ? ((RexCall) node).getOperands().get(0) : node;
+    if (!node.isA(SqlKind.CAST)) {
+      return node;
+    }
+    RexNode value = ((RexCall) node).getOperands().get(0);
+    // Calcite takes a VARCHAR of no length for a short one.
+    boolean dropsLength =
+        value.getType().getSqlTypeName() == SqlTypeName.VARCHAR
+            && SqlTypes.of(node.getType()).equals(DataType.VARCHAR);
+    return dropsLength || RexUtil.isLosslessCast(node) ? value : node;
   }
 
   private static boolean areAlike(List<RexNode> sides) {

@@ -1,6 +1,9 @@
 package dev.tufa.adapter.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tufa.adapter.type.SqlTypes;
+import dev.tufa.streaming.alert.JoinedValues;
 import dev.tufa.streaming.batch.Batch;
 import dev.tufa.streaming.batch.BatchBuilder;
 import dev.tufa.streaming.batch.DataType;
@@ -13,11 +16,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
@@ -34,25 +41,43 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It sends a row that has nothing but the key through the rule's joins and filters, less every
  * condition that reads another column of the stream. That lets more through than the rule does, so
- * a key that does not come out can have no more rows.
+ * a key that does not come out can have no more rows. Where a table is joined by other columns, it
+ * also sends the values that the key has lately had in them.
  */
 public final class KeyProbe {
   private final PlanShapes shapes;
   private final List<Integer> keys;
   private final Program alert;
-  private final List<Path> paths;
+
+  /** For each way from the stream, the paths that a key must all come through. */
+  private final List<List<Path>> ways;
+
+  /**
+   * The input of a join, with its columns that are the key, and the others that it is joined by.
+   */
+  public record Link(Plan input, List<Integer> keys, List<Integer> joined) {
+    /** What a snapshot calls the state of its {@link JoinedValues}. */
+    public String stateName() {
+      return "joined values " + joined.stream().map(input.schema()::type).toList();
+    }
+  }
 
   /**
    * One way from the stream to some part, without the operators that remember.
    *
    * @param known the columns that the key and the tables decide; the others hold anything
-   * @param keyColumns where the stream has each column of the key, or -1
+   * @param keyColumns where the stream has each column of the key, or -1; then the link's columns
    * @param isOneRow whether all keys are still one and the same row
+   * @param link where the path begins, if not at the stream
    */
   private record Path(
-      Plan plan, ImmutableBitSet known, List<Integer> keyColumns, boolean isOneRow) {
+      Plan plan,
+      ImmutableBitSet known,
+      List<Integer> keyColumns,
+      boolean isOneRow,
+      @Nullable Link link) {
     Path then(Plan next, ImmutableBitSet nextKnown) {
-      return new Path(next, nextKnown, keyColumns, isOneRow);
+      return new Path(next, nextKnown, keyColumns, isOneRow, link);
     }
 
     boolean knows(RexNode expression) {
@@ -65,22 +90,64 @@ public final class KeyProbe {
     this.shapes = new PlanShapes(new RexBuilder(SqlTypes.newFactory()), true);
     this.keys = keys;
     this.alert = alert;
-    paths = pathsTo(alert.plan(), keys);
+    // Most alerts join no table, and this spares their start the work.
+    ways =
+        alert.parts().stream().anyMatch(Plan.Lookup.class::isInstance)
+            ? waysTo(alert.plan(), keys)
+            : List.of();
+  }
+
+  public List<Link> links() {
+    return ways.stream()
+        .flatMap(List::stream)
+        .map(Path::link)
+        .filter(Objects::nonNull)
+        .distinct()
+        .toList();
+  }
+
+  /** The node that gives a link's input, in a pipeline that begins with the alert's. */
+  public int nodeOf(Link link) {
+    return alert.assemble(Long.MIN_VALUE).nodeOf(link.input);
   }
 
   /** Tests any of the {@code candidates} against the tables as they were at a clock reading. */
   public Predicate<List<@Nullable Object>> droppedOut(
-      Collection<List<@Nullable Object>> candidates, long clock) {
-    Predicate<List<@Nullable Object>> gone = key -> true;
-    for (Path path : paths) {
-      List<Integer> places =
-          IntStream.range(0, keys.size()).filter(i -> path.known.get(keys.get(i))).boxed().toList();
-      Set<List<@Nullable Object>> through = new TreeSet<>(Values::compare);
-      List<Integer> columns = places.stream().map(keys::get).toList();
-      run(path, columns, candidates, clock, row -> through.add(Arrays.asList(row)));
-      gone = gone.and(key -> !through.contains(KeyPath.select(key, places)));
+      Collection<List<@Nullable Object>> candidates, Map<Link, JoinedValues> recent, long clock) {
+    Predicate<List<@Nullable Object>> gone = key -> !ways.isEmpty();
+    for (List<Path> way : ways) {
+      Predicate<List<@Nullable Object>> stopped = key -> false;
+      for (Path path : way) {
+        stopped =
+            stopped.or(
+                path.link == null
+                    ? stoppedOn(path, candidates, clock)
+                    : stoppedOn(path, requireNonNull(recent.get(path.link)), clock));
+      }
+      gone = gone.and(stopped);
     }
     return gone;
+  }
+
+  private Predicate<List<@Nullable Object>> stoppedOn(Path path, JoinedValues recent, long clock) {
+    Set<List<@Nullable Object>> listed = new TreeSet<>(Values::compare);
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    recent.forEach(
+        (key, values) -> {
+          listed.add(key);
+          rows.add(Stream.concat(key.stream(), values.stream()).toList());
+        });
+    return stoppedOn(path, rows, clock).and(listed::contains);
+  }
+
+  private Predicate<List<@Nullable Object>> stoppedOn(
+      Path path, Collection<List<@Nullable Object>> candidates, long clock) {
+    List<Integer> places =
+        IntStream.range(0, keys.size()).filter(i -> path.known.get(keys.get(i))).boxed().toList();
+    Set<List<@Nullable Object>> through = new TreeSet<>(Values::compare);
+    List<Integer> columns = places.stream().map(keys::get).toList();
+    run(path, columns, candidates, clock, row -> through.add(Arrays.asList(row)));
+    return key -> !through.contains(KeyPath.select(key, places));
   }
 
   /** Hands some columns of each row that comes out to {@code found}. */
@@ -118,12 +185,15 @@ public final class KeyProbe {
     }
   }
 
-  private List<Path> pathsTo(Plan part, List<Integer> keyColumns) {
+  private List<List<Path>> waysTo(Plan part, List<Integer> keyColumns) {
     if (part instanceof Plan.Stage stage) {
       List<Integer> below = keyColumns.stream().map(key -> sourceOf(stage, key)).toList();
-      return pathsTo(stage.input(), below).stream().map(path -> extend(path, stage)).toList();
+      return waysTo(stage.input(), below).stream()
+          .map(way -> Stream.concat(way.stream(), linkAt(stage, below, way).stream()))
+          .map(way -> way.map(path -> extend(path, stage)).toList())
+          .toList();
     } else if (part instanceof Plan.Union || part instanceof Plan.Aligned) {
-      return part.inputs().stream().flatMap(arm -> pathsTo(arm, keyColumns).stream()).toList();
+      return part.inputs().stream().flatMap(arm -> waysTo(arm, keyColumns).stream()).toList();
     }
     ImmutableBitSet known =
         ImmutableBitSet.of(keyColumns.stream().filter(key -> key >= 0).toList());
@@ -132,7 +202,36 @@ public final class KeyProbe {
         part instanceof Plan.StreamJoin
             ? Plan.Rows.of(Batch.empty(part.schema()), part.schema())
             : part;
-    return List.of(new Path(source, known, keyColumns, known.isEmpty()));
+    return List.of(List.of(new Path(source, known, keyColumns, known.isEmpty(), null)));
+  }
+
+  /** A path that begins at a join, if that goes by columns which no path so far knows. */
+  private static Optional<Path> linkAt(Plan.Stage stage, List<Integer> keyColumns, List<Path> way) {
+    if (!(stage instanceof Plan.Lookup lookup) || keyColumns.isEmpty() || keyColumns.contains(-1)) {
+      return Optional.empty();
+    }
+    Schema input = lookup.input().schema();
+    Stream<Integer> equated =
+        RelOptUtil.conjunctions(lookup.condition()).stream()
+            .filter(JoinTerms::isEquality)
+            .flatMap(term -> RelOptUtil.InputFinder.bits(term).asList().stream());
+    List<Integer> joined =
+        Stream.concat(lookup.keys().stream().map(JoinKey::left), equated)
+            .filter(
+                column -> column < input.size() && input.type(column).kind() != DataType.Kind.ANY)
+            .filter(column -> way.stream().noneMatch(path -> path.known.get(column)))
+            .distinct()
+            .toList();
+    List<Integer> given = Stream.concat(keyColumns.stream(), joined.stream()).toList();
+    return joined.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Path(
+                Plan.Rows.of(Batch.empty(input), input),
+                ImmutableBitSet.of(given),
+                given,
+                false,
+                new Link(lookup.input(), keyColumns, joined)));
   }
 
   /** The input column that a stage's column has the value of, if that is the stream's; or -1. */
@@ -226,7 +325,8 @@ public final class KeyProbe {
         joined,
         known.intersect(ImmutableBitSet.range(joined.schema().size())),
         path.keyColumns,
-        false);
+        false,
+        path.link);
   }
 
   private RexNode hasAny(Plan part, ImmutableBitSet columns) {

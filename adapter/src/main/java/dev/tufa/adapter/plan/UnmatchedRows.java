@@ -5,6 +5,7 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.breach.Transition;
 import dev.tufa.streaming.function.Argument;
 import dev.tufa.streaming.function.Call;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -85,13 +86,28 @@ final class UnmatchedRows {
     if (state == null) {
       return false;
     }
-    List<Argument> arguments = state.calls().get(0).call().arguments();
-    List<Argument> conditions =
-        arguments.stream().filter(each -> each.type().kind() == DataType.Kind.BOOLEAN).toList();
+    List<List<Argument>> conditions = conditionsIn(state.calls().get(0).call().arguments());
     boolean raises = transition == Transition.RAISED;
-    Argument condition = conditions.get(raises ? 0 : conditions.size() - 1);
-    return !condition.isConstant()
-        && isNever(raises || conditions.size() > 1, state.input(), condition.column());
+    boolean truth = raises || conditions.size() > 1;
+    Stream<Argument> parts = conditions.get(raises ? 0 : conditions.size() - 1).stream();
+    Predicate<Argument> isNever =
+        part -> !part.isConstant() && isNever(truth, state.input(), part.column());
+    // One part that was last true, and stays NULL, keeps the whole from being false.
+    return truth ? parts.allMatch(isNever) : parts.anyMatch(isNever);
+  }
+
+  /** Each as its parts. */
+  private static List<List<Argument>> conditionsIn(List<Argument> arguments) {
+    List<List<Argument>> conditions = new ArrayList<>();
+    for (int i = 1; i < arguments.size(); i++) {
+      if (arguments.get(i).type().kind() == DataType.Kind.BOOLEAN) {
+        if (!"OR".equals(arguments.get(i - 1).value())) {
+          conditions.add(new ArrayList<>());
+        }
+        conditions.get(conditions.size() - 1).add(arguments.get(i));
+      }
+    }
+    return conditions;
   }
 
   private boolean isNever(boolean truth, Plan part, int column) {

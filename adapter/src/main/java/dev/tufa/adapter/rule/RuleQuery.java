@@ -45,6 +45,7 @@ public final class RuleQuery {
   /**
    * A metric as SQL: {@code condition}, {@code time} and the keys can be selected {@code from()}.
    *
+   * @param parts the condition as its {@link Alternatives}
    * @param values by label, each column and each function of more than one row in the metric
    */
   public record Evaluation(
@@ -52,6 +53,7 @@ public final class RuleQuery {
       Supplier<String> from,
       String time,
       String condition,
+      List<String> parts,
       Map<String, String> values) {
     /** The values as a JSON object. */
     public String details() {
@@ -180,12 +182,18 @@ public final class RuleQuery {
     }
     MetricTranslator.Term term = translator.translate(expression, track);
     String condition = SqlText.of(term.node());
+    List<String> parts = Alternatives.of(term.node()).stream().map(SqlText::of).toList();
     Map<String, String> values = translator.values();
     labels.addAll(values.keySet());
     return switch (track) {
       case ROW ->
           new Evaluation(
-              track, () -> rows.nameOf(term.level(), sourceName()), time(), condition, values);
+              track,
+              () -> rows.nameOf(term.level(), sourceName()),
+              time(),
+              condition,
+              parts,
+              values);
       case WINDOW ->
           new Evaluation(
               track,
@@ -194,16 +202,19 @@ public final class RuleQuery {
                   ? "CAST(window_end AS DATE)"
                   : "window_end",
               condition,
+              parts,
               values);
       case MIXED -> {
         baselinesNeedOffset |=
             values.keySet().stream().anyMatch(StreamRelation.OFFSET::equalsIgnoreCase);
         String size = SqlText.name(baselines.define(1, "count(*) " + overSteps(0), "window_rows"));
+        UnaryOperator<String> ifAny = sql -> "CASE WHEN " + size + " > 0 THEN " + sql + " END";
         yield new Evaluation(
             track,
             () -> baselines.nameOf(term.level(), ""),
             time(),
-            "CASE WHEN " + size + " > 0 THEN " + condition + " END",
+            ifAny.apply(condition),
+            parts.stream().map(ifAny).toList(),
             values);
       }
     };

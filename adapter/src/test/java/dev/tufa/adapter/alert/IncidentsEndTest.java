@@ -6,9 +6,13 @@ import dev.tufa.adapter.ClockedEngine;
 import dev.tufa.adapter.catalog.CatalogObject;
 import dev.tufa.storage.log.HistoryReader;
 import dev.tufa.storage.log.LogEntry;
+import dev.tufa.streaming.batch.DataType;
+import dev.tufa.streaming.batch.Values;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -19,6 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class IncidentsEndTest {
   private static final String JOINED = "SELECT time, k, v, high FROM s JOIN limits USING (k)";
+  private static final String BY_MODEL =
+      "SELECT time, s.k, v, high FROM s JOIN limits l ON l.k = model";
   private static final String LEFT_OUT = "{\"reason\":\"no longer joined\"}";
 
   private ClockedEngine sql;
@@ -69,6 +75,11 @@ class IncidentsEndTest {
       l.k, v, high FROM s, limits l WHERE l.k = s.k                          | DELETE FROM limits WHERE k = 'a'
       l.k, v, high FROM s JOIN limits l ON l.k = model                       | DELETE FROM limits WHERE k = 'a'
       s.k, v, high FROM s JOIN limits l ON l.k = lower(s.k) AND v > high - 9 | DELETE FROM limits WHERE k = 'a'
+      s.k, v, high FROM s JOIN limits l ON l.k = model                       | DELETE FROM limits WHERE k = 'a'
+      s.k, v, high FROM s JOIN limits l ON upper(l.k) = upper(model)             | DELETE FROM limits WHERE k = 'a'
+      s.k, v, high FROM s JOIN limits l ON l.k = model WHERE enabled         | UPDATE limits SET enabled = k <> 'a'
+      s.k, v, high FROM s JOIN limits l ON l.k = model                       | UPDATE limits SET high = NULL WHERE k = 'a'
+      s.k, v, m.high FROM s JOIN limits l ON model = l.k JOIN limits m ON l.site = m.site | UPDATE limits SET site = NULL WHERE k = 'a'
       s.k, v, high FROM s JOIN limits l ON s.k LIKE l.k                      | DELETE FROM limits WHERE k = 'a'
       s.k, v, 50 AS high FROM s LEFT JOIN limits l ON s.k = l.site WHERE l.site IS NULL | INSERT INTO limits (site) VALUES ('a')
       s.k, v, m.high FROM s JOIN limits l ON s.k = l.k JOIN limits m ON l.site = m.site | UPDATE limits SET site = NULL WHERE k = 'a'
@@ -173,15 +184,39 @@ class IncidentsEndTest {
     assertThat(sql.run("SELECT key FROM sys.open_alerts")).containsExactly("k=a", "k=b");
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 100})
+  void aKeyStaysWhileAnyOfItsModelsIsJoined(int unlistedModels) {
+    alert(BY_MODEL, "PARTITION BY k WHEN v > high");
+    sendModel("a");
+    sendModel("b");
+    IntStream.range(0, unlistedModels).forEach(model -> sendModel("other " + model));
+    sql.restart();
+    sql.run("DELETE FROM limits WHERE k = 'b'");
+    assertThat(clears()).isEmpty();
+
+    sql.run("DELETE FROM limits WHERE k = 'a'");
+    assertThat(clears()).isEqualTo(unlistedModels == 0 ? List.of("plant|" + LEFT_OUT) : List.of());
+  }
+
   @Test
-  void aMissingLimitUnderIsTrueLetsTheOtherClear() {
-    sql.run("UPDATE limits SET site = NULL");
-    alert(
-        "SELECT time, k, v, high, site FROM s JOIN limits USING (k)",
-        "PARTITION BY k WHEN v > high OR (site = 'west') IS TRUE");
-    send(60);
-    send(40);
-    assertThat(sql.run("SELECT k FROM hot WHERE state = 'CLEARED'")).containsExactly("a", "b");
+  void aModelThatAKeyHadLongAgoDoesNotKeepItsIncident() {
+    alert(BY_MODEL, "PARTITION BY k WHEN v > high");
+    sendModel("a");
+    sql.run(
+        "INSERT INTO s VALUES "
+            + String.join(", ", Collections.nCopies(10_000, rowOfModel("b")))
+            + "; DELETE FROM limits WHERE k = 'b'");
+    assertThat(clears()).containsExactly("plant|" + LEFT_OUT);
+  }
+
+  private void sendModel(String model) {
+    sql.run("INSERT INTO s VALUES " + rowOfModel(model));
+  }
+
+  private String rowOfModel(String model) {
+    return "('%s', 'plant', 60, '%s')"
+        .formatted(Values.format(DataType.TIMESTAMP, sql.clock.addAndGet(1000)), model);
   }
 
   @Test

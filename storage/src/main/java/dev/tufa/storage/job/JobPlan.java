@@ -48,6 +48,13 @@ public record JobPlan(
         commands);
   }
 
+  /** Has an operator see a node's rows. The pipeline's result stays what it was. */
+  public void watch(int node, Operator operator, String stateName) {
+    int result = pipeline.lastNode();
+    pipeline.nameState(pipeline.add(operator, node), stateName);
+    pipeline.add((rows, step) -> rows, result);
+  }
+
   public JobPlan withCommands(Consumer<String> others) {
     return new JobPlan(pipeline, input, withOffset, formatOneIds, others);
   }

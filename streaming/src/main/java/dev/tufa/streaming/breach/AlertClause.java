@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  *     left out and some come a second time; else 0
  */
 public record AlertClause(long duration, long window, long sampling, long step) {
+  /** The most parts, joined by OR, that are told apart in one condition. */
+  public static final int MAX_ALTERNATIVES = 16;
+
   /** From no durations, from FOR alone, or from all three. */
   public static AlertClause of(long... durations) {
     if (durations.length == 3) {

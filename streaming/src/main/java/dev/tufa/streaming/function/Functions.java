@@ -64,7 +64,7 @@ public final class Functions {
         RatioReading.IS_RATIO_ANOMALY.definition(),
         RatioReading.IN_RATIO_INCIDENT.definition(),
         new BreachTime(),
-        sequential("alert_state", 2, 10, AlertState::plan),
+        sequential("alert_state", 2, AlertState.MAX_ARGUMENTS, AlertState::plan),
         sequential("lag", 1, 3, Lag::plan),
         sequential("row_number", 0, 0, Numbering.ROW_NUMBER::plan),
         sequential("rank", 0, 0, Numbering.RANK::plan),
