@@ -96,6 +96,20 @@ public abstract sealed class Vector permits LongVector, DoubleVector, TextVector
     }
   }
 
+  /** Gives the rows after one, up to {@code end}, its value. */
+  public final void repeat(int row, int end) {
+    if (nulls != null) {
+      Arrays.fill(nulls, row, end, nulls[row]);
+    }
+    if (this instanceof DoubleVector doubles) {
+      Arrays.fill(doubles.values, row, end, doubles.values[row]);
+    } else {
+      for (int at = row + 1; at < end; at++) {
+        setFrom(at, this, row);
+      }
+    }
+  }
+
   /**
    * Readies this vector for being written afresh: room for {@code size} rows, none of them NULL.
    */

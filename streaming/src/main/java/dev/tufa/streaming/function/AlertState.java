@@ -6,7 +6,6 @@ import dev.tufa.streaming.batch.DataType;
 import dev.tufa.streaming.batch.Values;
 import dev.tufa.streaming.breach.AlertClause;
 import dev.tufa.streaming.breach.Transition;
-import dev.tufa.streaming.operator.SavedBytes;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -76,6 +75,9 @@ record AlertState(List<Argument> inputs, Condition raise, @Nullable Condition cl
   }
 
   private static final class Incident implements Kernel {
+    private static final int IS_OPEN = 1;
+    private static final int HOLDS_PARTS = 2;
+
     private final AlertState model;
     private final AlertClause.Progress raise;
     private final AlertClause.@Nullable Progress clear;
@@ -146,8 +148,10 @@ record AlertState(List<Argument> inputs, Condition raise, @Nullable Condition cl
 
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeBoolean(open);
-      out.writeInt(held);
+      out.writeByte((open ? IS_OPEN : 0) | (held != 0 ? HOLDS_PARTS : 0));
+      if (held != 0) {
+        out.writeInt(held);
+      }
       raise.write(out);
       if (clear != null) {
         clear.write(out);
@@ -156,8 +160,9 @@ record AlertState(List<Argument> inputs, Condition raise, @Nullable Condition cl
 
     @Override
     public void read(DataInput in) throws IOException {
-      open = in.readBoolean();
-      held = SavedBytes.isFormatOne(in) ? 0 : in.readInt();
+      int flags = in.readByte();
+      open = (flags & IS_OPEN) != 0;
+      held = (flags & HOLDS_PARTS) != 0 ? in.readInt() : 0;
       raise.read(in);
       if (clear != null) {
         clear.read(in);

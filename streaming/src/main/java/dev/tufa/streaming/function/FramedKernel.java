@@ -152,6 +152,10 @@ final class FramedKernel implements Kernel {
       long current = values[first + i];
       if (endsHere) {
         to = first + i + 1;
+      } else if (i > 0 && current == values[first + i - 1]) {
+        starts[i] = from;
+        ends[i] = to;
+        continue;
       } else {
         long highest = back(current, frame.end());
         while (to < size && values[to] <= highest) {

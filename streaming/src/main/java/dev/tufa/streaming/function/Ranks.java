@@ -134,6 +134,16 @@ record Ranks(List<Argument> inputs) implements Aggregation<RankStatistic> {
     }
 
     @Override
+    void exchange(Slide slide, int leaving, int entering, int count) {
+      DoubleVector values = (DoubleVector) slide.rows[0];
+      if (values.nulls == null) {
+        sorted.replace(values.values, leaving, entering, count, slide.bulk());
+      } else {
+        super.exchange(slide, leaving, entering, count);
+      }
+    }
+
+    @Override
     public void add(Summary part) {
       ((Pile) part).values.forEach((long value) -> sorted.add(Sortable.decode(value)));
     }

@@ -2,6 +2,7 @@ package dev.tufa.streaming.function;
 
 import dev.tufa.streaming.batch.Vector;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The successive frames of some rows of one key.
@@ -25,6 +26,7 @@ public final class Slide {
   public int at;
   public int count;
 
+  private @Nullable BulkExchange bulk;
   private final double[][] scratch = new double[SCRATCH_ARRAYS][0];
 
   Slide(Run run) {
@@ -37,6 +39,13 @@ public final class Slide {
       starts = IntArrays.grow(starts, frames, 0);
       ends = new int[starts.length];
     }
+  }
+
+  BulkExchange bulk() {
+    if (bulk == null) {
+      bulk = new BulkExchange();
+    }
+    return bulk;
   }
 
   /** Working room for one number per frame. */

@@ -15,6 +15,11 @@ final class SortedDoubles implements RankStatistic.Sorted {
   /** Below this size, moving values in one array is faster than finding them in blocks. */
   private static final int ONE_ARRAY = 1536;
 
+  private static final int LEAST_BULK = 4;
+
+  /** A pass over so many values costs about what one replacement does. */
+  private static final int VALUES_PASSED_FOR_ONE = 16;
+
   private long[][] blocks = {new long[4]};
   private int[] sizes = new int[1];
 
@@ -106,6 +111,20 @@ final class SortedDoubles implements RankStatistic.Sorted {
     int low = Math.min(gap, place);
     System.arraycopy(values, low + up, values, low + 1 - up, Math.abs(place - gap));
     values[place] = value;
+  }
+
+  /** The same for {@code count} numbers from each of two places on. */
+  void replace(double[] numbers, int leaving, int entering, int count, BulkExchange bulk) {
+    for (int done = 0, some; done < count; done += some) {
+      some = Math.min(count - done, BulkExchange.MAX_VALUES);
+      if (blockCount == 1 && some >= LEAST_BULK && size <= some * VALUES_PASSED_FOR_ONE) {
+        bulk.exchange(blocks[0], size, numbers, leaving + done, entering + done, some);
+      } else {
+        for (int i = done; i < done + some; i++) {
+          replace(numbers[leaving + i], numbers[entering + i]);
+        }
+      }
+    }
   }
 
   private static int countBelow(long[] sorted, int length, long value) {

@@ -1,6 +1,5 @@
 package dev.tufa.streaming.function;
 
-import dev.tufa.streaming.batch.Vector;
 import dev.tufa.streaming.error.TufaException;
 
 /** A slider that is told of each move in turn, and is not asked again while the frame rests. */
@@ -17,6 +16,13 @@ abstract class StepwiseSlider implements Slider {
     leave(slide, leaving, leaving + 1);
   }
 
+  /** Several have, and all that left were in the frame before. */
+  void exchange(Slide slide, int leaving, int entering, int count) {
+    for (int i = 0; i < count; i++) {
+      exchange(slide, leaving + i, entering + i);
+    }
+  }
+
   /** Sets position {@code at} of the results for the frame from {@code start} up to {@code end}. */
   abstract void report(Slide slide, int start, int end, int at);
 
@@ -24,34 +30,37 @@ abstract class StepwiseSlider implements Slider {
   public final void slide(Slide slide) {
     int start = slide.start;
     int end = slide.end;
-    boolean reported = false;
     for (int i = 0; i < slide.count; i++) {
       int at = slide.at + i;
       while (start < end && start < slide.starts[i] && end < slide.ends[i]) {
-        exchange(slide, start++, end++);
-        reported = false;
+        int count = Math.min(end - start, Math.min(slide.starts[i] - start, slide.ends[i] - end));
+        if (count == 1) {
+          exchange(slide, start, end);
+        } else {
+          exchange(slide, start, end, count);
+        }
+        start += count;
+        end += count;
       }
       if (end < slide.ends[i]) {
         enter(slide, end, slide.ends[i]);
         end = slide.ends[i];
-        reported = false;
       }
       if (start < slide.starts[i]) {
         leave(slide, start, slide.starts[i]);
         start = slide.starts[i];
-        reported = false;
-      }
-      if (reported) {
-        for (Vector result : slide.run.results) {
-          result.setFrom(at, result, at - 1);
-        }
-        continue;
       }
       try {
         report(slide, start, end, at);
-        reported = true;
       } catch (TufaException e) {
         slide.run.fail(at, e);
+        continue;
+      }
+      while (i + 1 < slide.count && slide.ends[i + 1] == end && slide.starts[i + 1] == start) {
+        i++;
+      }
+      for (int r = 0; slide.at + i > at && r < slide.run.results.length; r++) {
+        slide.run.results[r].repeat(at, slide.at + i + 1);
       }
     }
   }
