@@ -305,7 +305,7 @@ public final class Catalog implements AutoCloseable {
   public synchronized void close() {
     troubles.close();
     try (Interruption unused = store.interrupt()) {
-      scope.listings().forEach(listing -> listing.object().close());
+      Closings.closeAll(scope.listings().stream().map(Listing::object).toList());
     } finally {
       store.close();
     }

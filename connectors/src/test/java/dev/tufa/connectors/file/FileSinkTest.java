@@ -7,6 +7,9 @@ import dev.tufa.testing.Sql;
 import dev.tufa.testing.servers.Readings;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -47,6 +50,25 @@ class FileSinkTest {
     assertThat(Files.readAllLines(file).get(0))
         .startsWith(
             "{\"time\":\"2024-01-01T00:00:00.000Z\",\"tank\":\"T0\",\"anomaly_type\":0,\"anomaly_string\":\"too_hot\",");
+  }
+
+  /** Each takes about a tenth of a second to notice that it should stop. */
+  @Test
+  void manySinksFinishTheirRowsSideBySideAtAStop() throws Exception {
+    List<Path> files = IntStream.range(0, 100).mapToObj(i -> folder.resolve("f" + i)).toList();
+    long began;
+    try (Sql tufa = Sql.inMemory()) {
+      tufa.run(Readings.STREAM, Readings.DETECTOR);
+      for (Path file : files) {
+        tufa.run("CREATE " + sink(file, "").replace("SINK saved", "SINK " + file.getFileName()));
+      }
+      tufa.run(Readings.copy(folder, 0, 10));
+      began = System.nanoTime();
+    }
+    assertThat(Duration.ofNanos(System.nanoTime() - began)).isLessThan(Duration.ofSeconds(5));
+    for (Path file : files) {
+      assertThat(Readings.numbers(Files.readAllLines(file))).isEqualTo(Readings.hot(0, 10));
+    }
   }
 
   @Test
