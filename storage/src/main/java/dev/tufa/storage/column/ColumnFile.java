@@ -58,7 +58,8 @@ public final class ColumnFile implements AutoCloseable {
       Footer footer = Footer.read(pages);
       List<Lazy<Dictionary>> words =
           footer.words().stream()
-              .map(place -> new Lazy<>(() -> Words.read(place.load(pages))))
+              .map(
+                  place -> new Lazy<>(() -> Words.read(place.load(pages)), Dictionary::memoryBytes))
               .toList();
       return new ColumnFile(
           pages, footer, words, new AtomicInteger(1), layouts.apply(footer.version()));

@@ -33,6 +33,10 @@ final class RunIndex {
     lasts = new long[runs];
   }
 
+  long memoryBytes() {
+    return (2L * Integer.BYTES + 3L * Long.BYTES) * nulls.length;
+  }
+
   boolean isConstant(int run) {
     return nulls[run] == 0 && minima[run] == maxima[run];
   }

@@ -23,7 +23,9 @@ final class StoredColumn {
     this.chunk = chunk;
     this.words = words;
     boolean ofDoubles = type.storage() == DataType.Storage.DOUBLE;
-    index = new Lazy<>(() -> RunIndex.read(chunk.index().load(pages), runs, ofDoubles));
+    index =
+        new Lazy<>(
+            () -> RunIndex.read(chunk.index().load(pages), runs, ofDoubles), RunIndex::memoryBytes);
   }
 
   /** Whether its values are whole numbers or codes, and so are just what its statistics say. */

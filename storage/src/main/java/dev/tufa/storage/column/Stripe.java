@@ -30,7 +30,7 @@ public final class Stripe {
   private final @Nullable StoredColumn[] columns;
   private final @Nullable StoredColumn time;
   private final Lazy<int[]> runStarts;
-  private final Lazy<int[]> allRuns = new Lazy<>(() -> IntStream.range(0, runCount()).toArray());
+  private final Lazy<int[]> allRuns = Lazy.ofInts(() -> IntStream.range(0, runCount()).toArray());
 
   /** {@code places} has, for each column of the layout, its place in the file or -1. */
   Stripe(
@@ -57,7 +57,7 @@ public final class Stripe {
     arrivals = new StoredColumn(pages, DataType.BIGINT, chunks.get(chunks.size() - 1), runs, words);
     time = layout.timeColumn() < 0 ? null : columns[layout.timeColumn()];
     runStarts =
-        new Lazy<>(() -> RunIndex.readInts(outline.runStarts().load(pages), new int[runs + 1]));
+        Lazy.ofInts(() -> RunIndex.readInts(outline.runStarts().load(pages), new int[runs + 1]));
   }
 
   public long firstOffset() {
