@@ -31,6 +31,11 @@ public final class AgentsBenchmark implements Benchmark {
   private static final int ROUNDS = 40;
   private static final int WARM_ROUNDS = 15;
 
+  /** Both sides are Java here, and over fewer lines the time would be that of their compilers. */
+  private static final int LINE_ROUNDS = 100;
+
+  private static final int WARM_LINE_ROUNDS = 40;
+
   /** One of Prometheus's blocks: two hours. */
   private static final int BLOCK_ROUNDS = 480;
 
@@ -49,6 +54,11 @@ public final class AgentsBenchmark implements Benchmark {
   @Override
   public String name() {
     return "agents";
+  }
+
+  @Override
+  public Duration limit() {
+    return Duration.ofMinutes(10);
   }
 
   @Override
@@ -218,7 +228,7 @@ public final class AgentsBenchmark implements Benchmark {
 
   private static void influx(Report report) throws Exception {
     int hosts = SERIES / CpuLines.CPUS;
-    Load load = CpuLines.load(hosts, ROUNDS);
+    Load load = CpuLines.load(hosts, LINE_ROUNDS);
     Pace tufaPace;
     try (Program tufa = Program.tufa("-Xmx" + HEAP)) {
       tufa.post(
@@ -226,14 +236,14 @@ public final class AgentsBenchmark implements Benchmark {
           "CREATE STREAM cpu (time TIMESTAMP, core VARCHAR, host VARCHAR, usage_idle DOUBLE)");
       tufa.post(
           "/api/sql", "CREATE ALERT planted ON cpu PARTITION BY host, core WHEN usage_idle < 0");
-      tufaPace = watch(tufa, "cpu", load, WARM_ROUNDS, hosts);
+      tufaPace = watch(tufa, "cpu", load, WARM_LINE_ROUNDS, hosts);
     }
     try (Program questDb = Program.questDb(HEAP)) {
       Pace peer =
           pace(
               questDb,
               load,
-              WARM_ROUNDS,
+              WARM_LINE_ROUNDS,
               rows -> Loopback.eventually(() -> require("rows in QuestDB", count(questDb), rows)));
       report(
           report,
