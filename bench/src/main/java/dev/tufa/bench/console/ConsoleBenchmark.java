@@ -14,6 +14,7 @@ import dev.tufa.server.endpoint.ServerConfig;
 import dev.tufa.server.endpoint.TufaServer;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -42,6 +43,11 @@ public final class ConsoleBenchmark implements Benchmark {
   @Override
   public String name() {
     return "console";
+  }
+
+  @Override
+  public Duration limit() {
+    return Duration.ofMinutes(15);
   }
 
   @Override

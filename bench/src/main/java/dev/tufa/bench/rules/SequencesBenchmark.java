@@ -20,7 +20,7 @@ import java.util.Objects;
 /** Each {@link SequenceQuery} on skewed keys, live. Choices name queries and engines. */
 public final class SequencesBenchmark implements Benchmark {
   private static final int EVENTS = Integer.getInteger("bench.rows", Events.USUAL_COUNT);
-  private static final int EVENTS_FOR_FLINK = 500_000;
+  private static final int EVENTS_FOR_FLINK = 200_000;
   private static final double TARGET = 3;
 
   @Override
