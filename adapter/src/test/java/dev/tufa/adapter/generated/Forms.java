@@ -202,6 +202,8 @@ final class Forms {
           X last({X} ORDER BY #)@
           X max_by({X}, {I} ORDER BY #)@ ~ arg_max_null({X}, {I} ORDER BY #)@
           X min_by({X}, {V} ORDER BY #)@ ~ arg_min_null({X}, {V} ORDER BY #)@
+          X arg_max({X}, {T} ORDER BY #)@ ~ arg_max_null({X}, {T} ORDER BY #)@
+          X arg_min({X}, {I} ORDER BY #)@ ~ arg_min_null({X}, {I} ORDER BY #)@
           I cardinality(array_agg(DISTINCT {X})@) ~ len(array_agg(DISTINCT {X})@)
           I count(DISTINCT {I}, {V})@ ~ count(DISTINCT ({I} || '/' || {V}))@
           """);

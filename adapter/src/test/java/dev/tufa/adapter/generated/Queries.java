@@ -10,6 +10,9 @@ import java.util.stream.IntStream;
 /** Generates one query over {@link Data}, whose rows SQL determines. */
 final class Queries {
   private static final int DEPTH = 2;
+  private static final Pattern BUCKET = Pattern.compile("time_bucket|date_bin");
+  private static final Pattern GROUPS =
+      Pattern.compile("SELECT DISTINCT (?!ON)|GROUP BY|UNION \\(");
   private static final List<Type> ORDERED =
       List.of(Type.TIMESTAMP, Type.INTEGER, Type.CALENDAR_DATE);
 
@@ -48,6 +51,8 @@ final class Queries {
     boolean isOrdered = choices.oneIn(5) && !types.contains(Type.ROUNDED);
     Text text =
         query(types, Scope.EMPTY, choices.of(List.of(0, 1, 1, DEPTH)), choices.part()).text();
+    // Live, a group that has a bucket among its keys comes only once that has closed.
+    dependsOnLaterRows |= BUCKET.matcher(text.tufa()).find() && GROUPS.matcher(text.tufa()).find();
     return new Query(
         isOrdered ? sorted(text, types.size(), choices) : text,
         isOrdered,
@@ -203,7 +208,12 @@ final class Queries {
           shape < 3 ? new Rows(Text.of("r"), data.stream()) : new Rows(Text.of("u"), data.table());
       return qualifies ? aliased(base) : base;
     } else if (shape < 6) {
-      return choices.oneIn(6) ? values(choices.part()) : derived(Scope.EMPTY, depth, choices);
+      return switch (choices.pick(12)) {
+        case 8, 9 -> values(choices.part());
+        case 10 -> series(choices.part());
+        case 11 -> reshaped(depth, choices.part());
+        default -> derived(Scope.EMPTY, depth, choices);
+      };
     } else if (choices.oneIn(8)) {
       return using(depth, choices.part());
     }
@@ -342,6 +352,40 @@ final class Queries {
             "(VALUES %s) %s (%s)",
             Text.list(rows), alias, Text.list(columns.stream().map(Column::text).toList())),
         new Scope(columns).within(alias));
+  }
+
+  private Rows series(Choices choices) {
+    boolean ofTimes = choices.oneIn(2);
+    String alias = newAlias();
+    String arguments =
+        ofTimes
+            ? "TIMESTAMP '2024-02-29 23:59:50', TIMESTAMP '2024-03-01 00:00:%s', INTERVAL '%s' SECOND"
+                .formatted(choices.of("00", "07.25"), choices.of("5", "7"))
+            : choices.of("1, 3", "-4, 7, 3", "3, 0, -1", "2, 1");
+    Column item = new Column("item", ofTimes ? Type.TIMESTAMP : Type.INTEGER);
+    return new Rows(
+        Text.of("generate_series(%s) AS %s (item)", arguments, alias),
+        new Scope(List.of(item)).within(alias));
+  }
+
+  /** A query under DISTINCT ON, GROUP BY ALL or UNPIVOT. */
+  private Rows reshaped(int depth, Choices choices) {
+    Type key = choices.of(Type.EXACT);
+    Type value = choices.of(Type.EXACT);
+    String shape =
+        choices.of(
+            "(SELECT DISTINCT ON (k) k, a AS v FROM %1$s ORDER BY k, b%2$s, a%2$s)",
+            "(SELECT k, max(a) AS v FROM %s GROUP BY ALL)",
+            "(SELECT k, v FROM %s UNPIVOT (v FOR place IN (a, b)))",
+            "(SELECT k, v FROM %s UNPIVOT INCLUDE NULLS (v FOR place IN (a, b)) WHERE place <> 'a')");
+    Text rows = query(List.of(key, value, value), Scope.EMPTY, depth - 1, choices.part()).text;
+    return aliased(
+        new Rows(
+            Text.of(
+                shape,
+                Text.of("(SELECT * FROM (%s) %s (k, a, b))", rows, newAlias()),
+                Windows.direction(choices)),
+            new Scope(List.of(new Column("k", key), new Column("v", value)))));
   }
 
   /** Two queries joined by their first columns, which are then shown as one. */
