@@ -197,12 +197,26 @@ public final class KeyProbe {
     }
     ImmutableBitSet known =
         ImmutableBitSet.of(keyColumns.stream().filter(key -> key >= 0).toList());
-    // A join of streams may still give a row with any key.
-    Plan source =
-        part instanceof Plan.StreamJoin
-            ? Plan.Rows.of(Batch.empty(part.schema()), part.schema())
-            : part;
-    return List.of(List.of(new Path(source, known, keyColumns, known.isEmpty(), null)));
+    if (!(part instanceof Plan.StreamJoin join)) {
+      return List.of(List.of(new Path(part, known, keyColumns, known.isEmpty(), null)));
+    }
+    // A join of streams may give a row with any key that its left side lets through.
+    Plan rows = Plan.Rows.of(Batch.empty(part.schema()), part.schema());
+    Path fromHere = new Path(rows, known, keyColumns, known.isEmpty(), null);
+    int width = join.left().schema().size();
+    return waysTo(join.left(), keyColumns.stream().map(key -> key < width ? key : -1).toList())
+        .stream()
+        .map(way -> way.stream().map(path -> widen(path, join)))
+        .map(way -> Stream.concat(way, Stream.of(fromHere)).toList())
+        .toList();
+  }
+
+  private Path widen(Path left, Plan.StreamJoin join) {
+    List<RexNode> items = shapes.columns(left.plan);
+    shapes.columns(join).stream()
+        .skip(items.size())
+        .forEach(right -> items.add(shapes.builder.makeNullLiteral(right.getType())));
+    return left.then(new Plan.Project(left.plan, items, join.schema()), left.known);
   }
 
   /** A path that begins at a join, if that goes by columns which no path so far knows. */
