@@ -34,6 +34,23 @@ void TightOperator(List<Object> list, ExprContext exprContext, Span s) :
     right = Expression3(ExprContext.ACCEPT_SUB_QUERY) { list.add(right); }
 }
 
+/** Reads a || b. It binds less tightly than arithmetic, as in PostgreSQL and unlike in Calcite. */
+void Concatenation(List<Object> list, ExprContext exprContext, Span s) :
+{
+    final SqlBinaryOperator usual = SqlStdOperatorTable.CONCAT;
+}
+{
+    <BARS> {
+        checkNonQueryExpression(exprContext);
+        list.add(new SqlParserUtil.ToTreeListItem(
+            new SqlBinaryOperator(usual.getName(), usual.getKind(), 36, true,
+                usual.getReturnTypeInference(), usual.getOperandTypeInference(),
+                usual.getOperandTypeChecker()),
+            getPos()));
+    }
+    AddExpression2b(list, ExprContext.ACCEPT_SUB_QUERY)
+}
+
 /** Reads PostgreSQL's date_trunc('unit', t [, zone]), where t may be a column named hour. */
 SqlNode TruncationByName() :
 {
@@ -69,6 +86,8 @@ SqlLiteral IntervalInWords() :
 |   < NEGATE: "!" >
     // It hides Calcite's arrow for lambdas, which none of our functions takes.
 |   < ARROW: "-" ">" (">")? >
+    // It hides Calcite's token for the same.
+|   < BARS: "|" ["|"] >
 |   < DATE_TRUNC_BY_NAME: "DATE_TRUNC" ([" ", "\t", "\r", "\n"])* "(" ([" ", "\t", "\r", "\n"])*
         "'" (["A"-"Z"])+ "'" >
 |   < INTERVAL_IN_WORDS: "INTERVAL" ([" ", "\t", "\r", "\n"])* "'" (["0"-"9"])+ (" ")*
