@@ -3,6 +3,7 @@ package dev.tufa.bench.rules;
 import dev.tufa.bench.harness.Benchmark;
 import dev.tufa.bench.harness.Choices;
 import dev.tufa.bench.harness.Report;
+import dev.tufa.bench.harness.Rounds;
 import dev.tufa.bench.workload.Events;
 import dev.tufa.bench.workload.Setting;
 import dev.tufa.bench.workload.Workload;
@@ -56,6 +57,15 @@ public abstract class RulesBenchmark implements Benchmark {
   @Override
   public void run(Choices choices, Report report) throws Exception {
     boolean served = setting == Setting.SERVED;
+    if (served) {
+      // A server is still compiling after the usual rounds. Its peer gets as many.
+      System.setProperty(
+          "bench.jvm",
+          "-Dbench.millis="
+              + Rounds.AT_LENGTH.toMillis()
+              + " "
+              + System.getProperty("bench.jvm", ""));
+    }
     List<Workload> workloads =
         Stream.of(Workload.values()).filter(each -> !Double.isNaN(each.target(setting))).toList();
     // On all that is served, Flink SQL is several times slower than Esper: see the part `live`.
