@@ -215,3 +215,4 @@ SELECT id, greatest(price, nth_value(1.0, 2) OVER (ORDER BY id ROWS CURRENT ROW)
 SELECT id, d = '2024-01-01 12:00:00', d < '2024-01-01 12:00:00', d >= '2024-01-01' FROM r -- DuckDB: SELECT id, d = TIMESTAMP '2024-01-01 12:00:00', d < TIMESTAMP '2024-01-01 12:00:00', d >= DATE '2024-01-01' FROM r
 SELECT DATE '2024-01-01' = '2024-01-01 12:00:00', TIMESTAMP '2024-01-01 00:00:00' < '2024-01-01 00:00:00.5' -- DuckDB: SELECT false, true
 SELECT id, '1' || n * 2, n + 1 || '0', k || n % 2 || 'x' LIKE k || '1%' FROM r
+SELECT id, CAST(TRUE AS INTEGER) * n, n * CAST(FALSE AS BIGINT), upper(CAST(TRUE AS VARCHAR)) FROM r

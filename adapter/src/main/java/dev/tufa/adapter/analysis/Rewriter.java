@@ -150,6 +150,13 @@ final class Rewriter extends SqlShuttle {
           .createCall(
               call.getFunctionQuantifier(), call.getParserPosition(), rewritten.getOperandList());
     }
+    if (call.getKind() == SqlKind.CAST
+        && rewritten.operand(0) instanceof SqlLiteral literal
+        && literal.getValue() instanceof Boolean) {
+      // Calcite looks through a cast for a factor's sign, and fails if it finds a boolean.
+      rewritten.setOperand(
+          0, SqlStdOperatorTable.IS_TRUE.createCall(literal.getParserPosition(), literal));
+    }
     boolean isUsersOwn =
         call.getOperator().isName("to_utc", false) && scope.functions().isUsers("to_utc");
     return isUsersOwn ? rewritten : OtherDialects.translate(GroupingSets.spellOut(rewritten));
