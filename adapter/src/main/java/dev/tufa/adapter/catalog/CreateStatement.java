@@ -1,6 +1,5 @@
 package dev.tufa.adapter.catalog;
 
-
 import dev.tufa.adapter.parse.SqlReader;
 import dev.tufa.adapter.relation.StreamRelation;
 import dev.tufa.adapter.session.Access;

@@ -1,6 +1,5 @@
 package dev.tufa.adapter.catalog;
 
-
 import com.google.common.collect.Lists;
 import dev.tufa.adapter.parse.SourceLocation;
 import dev.tufa.adapter.parse.SqlReader;

@@ -1,6 +1,5 @@
 package dev.tufa.server.console;
 
-
 import dev.tufa.adapter.parse.SqlText;
 import dev.tufa.adapter.relation.Relation;
 import dev.tufa.streaming.batch.Column;
