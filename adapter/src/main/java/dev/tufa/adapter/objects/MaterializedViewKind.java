@@ -137,7 +137,12 @@ public final class MaterializedViewKind implements ObjectKind {
     boolean goesOn = kept.schema().equals(next.schema()) && kept.timeColumn() == next.timeColumn();
     boolean canBeMadeAgain =
         old.source().equals(next.source()) && old.source().rowCount() == old.source().endOffset();
-    if (!goesOn && !canBeMadeAgain && kept.endOffset() > kept.startOffset()) {
+    if (goesOn || canBeMadeAgain) {
+      return;
+    }
+    // Its first rows may still be on their way.
+    SystemTables.catchUp(store, old, System.nanoTime());
+    if (kept.endOffset() > kept.startOffset()) {
       throw position.error(
           ErrorCode.OBJECT_IN_USE,
           ("With other columns %1$s would lose its rows, and the query no longer has all that they"
