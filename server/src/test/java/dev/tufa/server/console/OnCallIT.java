@@ -188,7 +188,8 @@ class OnCallIT extends ConsoleCase {
       browser.see("main", "Shelved\n1", "Needing attention\n1", "Shelved until");
       browser.click("Health");
       browser.see("main", "Sinks\n3 good", "Last error 20", "400");
-      assertThat(browser.count("main .bad")).isZero();
+      // The page's parts are refreshed one by one.
+      Browser.eventually().untilAsserted(() -> assertThat(browser.count("main .bad")).isZero());
     } finally {
       target.stop(0);
     }
