@@ -9,6 +9,13 @@ import java.util.Queue;
 /** Passes messages from a network thread to the one that stores them, in batches. */
 final class Arrivals {
   private static final int MOST_BYTES = 32 << 20;
+
+  /**
+   * Well below the window of MQTT 5. Mosquitto may overrun one that is full, for which the library
+   * ends the connection, and all that was not acknowledged would come twice.
+   */
+  private static final int MOST_MESSAGES = 24_000;
+
   private static final int BATCH_BYTES = 2 << 20;
   private static final int MESSAGE_OVERHEAD_BYTES = 200;
 
@@ -28,7 +35,7 @@ final class Arrivals {
 
   /** While this waits for room, nothing more is read from the broker. */
   synchronized void add(Arrival arrival) throws InterruptedException {
-    while (bytes >= MOST_BYTES && !closed) {
+    while ((bytes >= MOST_BYTES || waiting.size() >= MOST_MESSAGES) && !closed) {
       wait();
     }
     if (!closed) {

@@ -192,6 +192,22 @@ class MqttSourceIT {
     }
   }
 
+  @Test
+  void aBacklogOfSeveralWindowsComesOnce() throws Exception {
+    try (Mosquitto broker = new Mosquitto(folder.resolve("broker"));
+        Sql tufa = Sql.inFolder(folder.resolve("data"))) {
+      String source = source(broker.port(), "tanks/+", ", client_id = 'plant'");
+      tufa.run(Readings.STREAM, source, "DROP SOURCE field");
+      publish(broker, 0, 140_000);
+      tufa.run(source);
+      eventually(
+          () ->
+              assertThat(tufa.text("SELECT count(*), count(DISTINCT time) FROM readings"))
+                  .isEqualTo("140000, 140000"));
+      assertThat(tufa.text("SELECT last_error FROM sys.connectors")).isEqualTo("null");
+    }
+  }
+
   /** Mosquitto passes on what the library, rightly, takes for a breach of MQTT 5. */
   @Test
   void aMessageWithMalformedPropertiesDoesNotStopTheSource() throws Exception {
