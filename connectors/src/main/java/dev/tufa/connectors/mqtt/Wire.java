@@ -4,6 +4,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SingleThreadEventLoop;
+import io.netty.channel.nio.NioEventLoop;
 import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
@@ -12,9 +13,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Two things for a source's connection that the library has no setting for. Acknowledgements share
- * a write. And a broker that is quiet is pinged far sooner than a keep-alive could safely demand,
- * so that its absence is not taken for the devices' silence.
+ * Things for a source's connection that the library has no setting for. Acknowledgements come
+ * first, and share a write. And a broker that is quiet is pinged far sooner than a keep-alive could
+ * safely demand, so that its absence is not taken for the devices' silence.
  */
 final class Wire extends IdleStateHandler {
   private static final int QUIET_SECONDS = 1;
@@ -30,6 +31,10 @@ final class Wire extends IdleStateHandler {
 
   /** Runs on a link's own thread, whose only channel is the link's. */
   void attach() {
+    if (ThreadExecutorMap.currentExecutor() instanceof NioEventLoop loop) {
+      // All acknowledgements go out before more is read, or they would pile up and fill the window.
+      loop.setIoRatio(100);
+    }
     if (ThreadExecutorMap.currentExecutor() instanceof SingleThreadEventLoop loop) {
       loop.registeredChannelsIterator()
           .forEachRemaining(
