@@ -14,7 +14,6 @@ import dev.tufa.streaming.operator.Operator;
 import dev.tufa.streaming.operator.RowProblems;
 import dev.tufa.streaming.operator.Step;
 import java.util.List;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,8 +76,7 @@ final class JoinRun {
         needed.schema(), () -> Feeds.map(new HistoryRun(program, side, execution), needed::narrow));
   }
 
-  /** {@code otherwise} is given the number of rows that were too many to hold. */
-  private Feed join(Share left, Share right, boolean holdsLeft, LongFunction<Feed> otherwise) {
+  private Feed joinOrSplit(Share left, Share right, boolean holdsLeft, boolean canSplit) {
     Share held = holdsLeft ? left : right;
     HashJoin join = program.joinOf(plan, holdsLeft, execution.bindings());
     MemoryPool.Reservation memory = execution.workspace().reserve();
@@ -89,15 +87,7 @@ final class JoinRun {
       return Feeds.closing(new Probe(join, Feeds.map(probing, columns::widen)), memory::close);
     }
     memory.close();
-    return Feeds.inTurn(1, once -> otherwise.apply(tooMany));
-  }
-
-  private Feed joinOrSplit(Share left, Share right, boolean holdsLeft, boolean canSplit) {
-    return join(
-        left,
-        right,
-        holdsLeft,
-        tooMany -> split(left, right, (holdsLeft ? left : right).sharesFor(tooMany), canSplit));
+    return Feeds.inTurn(1, once -> split(left, right, held.sharesFor(tooMany), canSplit));
   }
 
   private Feed split(Share left, Share right, int count, boolean canSplit) {
